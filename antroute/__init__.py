@@ -1,0 +1,21 @@
+"""Dynamic network routing by ants, and a static ant colony solver on the same pheromone core."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, so that `import antroute` costs nothing.
+_HOMES = {
+    "InputError": "errors",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'antroute' has no attribute {name!r}")
+    return getattr(import_module(f"antroute.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,5 @@
+import sys
+
+from antroute.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Topologies, their readers, traffic and optimal bounds."""

@@ -1,0 +1,130 @@
+"""A bundle of arrays and constants that kernels receive as one pointer.
+
+SimPy calls a kernel several times for each hop of an ant. Unpacking a tuple of arrays would cost
+more than the work done; a `Record` is laid out once, and a bound call takes about 0.1 µs.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    lower_getattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+from numba.np.arrayobj import populate_array
+
+_SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
+_WORD = ir.IntType(64)
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Subclass as a frozen dataclass of arrays, floats, ints, bools and other records.
+
+    Kernels read its fields by name and may change the arrays' contents, but must not return them.
+    """
+
+    def __post_init__(self) -> None:
+        words: list[int] = []
+        layout = []
+        for field in fields(self):
+            value = getattr(self, field.name)
+            kind = _SCALARS.get(field.type) or numba.typeof(value)  # type: ignore[arg-type]
+            layout.append((field.name, kind, len(words)))
+            if isinstance(value, np.ndarray):
+                words += [value.ctypes.data, *value.shape, *value.strides]
+            elif isinstance(value, Record):
+                words.append(vars(value)["_address"])
+            else:
+                words.append(
+                    int(np.float64(value).view(np.int64) if field.type is float else value)
+                )
+        table = np.array(words, np.int64)
+        kind = _RecordType(type(self).__name__, tuple(layout))
+        vars(self).update(_table=table, _address=table.ctypes.data, _numba_type_=kind)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+
+    def bind(self, function: Any) -> Callable[..., Any]:
+        """`function` with this record as its first argument, compiled now and cheap to call.
+
+        Its other arguments must be annotated `float`, `int` or `bool`, and passed by position.
+        """
+        if not hasattr(function, "py_func"):  # compilation is switched off
+            return partial(function, self)
+        _, *others = inspect.signature(function.py_func).parameters.values()
+        signature = (numba.typeof(self), *(_SCALARS[other.annotation] for other in others))
+        return partial(function.compile(signature), self)
+
+
+class _RecordType(types.Type):
+    def __init__(self, name: str, layout: tuple[tuple[str, types.Type, int], ...]) -> None:
+        self.layout = layout
+        self.fields = {field: (kind, word) for field, kind, word in layout}
+        super().__init__(name)
+
+    @property
+    def key(self) -> Any:
+        return self.name, self.layout
+
+
+@register_model(_RecordType)
+class _RecordModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _RecordType) -> None:
+        super().__init__(manager, kind, _WORD.as_pointer())
+
+
+@infer_getattr
+class _FieldTypes(AttributeTemplate):
+    key = _RecordType
+
+    def generic_resolve(self, record: _RecordType, name: str) -> types.Type | None:
+        return record.fields[name][0] if name in record.fields else None
+
+
+@unbox(_RecordType)
+def _unbox(_: _RecordType, record: Any, call: Any) -> NativeValue:
+    address = call.pyapi.object_getattr_string(record, "_address")
+    pointer = call.builder.bitcast(call.pyapi.long_as_voidptr(address), _WORD.as_pointer())
+    call.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+@lower_getattr_generic(_RecordType)
+def _read_field(context: Any, builder: Any, record: _RecordType, table: Any, name: str) -> Any:
+    kind, first = record.fields[name]
+
+    def word(offset: int) -> Any:
+        value = builder.load(builder.gep(table, [_WORD(first + offset)]))
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    if isinstance(kind, _RecordType):
+        return builder.inttoptr(word(0), _WORD.as_pointer())
+    if kind == types.float64:
+        return builder.bitcast(word(0), ir.DoubleType())
+    if not isinstance(kind, types.Array):
+        return context.cast(builder, word(0), types.int64, kind)
+    array = context.make_array(kind)(context, builder)
+    populate_array(
+        array,
+        data=builder.inttoptr(word(0), array.data.type),
+        shape=[word(1 + axis) for axis in range(kind.ndim)],
+        strides=[word(1 + kind.ndim + axis) for axis in range(kind.ndim)],
+        itemsize=context.get_abi_sizeof(context.get_data_type(kind.dtype)),
+        meminfo=None,
+    )
+    return array._getvalue()
