@@ -57,7 +57,7 @@ def _compile(function: Function, **options: bool) -> Function:
     usual = config.CACHE_DIR
     config.CACHE_DIR = folder = _cache_folder(Path(function.__code__.co_filename), usual)
     try:
-        decorate = numba.njit(
+        decorate = cast(Any, numba.njit)(
             cache=bool(folder), nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
         )
         return cast(Function, decorate(function))

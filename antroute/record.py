@@ -1,7 +1,7 @@
 """A bundle of arrays and constants that kernels receive as one pointer.
 
 SimPy calls a kernel several times for each hop of an ant. Unpacking a tuple of arrays would cost
-more than the work done; a `Record` is laid out once, and a bound call takes about 0.1 µs.
+more than the work done; a `Record` is laid out once, and a bound call skips type checks.
 """
 
 import inspect
@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
+from zlib import crc32
 
 import numba
 import numpy as np
@@ -74,7 +75,7 @@ class _RecordType(types.Type):
     def __init__(self, name: str, layout: tuple[tuple[str, types.Type, int], ...]) -> None:
         self.layout = layout
         self.fields = {field: (kind, word) for field, kind, word in layout}
-        super().__init__(name)
+        super().__init__(f"{name}{crc32(repr(layout).encode())}")  # compiled symbols use this name
 
     @property
     def key(self) -> Any:
@@ -91,7 +92,7 @@ class _RecordModel(models.PrimitiveModel):
 class _FieldTypes(AttributeTemplate):
     key = _RecordType
 
-    def generic_resolve(self, record: _RecordType, name: str) -> types.Type | None:
+    def generic_resolve(self, record: Any, name: str) -> Any:
         return record.fields[name][0] if name in record.fields else None
 
 

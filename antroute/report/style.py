@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's colours, then Tol's muted ones: both sets suit colour-blind readers.
 PALETTE = (
@@ -12,9 +14,9 @@ PALETTE = (
     *("#882255", "#332288", "#999933", "#777777", "#44AA99", "#AA4499", "#117733"),
 )
 
-_SETTINGS = {
+_SETTINGS: Any = {
     "text.parse_math": False,  # a router called $x$ stays text
-    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlelocation": "left",
