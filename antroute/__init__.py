@@ -6,6 +6,10 @@ from typing import Any
 # Each name is imported on first use, so that `import antroute` costs nothing.
 _HOMES = {
     "InputError": "errors",
+    "Problem": "solver.problem",
+    "SolveResult": "solver.api",
+    "pick": "solver.ant",
+    "solve": "solver.api",
 }
 
 __all__ = list(_HOMES)

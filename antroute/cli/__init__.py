@@ -11,7 +11,7 @@ from importlib import import_module
 
 from antroute.errors import InputError
 
-COMMANDS: list[str] = []
+COMMANDS: list[str] = ["solve"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

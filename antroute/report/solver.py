@@ -1,0 +1,59 @@
+"""Pictures of the static solver's results: the answer, convergence and trails."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+
+from matplotlib.figure import Figure
+
+from antroute.report.style import PALETTE, figure
+from antroute.solver.api import SolveResult
+
+
+def pictures(results: SolveResult | Sequence[SolveResult]) -> dict[str, Figure]:
+    """The convergence of every run, and the best run's solution and trails, by name."""
+    runs = [results] if isinstance(results, SolveResult) else list(results)
+    best = min(runs, key=lambda run: run.cost)
+    if best.solution is None:
+        return {}
+    drawers = {"trails": trails} if best.trails is not None and best.trails.size else {}
+    home = type(best.problem).__module__.split(".")
+    if home[:3] == ["antroute", "solver", "problems"]:
+        name = f"antroute.report.problems.{home[3]}"
+        own = vars(import_module(name)) if find_spec(name) else {}
+        hooks = {"solution": "draw", "trails": "draw_trails"}
+        drawers |= {picture: own[hook] for picture, hook in hooks.items() if hook in own}
+    drawn = {picture: draw(best) for picture, draw in drawers.items()}
+    return {"convergence": convergence(runs)} | {k: v for k, v in drawn.items() if v is not None}
+
+
+def convergence(runs: Sequence[SolveResult]) -> Figure:
+    """The best cost so far against time, in one colour for each algorithm."""
+    with figure() as fig:
+        axes = fig.subplots()
+        colours: dict[str, str] = {}
+        for run in runs:
+            if not run.history:
+                continue
+            label = run.settings.algorithm + ", frozen" * run.settings.frozen
+            first = label not in colours
+            colour = colours.setdefault(label, PALETTE[len(colours) % len(PALETTE)])
+            seconds = [entry.seconds for entry in run.history] + [run.seconds]
+            costs = [entry.cost for entry in run.history] + [run.cost]
+            axes.step(seconds, costs, where="post", color=colour, label=label if first else None)
+        axes.set(xscale="log", xlabel="seconds", ylabel="best cost so far")
+        axes.set_title(f"{runs[0].problem.name}: convergence")
+        axes.ticklabel_format(axis="y", useOffset=False)
+        axes.grid()
+        axes.legend()
+    return fig
+
+
+def trails(result: SolveResult) -> Figure:
+    """The table of trails as the search left it."""
+    assert result.trails is not None
+    with figure(6, 5) as fig:
+        axes = fig.subplots()
+        fig.colorbar(axes.imshow(result.trails, aspect="auto", cmap="Oranges"), label="trail")
+        axes.set(title=f"{result.problem.name}: final trails", xlabel="column", ylabel="row")
+    return fig

@@ -1,0 +1,97 @@
+"""What the colony asks of a problem."""
+
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from antroute.solver.ant import Ant
+
+if TYPE_CHECKING:
+    from antroute.solver.colony import Colony
+    from antroute.solver.search import Search
+
+
+class Solution(NamedTuple):
+    """A problem's own representation of a solution, which nobody may change afterwards."""
+
+    value: Any
+    cost: float
+    ant: int = -1  # who built it
+
+
+class Problem:
+    """Set `shape`, and write `construct`, `cost` and `components`. The rest is optional."""
+
+    shape: tuple[int, int]  # of the trails: usually a row for each decision, a column per option
+    name = "problem"  # the instance's, for tables and pictures
+    algorithm = "max-min"  # the default
+    bound = -math.inf  # no cost is lower, so the search ends on reaching it
+    patience: int | None = 2000  # idle iterations that end a search for which no limit was given
+
+    def construct(self, ant: Ant) -> Any:
+        """One ant's solution, or None if it failed."""
+        raise NotImplementedError
+
+    def improve(self, value: Any, ant: Ant) -> Any:
+        """The solution after local search."""
+        return value
+
+    def cost(self, value: Any) -> float:
+        """What is to be minimised."""
+        raise NotImplementedError
+
+    def components(self, value: Any) -> np.ndarray:
+        """The trails that a solution uses, each as row × columns + column."""
+        raise NotImplementedError
+
+    def defaults(self, algorithm: str) -> dict[str, Any]:
+        """The `Settings` that suit this problem better than the rule's own."""
+        return {}
+
+    def quality(self, cost: float, reference: float) -> float:
+        """What a solution deposits: 1 / cost, in units of the colony's first best solution."""
+        if reference > 0:
+            return reference / max(cost, reference * 1e-6)
+        gap = (cost - reference) / (-reference or 1)
+        return 1 / (1 + gap) if gap > 0 else 1 - gap
+
+    def build(self, colony: "Colony") -> list[Solution]:
+        """One iteration's solutions. Override it where ants work together or in one kernel."""
+
+        def walk(ant: Ant) -> Solution | None:
+            if ant.number > 0 and colony.expired():
+                return None
+            value = self.construct(ant)
+            if value is None:
+                return None
+            if colony.settings.local_search:
+                value = self.improve(value, ant)
+            return Solution(value, self.cost(value), ant.number)
+
+        colony.built += len(colony.ants)
+        return [solution for solution in colony.map(walk, colony.ants) if solution]
+
+    def plan(self, search: "Search") -> None:
+        """The whole search. Override it to run colonies on a series of smaller problems."""
+        search.run(self)
+
+    def answer(self, value: Any) -> Any:
+        """A solution in the user's terms, as plain lists, dicts and numbers."""
+        return value.tolist() if isinstance(value, np.ndarray) else value
+
+    def check(self, answer: Any) -> float:
+        """An answer's cost, found without the search's code. Raises if the answer is not valid."""
+        return self.cost(answer)
+
+    def details(self, answer: Any) -> dict[str, Any]:
+        """More to report about an answer than its cost."""
+        return {}
+
+    def describe(self) -> dict[str, Any]:
+        """What was read and what was assumed, for `antroute info`."""
+        return {"name": self.name}
+
+    def files(self, answer: Any) -> dict[str, str]:
+        """An answer in its field's own file formats, as text by suffix, for `--out`."""
+        return {}

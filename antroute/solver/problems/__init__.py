@@ -1,0 +1,1 @@
+"""The built-in problems. Each has a line in `antroute.solver.registry`."""

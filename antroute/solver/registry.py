@@ -1,0 +1,91 @@
+"""The built-in problems and update rules, by name. Nothing is imported until it is used."""
+
+import inspect
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from antroute.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from antroute.solver.problem import Problem
+    from antroute.solver.rules import Rule
+
+
+class Option(NamedTuple):
+    """A keyword of a problem's `load`, which is also a flag of `antroute solve`."""
+
+    name: str
+    type: Callable[[str], Any]
+    help: str
+
+
+class Kind(NamedTuple):
+    """A problem whose `load(source, **options)` is in `antroute.solver.problems.<module>`."""
+
+    module: str
+    suffixes: tuple[str, ...] = ()
+    options: tuple[Option, ...] = ()
+
+
+PROBLEMS: dict[str, Kind] = {}
+
+ALGORITHMS = {
+    "ant-system": "rules:AntSystem",
+    "elitist": "rules:Elitist",
+    "rank": "rules:RankBased",
+    "iteration-best": "rules:IterationBest",
+    "best-so-far": "rules:BestSoFar",
+    "colony-system": "rules:ColonySystem",
+    "max-min": "rules:MaxMin",
+    "hyper-cube": "rules:HyperCube",
+    "population": "rules:Population",
+}
+
+_ACRONYMS = {"as": "ant-system", "acs": "colony-system", "mmas": "max-min", "p-aco": "population"}
+
+
+def load(source: Any, problem: str | None = None, **options: Any) -> "Problem":
+    """Read a file, or wrap an array or graph, as the named problem.
+
+    Without a name, a file's suffix decides, and anything else is a travelling salesman problem.
+    """
+    if isinstance(source, str | Path):
+        source = Path(source)
+        source.stat()
+        problem = problem or problem_of(source)
+        if problem is None:
+            raise InputError(
+                f"{source}: its suffix names no problem; give --problem, "
+                f"one of {', '.join(PROBLEMS)}"
+            )
+    name = (problem or "tsp").lower()
+    if name not in PROBLEMS:
+        raise InputError(f"unknown problem {problem!r}; {suggest(name, PROBLEMS)}")
+    read = import_module(f"antroute.solver.problems.{PROBLEMS[name].module}").load
+    known = list(inspect.signature(read).parameters)[1:]
+    for option in options.keys() - known:
+        remedy = suggest(option, known) if known else "leave it out"
+        raise InputError(f"problem {name!r} has no option {option!r}; {remedy}")
+    return read(source, **options)
+
+
+def problem_of(path: Path) -> str | None:
+    """The problem that a file's suffix stands for, if any."""
+    suffix = path.suffix.lower()
+    return next((name for name, kind in PROBLEMS.items() if suffix in kind.suffixes), None)
+
+
+def algorithm_name(name: str) -> str:
+    """An algorithm's own name, given that or its usual acronym."""
+    known = _ACRONYMS.get(name.lower(), name.lower())
+    if known not in ALGORITHMS:
+        raise InputError(f"unknown algorithm {name!r}; {suggest(name, ALGORITHMS)}")
+    return known
+
+
+def rule_of(algorithm: str) -> "type[Rule]":
+    """The update rule of a built-in algorithm."""
+    module, name = ALGORITHMS[algorithm].split(":")
+    return getattr(import_module(f"antroute.solver.{module}"), name)
