@@ -30,6 +30,10 @@ class Network:
     demands: np.ndarray | None = None  # the topology's own: bit/s by source and target
     assumptions: tuple[str, ...] = ()  # a sentence for each thing that the file did not say
     files: tuple[Path, ...] = ()  # what was read
+    capacity_origin: tuple[str, ...] = ()  # by arc: read, label, set, assumed or missing
+    delay_origin: tuple[str, ...] = ()  # by arc: read, distance, set, assumed or missing
+    self_loops: int = 0  # links from a router to itself, which were left out
+    two_way_demands: bool = False  # each of `demands` stands for both directions
 
     @property
     def size(self) -> int:
@@ -54,6 +58,10 @@ class Network:
         if name not in self._indices:
             raise InputError(f"{self.name} has no router {name!r}; {suggest(name, self.names)}")
         return self._indices[name]
+
+    def link_name(self, arc: int) -> str:
+        """The two ends of an arc's link, for people to read."""
+        return f"{self.names[self.source[arc]]} – {self.names[self.target[arc]]}"
 
     @cached_property
     def _indices(self) -> dict[str, int]:

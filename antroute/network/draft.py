@@ -1,0 +1,165 @@
+"""A network as a file lists it, and its assembly into arcs. What the file omits stays NaN."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from math import nan
+
+import numpy as np
+
+from antroute.errors import InputError
+from antroute.network.model import Network
+
+MOST_ROUTERS = 5_000
+MOST_LINKS = 50_000
+FIBRE_KM_PER_S = 200_000
+
+_EARTH_RADIUS_KM = 6371.0
+
+
+@dataclass(frozen=True)
+class Node:
+    label: str
+    x: float = nan
+    y: float = nan
+    endpoint: bool = True
+
+
+@dataclass(frozen=True)
+class Link:
+    source: Hashable
+    target: Hashable
+    capacity: float = nan
+    delay: float = nan
+    weight: float = nan
+    length: float = nan  # km
+    capacity_origin: str = "read"
+    directed: bool = False  # it pairs up with a directed link that runs the other way
+
+    def __post_init__(self) -> None:
+        if self.capacity <= 0:
+            raise InputError(f"the capacity is {self.capacity:g}; make it positive or leave it out")
+        for name in ("delay", "weight", "length"):
+            if getattr(self, name) < 0:
+                raise InputError(f"the {name} is {getattr(self, name):g}; it cannot be negative")
+
+
+@dataclass
+class Draft:
+    nodes: dict[Hashable, Node] = field(default_factory=dict)
+    links: list[Link] = field(default_factory=list)
+    geographic: bool = False
+    demands: list[tuple[Hashable, Hashable, float]] = field(default_factory=list)
+    two_way_demands: bool = False
+    assumptions: list[str] = field(default_factory=list)
+
+    def assemble(self, name: str) -> Network:
+        check_size(len(self.nodes), len(self.links))
+        index = {key: number for number, key in enumerate(self.nodes)}
+        for ends in [(link.source, link.target) for link in self.links] + self.demands:
+            if unknown := [end for end in ends[:2] if end not in index]:
+                raise InputError(f"{ends[0]} – {ends[1]}: there is no node {unknown[0]!r}; add it")
+        notes = list(self.assumptions)
+        proper = [link for link in self.links if link.source != link.target]
+        if not proper:
+            raise InputError("it holds no links between routers; is this the topology file?")
+        if loops := len(self.links) - len(proper):
+            notes.append(f"Links from a router to itself ({loops}) are left out.")
+
+        # Arcs 2k and 2k + 1 are the two directions of link k, until they are sorted by source.
+        pairs = _pair_up(proper, notes)
+        ends = np.array([index[end] for link, _ in pairs for end in (link.source, link.target)])
+        order = np.argsort(ends, kind="stable")
+        source, target = ends[order], ends[order ^ 1]
+        arcs = [pairs[arc // 2][arc % 2] for arc in order]
+        capacity, delay, weight, length = (
+            np.array([getattr(arc, key) for arc in arcs], float)
+            for key in ("capacity", "delay", "weight", "length")
+        )
+        positions = np.array([(node.x, node.y) for node in self.nodes.values()], float)
+        positions[~np.isfinite(positions).all(axis=1)] = nan
+        placed = not np.isnan(positions).all()
+        geographic = self.geographic and placed and not (np.abs(positions) > (180, 90)).any()
+        if geographic:
+            spans = great_circle(positions[source], positions[target])
+            length = np.where(np.isnan(length), spans, length)
+        origin = np.select([delay >= 0, length >= 0], ["read", "distance"], "missing")
+        demands = np.zeros((len(index), len(index))) if self.demands else None
+        if demands is not None:
+            for start, end, rate in self.demands:
+                demands[index[start], index[end]] += rate * (start != end)
+        return Network(
+            name=name,
+            names=_unique_names(self.nodes, notes),
+            source=source,
+            target=target,
+            reverse=np.argsort(order)[order ^ 1],
+            capacity=capacity,
+            delay=np.where(np.isnan(delay), length / FIBRE_KM_PER_S, delay),
+            weight=weight,
+            endpoints=np.array([node.endpoint for node in self.nodes.values()]),
+            positions=positions if placed else None,
+            geographic=geographic,
+            demands=demands,
+            assumptions=tuple(notes),
+            capacity_origin=tuple(a.capacity_origin if a.capacity > 0 else "missing" for a in arcs),
+            delay_origin=tuple(origin.tolist()),
+            self_loops=loops,
+            two_way_demands=self.two_way_demands,
+        )
+
+
+def check_size(routers: float, links: float) -> None:
+    """Refuse a network whose forwarding tables, an entry per router and arc, would not fit."""
+    if routers > MOST_ROUTERS or links > MOST_LINKS:
+        raise InputError(
+            f"it is past the limit of {MOST_ROUTERS:,} routers and {MOST_LINKS:,} links; "
+            "use a part of the network"
+        )
+
+
+def great_circle(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Kilometres between rows of longitude and latitude."""
+    (x0, y0), (x1, y1) = np.radians(start).T, np.radians(end).T
+    haversine = np.sin((y1 - y0) / 2) ** 2 + np.cos(y0) * np.cos(y1) * np.sin((x1 - x0) / 2) ** 2
+    return 2 * _EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))
+
+
+def number(value: object) -> float:
+    """A finite number from a file."""
+    try:
+        if not isinstance(value, bool) and math.isfinite(parsed := float(value)):  # type: ignore[arg-type]
+            return parsed
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"{value!r:.60} is not a number; write it like 12.5")
+
+
+def _pair_up(links: list[Link], notes: list[str]) -> list[list[Link]]:
+    """Each duplex link's two directions."""
+    pairs: list[list[Link]] = []
+    unmatched: dict[tuple[Hashable, Hashable], list[list[Link]]] = defaultdict(list)
+    for link in links:
+        if link.directed and (opposite := unmatched[link.target, link.source]):
+            opposite.pop(0)[1] = link
+        else:
+            pairs.append([link, link])
+            if link.directed:
+                unmatched[link.source, link.target].append(pairs[-1])
+    if lone := sum(map(len, unmatched.values())):
+        notes.append(f"Directed links with no opposite ({lone}) are taken to work both ways.")
+    return pairs
+
+
+def _unique_names(nodes: dict[Hashable, Node], notes: list[str]) -> tuple[str, ...]:
+    uses = Counter(node.label for node in nodes.values())
+    names: dict[str, None] = {}
+    for key, node in nodes.items():
+        name = node.label
+        while name in names or uses[name] > (name == node.label):
+            name += f"#{key}"
+        names[name] = None
+    if renamed := [name for name in names if name not in uses]:
+        notes.append(f"Routers that share a label have their id added, as in {renamed[0]!r}.")
+    return tuple(names)

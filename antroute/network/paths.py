@@ -1,0 +1,282 @@
+"""Shortest paths, equal-cost forwarding tables, and the load that a table puts on each arc.
+
+Costs are positive and by arc; an infinite cost means that the arc cannot be used. A table of
+routes is [destination, arc]: the share of a router's traffic for that destination sent on that arc.
+"""
+
+import numpy as np
+
+from antroute.errors import InputError, suggest
+from antroute.jit import lean
+from antroute.network.model import Network
+
+METRICS = ("hops", "delay", "capacity", "weight")
+
+_TIE = 1 + 1e-9
+_MOST_LAPS = 1000
+
+
+def arc_costs(network: Network, metric: str) -> np.ndarray:
+    """The cost of each arc under one of `METRICS`."""
+    if metric == "hops":
+        return np.ones(network.arcs)
+    if metric == "delay":
+        return np.maximum(network.delay, 1e-6 * network.delay.max() or 1.0)
+    if metric == "capacity":
+        return network.capacity.max() / network.capacity
+    if metric != "weight":
+        raise InputError(f"there is no metric {metric!r}; {suggest(metric, METRICS)}")
+    if len(lacking := np.flatnonzero(~(network.weight > 0))):
+        raise InputError(
+            f"{network.name}: link {network.link_name(lacking[0])} has no positive weight; give "
+            'every link a `weight`, or use the metric "hops", "delay" or "capacity"'
+        )
+    return network.weight.copy()
+
+
+def distances(network: Network, costs: np.ndarray) -> np.ndarray:
+    """The least cost as [destination, router]; infinite where there is no path."""
+    found = np.empty((network.size, network.size))
+    inward = np.asarray(costs, float)[network.reverse]
+    _search_from_all(network.first, network.target, inward, found, *search_space(network))
+    return found
+
+
+def ecmp_routes(network: Network, costs: np.ndarray) -> np.ndarray:
+    """Routes that split evenly over the links that begin a shortest path."""
+    routes = np.zeros((network.size, network.arcs))
+    costs = np.ascontiguousarray(costs, float)
+    _split_evenly(network.first, network.target, costs, distances(network, costs), routes)
+    return routes
+
+
+def router_routes(network: Network, costs: np.ndarray, router: int, out: np.ndarray) -> np.ndarray:
+    """Set `out[destination, port]` to 1 where the port begins a shortest path, and to 0 elsewhere.
+
+    Returns the router's distance to every router.
+    """
+    distance = np.empty(network.size)
+    order, keys, items = search_space(network)
+    reached = search(network.first, network.target, costs, router, distance, order, keys, items)
+    out[:] = 0
+    _mark_first_hops(network.first, network.target, costs, distance, order[:reached], out)
+    return distance
+
+
+def offered_load(network: Network, routes: np.ndarray, demand: np.ndarray) -> np.ndarray:
+    """Bit/s by arc when `demand[source, target]` follows the routes without loss.
+
+    Traffic stops at a router with no route. Where routes loop, every lap counts.
+    """
+    load = np.zeros(network.arcs)
+    waiting = np.array(demand.T, float, order="C")
+    feeders, order = np.empty((2, network.size), np.int64)
+    routes = np.ascontiguousarray(routes, float)
+    _push(network.first, network.target, routes, waiting, load, feeders, order)
+    return load
+
+
+def components(network: Network, alive: np.ndarray | None = None) -> np.ndarray:
+    """Each router's component, numbered from 0. `alive` marks the arcs that count."""
+    arcs = slice(None) if alive is None else np.asarray(alive, bool)
+    source, target = network.source[arcs], network.target[arcs]
+    label = np.arange(network.size)
+    while (label[source] != label[target]).any():
+        ends = label[source], label[target]
+        np.minimum.at(label, np.maximum(*ends), np.minimum(*ends))
+        while (label != label[label]).any():
+            label = label[label]
+    return np.unique(label, return_inverse=True)[1]
+
+
+def bridges(network: Network) -> np.ndarray:
+    """The links whose loss splits a component, each as its arc in `network.links`."""
+    first, target, reverse = (a.tolist() for a in (network.first, network.target, network.reverse))
+    entry: dict[int, int] = {}  # the arc by which a depth-first search came to each router
+    stack = [(router, -1) for router in range(network.size)]
+    while stack:
+        router, arc = stack.pop()
+        if router not in entry:
+            entry[router] = arc
+            stack += [(target[out], out) for out in range(first[router], first[router + 1])]
+    rank = {router: index for index, router in enumerate(entry)}
+    earliest = dict(rank)  # that a router's subtree can reach without its entry link
+    found = []
+    for router, arc in reversed(entry.items()):
+        for out in range(first[router], first[router + 1]):
+            if reverse[out] != arc:
+                earliest[router] = min(earliest[router], earliest[target[out]])
+        if arc >= 0 and earliest[router] == rank[router]:
+            found.append(min(arc, reverse[arc]))
+    return np.array(sorted(found), np.int64)
+
+
+def busiest_link(network: Network, demand: np.ndarray) -> int:
+    """The arc, bridges aside, with the highest offered utilisation under min-hop ECMP."""
+    routes = ecmp_routes(network, arc_costs(network, "hops"))
+    utilisation = offered_load(network, routes, demand) / network.capacity
+    cut = bridges(network)
+    utilisation[cut] = utilisation[network.reverse[cut]] = -1
+    if utilisation.max() < 0:
+        raise InputError(f"every link of {network.name} is a bridge; name the link by its two ends")
+    return int(np.argmax(utilisation * _TIE >= utilisation.max()))
+
+
+def search_space(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The `order`, `keys` and `items` that `search` works in."""
+    room = network.arcs + 1
+    return np.empty(network.size, np.int64), np.empty(room), np.empty(room, np.int64)
+
+
+@lean
+def search(
+    first: np.ndarray,
+    target: np.ndarray,
+    costs: np.ndarray,
+    origin: int,
+    distance: np.ndarray,
+    order: np.ndarray,
+    keys: np.ndarray,
+    items: np.ndarray,
+) -> int:
+    """Dijkstra's search. Lists the routers reached in `order`, nearest first, and counts them."""
+    for router in range(len(distance)):
+        distance[router] = np.inf
+    distance[origin] = keys[0] = 0.0
+    items[0] = origin
+    size, reached = 1, 0
+    while size:
+        key, router = keys[0], items[0]
+        size -= 1
+        hole, child = 0, 1
+        while child < size:
+            child += keys[child + 1] < keys[child]
+            if keys[child] >= keys[size]:
+                break
+            keys[hole], items[hole] = keys[child], items[child]
+            hole, child = child, 2 * child + 1
+        keys[hole], items[hole] = keys[size], items[size]
+        if key > distance[router]:
+            continue
+        order[reached] = router
+        reached += 1
+        for arc in range(first[router], first[router + 1]):
+            through = key + costs[arc]
+            if through < distance[target[arc]]:
+                distance[target[arc]] = through
+                hole = size
+                size += 1
+                while hole and keys[(hole - 1) >> 1] > through:
+                    parent = (hole - 1) >> 1
+                    keys[hole], items[hole] = keys[parent], items[parent]
+                    hole = parent
+                keys[hole], items[hole] = through, target[arc]
+    return reached
+
+
+@lean
+def _search_from_all(
+    first: np.ndarray,
+    target: np.ndarray,
+    costs: np.ndarray,
+    found: np.ndarray,
+    order: np.ndarray,
+    keys: np.ndarray,
+    items: np.ndarray,
+) -> None:
+    for origin in range(len(found)):
+        search(first, target, costs, origin, found[origin], order, keys, items)
+
+
+@lean
+def _is_shortest(near: float, cost: float, far: float) -> bool:
+    return near < far and near + cost <= far * _TIE
+
+
+@lean
+def _split_evenly(
+    first: np.ndarray, target: np.ndarray, costs: np.ndarray, found: np.ndarray, routes: np.ndarray
+) -> None:
+    for end in range(len(found)):
+        for router in range(len(found)):
+            far, ways = found[end, router], 0
+            for arc in range(first[router], first[router + 1]):
+                if far < np.inf and _is_shortest(found[end, target[arc]], costs[arc], far):
+                    routes[end, arc] = 1.0
+                    ways += 1
+            if ways > 1:
+                for arc in range(first[router], first[router + 1]):
+                    routes[end, arc] /= ways
+
+
+@lean
+def _mark_first_hops(
+    first: np.ndarray,
+    target: np.ndarray,
+    costs: np.ndarray,
+    distance: np.ndarray,
+    order: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    origin = order[0]
+    for router in order:
+        for arc in range(first[router], first[router + 1]):
+            onward = target[arc]
+            if costs[arc] < np.inf and _is_shortest(distance[router], costs[arc], distance[onward]):
+                if router == origin:
+                    out[onward, arc - first[origin]] = 1.0
+                for port in range(out.shape[1]):
+                    if out[router, port]:
+                        out[onward, port] = 1.0
+
+
+@lean
+def _push(
+    first: np.ndarray,
+    target: np.ndarray,
+    routes: np.ndarray,
+    waiting: np.ndarray,
+    load: np.ndarray,
+    feeders: np.ndarray,
+    order: np.ndarray,
+) -> None:
+    size = len(order)
+    for end in range(size):
+        # Order the routers upstream first. Those on or after a loop follow in any order.
+        for router in range(size):
+            feeders[router] = 0
+        for arc in range(len(target)):
+            feeders[target[arc]] += routes[end, arc] > 0
+        listed = 0
+        for router in range(size):
+            if not feeders[router]:
+                order[listed] = router
+                listed += 1
+        done = 0
+        while done < listed:
+            for arc in range(first[order[done]], first[order[done] + 1]):
+                if routes[end, arc] > 0:
+                    feeders[target[arc]] -= 1
+                    if not feeders[target[arc]]:
+                        order[listed] = target[arc]
+                        listed += 1
+            done += 1
+        for router in range(size):
+            if feeders[router]:
+                order[listed] = router
+                listed += 1
+
+        total = 0.0
+        for _ in range(1 if done == size else _MOST_LAPS):
+            moved = 0.0
+            for router in order:
+                amount = waiting[end, router]
+                if amount > 0 and router != end:
+                    waiting[end, router] = 0.0
+                    moved += amount
+                    for arc in range(first[router], first[router + 1]):
+                        load[arc] += amount * routes[end, arc]
+                        waiting[end, target[arc]] += amount * routes[end, arc]
+            total += moved
+            if moved <= 1e-13 * total:
+                break

@@ -1,0 +1,216 @@
+"""Link lists and traffic matrices in CSV, as spreadsheets save them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from antroute.errors import InputError
+from antroute.network.draft import Draft, Link, Node, check_size
+from antroute.network.readers.attributes import Attribute, attribute
+from antroute.network.readers.source import at
+
+Row = tuple[int, list[str]]  # a line number and its cells
+Columns = dict[str, tuple[int, Attribute]]  # by meaning
+
+_SEPARATORS = ",;\t|"
+_TITLE_ROWS = 50
+_BLANKS = {"", "-", "–", "n/a", "na", "#n/a", "nan", "null", "none"}
+_GROUPED = re.compile(r"[1-9]\d{0,2}([ ',.’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_FIGURE = re.compile(r"\d(?:[\d ',.’]*\d)?")
+
+
+def read_links(text: str) -> Draft:
+    """One duplex link a row."""
+    table = _find_header(text, _names_ends)
+    if not table:
+        raise InputError(
+            "found no topology in it; a CSV file needs a header such as "
+            "source,target,capacity_bps,delay_s"
+        )
+    draft = Draft()
+    for line, values in table.records("capacity", "delay", "weight", "length"):
+        with at(f"line {line}"):
+            draft.links.append(link := Link(**values))
+        for end in (link.source, link.target):
+            draft.nodes.setdefault(end, Node(str(end)))
+        check_size(len(draft.nodes), len(draft.links))
+    _refuse_near_twins([node.label for node in draft.nodes.values()])
+    rows = Counter((link.source, link.target) for link in draft.links)
+    if both := sum((b, a) in rows for a, b in rows if a != b) // 2:
+        draft.assumptions.append(
+            f"Each row is a duplex link, so pairs listed both ways ({both}) have parallel links."
+        )
+    draft.assumptions += table.assumptions
+    return draft
+
+
+def read_matrix(
+    text: str, is_router: Callable[[str], bool], notes: list[str]
+) -> Iterator[tuple[str, str, str, float]]:
+    """The place, source, target and bit/s of each entry in a pair list or a square table."""
+
+    def names_routers(cells: list[str]) -> bool:
+        return len(cells) > 2 and 2 * sum(map(is_router, cells[1:])) >= len(cells)
+
+    if table := _find_header(text, _names_ends):
+        for line, values in table.records("rate"):
+            if "rate" not in values:
+                raise InputError(f"line {line}: no rate; the columns are source,target,rate_bps")
+            yield f"line {line}", values["source"], values["target"], values["rate"]
+    elif table := _find_header(text, names_routers):
+        yield from table.square(is_router)
+    else:
+        raise InputError(
+            "found no traffic matrix in it; a CSV file needs the header source,target,rate_bps, "
+            "or this network's router names along its first row and first column"
+        )
+    notes += table.assumptions
+
+
+class _Table:
+    def __init__(self, header: Row, rows: list[Row], separator: str) -> None:
+        self.line, self.header = header
+        self.rows = [row for row in rows if row[1] != self.header]
+        self.separator = separator
+        self.assumptions: list[str] = []
+        self.decimal = ""
+
+    def records(self, *meanings: str) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each row's two ends, and the numbers that it gives for these meanings."""
+        columns = self._columns(("source", "target", *meanings))
+        figures = [columns[meaning][0] for meaning in meanings if meaning in columns]
+        self._find_decimal([c for _, row in self.rows for i in figures for c in row[i : i + 1]])
+        for line, cells in self.rows:
+            values: dict[str, Any] = {}
+            with at(f"line {line}"):
+                cells = self._padded(cells)
+                for meaning, (index, kind) in columns.items():
+                    if meaning in meanings:
+                        if cells[index].lower() not in _BLANKS:
+                            with at(self.header[index]):
+                                values[meaning] = self._number(cells[index], kind)
+                    elif cells[index]:
+                        values[meaning] = cells[index]
+                    else:
+                        raise InputError(f"it names no {meaning}; fill that in or delete the row")
+            yield line, values
+
+    def square(self, is_router: Callable[[str], bool]) -> Iterator[tuple[str, str, str, float]]:
+        """Rows are sources and columns are targets. The corner may hold the unit."""
+        corner = max(next(i for i, name in enumerate(self.header) if i and name) - 1, 0)
+        unit = re.search(r"\b[kmgt]?b(?:it|yte)?s?(?:/s|ps)\b", self.header[corner], re.IGNORECASE)
+        kind = Attribute("rate", unit[0] if unit else "")
+        self._find_decimal([cell for _, cells in self.rows for cell in cells[corner + 1 :]])
+
+        def is_total(name: str) -> bool:
+            return name.lower() in ("total", "sum", "grand total") and not is_router(name)
+
+        targets = [(i, n) for i, n in enumerate(self.header) if i > corner and not is_total(n)]
+        for line, cells in self.rows:
+            with at(place := f"line {line}"):
+                cells = self._padded(cells)
+                rates = [
+                    (name, self._number(cells[index], kind))
+                    for index, name in targets
+                    if cells[index].lower() not in _BLANKS
+                ]
+            if not is_total(cells[corner]):
+                yield from ((place, cells[corner], name, rate) for name, rate in rates)
+
+    def _columns(self, meanings: tuple[str, ...]) -> Columns:
+        columns: Columns = {}
+        unread = []
+        for index, name in enumerate(self.header):
+            if (kind := attribute(name)) and kind.meaning in meanings:
+                if kind.meaning in columns:
+                    raise InputError(
+                        f"line {self.line}: both {self.header[columns[kind.meaning][0]]!r} and "
+                        f"{name!r} give the {kind.meaning}; rename or delete one"
+                    )
+                columns[kind.meaning] = index, kind
+            elif name:
+                unread.append(name)
+        if unread:
+            self.assumptions.append(f"These columns are not read: {', '.join(unread)}.")
+        return columns
+
+    def _padded(self, cells: list[str]) -> list[str]:
+        if len(cells) > len(self.header):
+            raise InputError(
+                "it has more cells than the header; put quotes round any value that holds "
+                f"{self.separator!r}"
+            )
+        return cells + [""] * (len(self.header) - len(cells))
+
+    def _find_decimal(self, cells: list[str]) -> None:
+        """Take the decimal mark from the figures that can be read in only one way."""
+        marks = set()
+        for cell in cells:
+            if figure := _FIGURE.search(cell):
+                if not (grouped := _GROUPED.fullmatch(figure[0])):
+                    marks |= set(figure[0]) & {".", ","}
+                elif grouped[1] in ".," and len(figure[0]) - figure[0].index(grouped[1]) > 4:
+                    marks |= {".", ","} - {grouped[1]}
+        if len(marks) == 1:
+            self.decimal = marks.pop()
+
+    def _number(self, cell: str, kind: Attribute) -> float:
+        text = cell
+        if figure := _FIGURE.search(cell):
+            digits = figure[0]
+            if grouped := _GROUPED.fullmatch(digits):
+                mark = grouped[1]
+                either = mark in ".," and len(digits) - digits.index(mark) == 4
+                decimal = self.decimal or ("." if mark == "." and self.separator != ";" else "")
+                if either and not decimal:
+                    raise InputError(
+                        f"the {mark!r} in {cell!r} may mark decimals or thousands; write "
+                        f"{digits.replace(mark, '')} or {digits}0"
+                    )
+                if not (either and mark == decimal):
+                    digits = digits.replace(mark, "")
+            text = cell.replace(figure[0], digits.replace(",", "."), 1)
+        return kind.parse(text)
+
+
+def _names_ends(cells: list[str]) -> bool:
+    return {"source", "target"} <= {kind.meaning for kind in map(attribute, cells) if kind}
+
+
+def _find_header(text: str, is_header: Callable[[list[str]], bool]) -> _Table | None:
+    for separator in _SEPARATORS:
+        rows = _rows(text, separator)
+        for row in islice(rows, _TITLE_ROWS):
+            if is_header(row[1]):
+                return _Table(row, list(rows), separator)
+    return None
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    """The rows that hold anything, without comments or empty cells at their ends."""
+    lines = io.StringIO(unicodedata.normalize("NFC", text), newline=None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [" ".join(cell.split()) for cell in row]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells and not (cells[0].startswith("#") and (len(cells) == 1 or "# " in cells[0])):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}; look for an unclosed quote") from None
+
+
+def _refuse_near_twins(names: list[str]) -> None:
+    seen: dict[str, str] = {}
+    for name in names:
+        if (twin := seen.setdefault(name.casefold(), name)) != name:
+            raise InputError(
+                f"the routers {twin!r} and {name!r} differ only in letter case; spell them alike "
+                "if they are one router, or rename one"
+            )

@@ -1,0 +1,111 @@
+"""Quantities as people type them, to plain SI numbers and back."""
+
+import math
+import re
+from collections.abc import Callable
+from decimal import Context
+from numbers import Real
+
+from antroute.errors import InputError
+
+NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,4})?"
+
+_QUANTITY = re.compile(rf"({NUMBER})\s*([^\d\s.,].*)?")
+_EXACT = Context()  # so that "1.1 ms" is 0.0011 to the last digit
+_SECONDS = {
+    name: factor
+    for factor, names in {
+        1e-9: "ns nsec nanosecond",
+        1e-6: "us µs μs usec microsecond",
+        1e-3: "ms msec millisecond",
+        1: "s sec second",
+        60: "min minute",
+        3600: "h hr hour",
+        86400: "d day",
+    }.items()
+    for name in names.split()
+}
+_PREFIXES = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
+_PREFIXES |= {"kilo": 1e3, "mega": 1e6, "giga": 1e9, "tera": 1e12}
+_PREFIXES |= {"ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40}
+_DATA = re.compile(rf"({'|'.join(_PREFIXES)})(bits?|bytes?|b)", re.IGNORECASE)
+_PER_SECOND = re.compile(r"(\w+?) ?(?:ps|[/_] ?s(?:ec(?:ond)?)?|per ?sec(?:ond)?)", re.IGNORECASE)
+
+
+def seconds(value: object) -> float:
+    """A time in seconds."""
+    return _read(value, _time_factor, "a time", '"1.5 ms", "5 min" or a number of seconds')
+
+
+def bit_rate(value: object) -> float:
+    """A rate in bit/s."""
+    return _read(value, _rate_factor, "a rate", '"10 Mbit/s", "2 Mbyte/s" or a number of bit/s')
+
+
+def size_bits(value: object) -> float:
+    """An amount of data in bits. A plain number is bytes."""
+    return _read(value, _size_factor, "a size", '"512 B", "1 Gbit" or a number of bytes')
+
+
+def share(value: object) -> float:
+    """A fraction, where 1 is the whole."""
+    return _read(value, {"": 1, "%": 0.01}.get, "a share", '"5%" or 0.05')
+
+
+def kilometres(value: object) -> float:
+    """A length in km."""
+    factors = {"": 1, "km": 1, "m": 1e-3, "mi": 1.609344, "miles": 1.609344}
+    return _read(value, lambda unit: factors.get(unit.lower()), "a length", '"120 km"')
+
+
+def show(value: float | None, unit: str) -> str:
+    """Three significant digits with an SI prefix. The unit "%" shows a share as a percentage."""
+    if value is None or math.isnan(value):
+        return "–"
+    if unit == "%":
+        return f"{_digits(100 * value)}%"
+    power = 0
+    if value and math.isfinite(value):
+        lowest, highest = (-3, 0) if unit == "s" else (0, 4)
+        power = min(max(int(f"{value:.2e}".partition("e")[2]) // 3, lowest), highest)
+    prefix = ("n", "µ", "m", "", "k", "M", "G", "T")[power + 3]
+    return f"{_digits(value / 1000.0**power)} {prefix}{unit}".rstrip()
+
+
+def _digits(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
+
+
+def _read(value: object, factor_of: Callable[[str], float | None], what: str, hint: str) -> float:
+    text = str(value).strip() if isinstance(value, str | Real) else ""
+    match = _QUANTITY.fullmatch(text) if len(text) < 400 else None
+    if match and (factor := factor_of(match[2] or "")):
+        number = float(_EXACT.multiply(*map(_EXACT.create_decimal, (match[1], str(factor)))))
+        if math.isfinite(number):
+            return number
+    comma = ", with a decimal point and no commas" if "," in text else ""
+    raise InputError(f"{value!r:.60} is not {what}; write it like {hint}{comma}")
+
+
+def _time_factor(unit: str) -> float | None:
+    unit = unit.lower() or "s"
+    return _SECONDS.get(unit) or (_SECONDS.get(unit.removesuffix("s")) if len(unit) > 3 else None)
+
+
+def _size_factor(unit: str) -> float | None:
+    if not (match := _DATA.fullmatch(unit or "B")) or match[2] == "b":  # "512 b" may mean either
+        return None
+    return _PREFIXES[match[1].lower()] * (1 if match[2].lower().startswith("bit") else 8)
+
+
+def _rate_factor(unit: str) -> float | None:
+    if unit.lower() in _PREFIXES:  # "10G"
+        return _PREFIXES[unit.lower()]
+    per_second = _PER_SECOND.fullmatch(unit)
+    data = _DATA.fullmatch(per_second[1] if per_second else unit)
+    if not data or unit.endswith(("BPS", "B/S")):  # capitals hide whether it is bits or bytes
+        return None
+    in_bits = data[2].lower().startswith("bit")
+    if not (per_second or in_bits):  # "10 Gbit" is a usual way to name a link's rate
+        return None
+    return _PREFIXES[data[1].lower()] * (1 if in_bits or data[2] == "b" else 8)
