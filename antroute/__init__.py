@@ -6,6 +6,11 @@ from typing import Any
 # Each name is imported on first use, so that `import antroute` costs nothing.
 _HOMES = {
     "InputError": "errors",
+    "Port": "engine.router",
+    "Protocol": "engine.router",
+    "Router": "engine.router",
+    "Run": "engine.results",
+    "load_scenario": "study.scenario",
     "Problem": "solver.problem",
     "SolveResult": "solver.api",
     "pick": "solver.ant",

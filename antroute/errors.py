@@ -1,6 +1,7 @@
 """The error for input that a user can mend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -15,3 +16,12 @@ def suggest(word: str, known: Iterable[str]) -> str:
         return f"did you mean {by_lower[nearest[0]]!r}?"
     names = list(by_lower.values())
     return f"choose from {', '.join(names[:12])}{', …' if len(names) > 12 else ''}"
+
+
+@contextmanager
+def located(where: object) -> Iterator[None]:
+    """Put a file or key in front of any InputError raised inside the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None

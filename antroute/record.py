@@ -25,8 +25,13 @@ from numba.extending import (
     unbox,
 )
 from numba.np.arrayobj import populate_array
+from numpy.typing import NDArray
 
-_SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+_SCALARS: dict[Any, Any] = {float: types.float64, int: types.int64, bool: types.boolean}
+_ARGUMENTS = _SCALARS | {Floats: types.float64[::1], Ints: types.int64[::1]}
 _WORD = ir.IntType(64)
 
 
@@ -42,7 +47,7 @@ class Record:
         layout = []
         for field in fields(self):
             value = getattr(self, field.name)
-            kind = _SCALARS.get(field.type) or numba.typeof(value)  # type: ignore[arg-type]
+            kind = _SCALARS.get(field.type) or numba.typeof(value)
             layout.append((field.name, kind, len(words)))
             if isinstance(value, np.ndarray):
                 words += [value.ctypes.data, *value.shape, *value.strides]
@@ -62,12 +67,13 @@ class Record:
     def bind(self, function: Any) -> Callable[..., Any]:
         """`function` with this record as its first argument, compiled now and cheap to call.
 
-        Its other arguments must be annotated `float`, `int` or `bool`, and passed by position.
+        Its other arguments are passed by position, and must be what their annotations say:
+        `float`, `int`, `bool`, or a flat contiguous array of `Floats` or `Ints`.
         """
         if not hasattr(function, "py_func"):  # compilation is switched off
             return partial(function, self)
         _, *others = inspect.signature(function.py_func).parameters.values()
-        signature = (numba.typeof(self), *(_SCALARS[other.annotation] for other in others))
+        signature = (numba.typeof(self), *(_ARGUMENTS[other.annotation] for other in others))
         return partial(function.compile(signature), self)
 
 
@@ -92,7 +98,7 @@ class _RecordModel(models.PrimitiveModel):
 class _FieldTypes(AttributeTemplate):
     key = _RecordType
 
-    def generic_resolve(self, record: Any, name: str) -> Any:
+    def generic_resolve(self, record: Any, name: str) -> Any:  # type: ignore[override]
         return record.fields[name][0] if name in record.fields else None
 
 

@@ -1,0 +1,1 @@
+"""The SimPy environment, routers and ports, the data planes, and measurement."""

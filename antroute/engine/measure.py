@@ -1,0 +1,133 @@
+"""Measurement: reads the data plane's running totals at set times, and sums a run up."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from zlib import crc32
+
+import numpy as np
+
+from antroute.engine.clock import Clock
+from antroute.engine.incidents import count, incidents
+from antroute.engine.offered import offered_by_tables
+from antroute.engine.plane import BIN_EDGES, CAUSES, TALLY
+from antroute.engine.replay import Replay, transmitted
+from antroute.engine.results import Run, Trace
+from antroute.engine.router import Router
+from antroute.network.conditions import change_times
+
+TABLE_SAMPLES = 5
+AFTER_EVENT = np.arange(50) * 0.01  # extra readings, so that a quick recovery is timed closely
+
+
+class Observer:
+    def __init__(self, clock: Clock, routers: Sequence[Router]) -> None:
+        self._clock, self._plane = clock, clock.plane
+        self._setup = setup = clock.plane.setup
+        self._replay = Replay(clock, routers)
+        grid = np.arange(0, setup.duration * (1 - 1e-9), setup.resolution).round(9)
+        self._grid = np.append(grid, setup.duration)
+        marks = [np.append(e.start + AFTER_EVENT, e.end) for e in setup.episodes]
+        self._times = np.unique(np.concatenate([self._grid, [setup.warmup], *marks]))
+        self._times = self._times[self._times <= setup.duration]
+        self._readings: list[bytes] = []
+
+        later = (t for t in change_times(setup.conditions, setup.duration) if t > setup.warmup)
+        self._slices = np.linspace(setup.warmup, next(later, setup.duration), TABLE_SAMPLES + 1)
+        self._offered: list[np.ndarray] = []
+        self._sampled: tuple[int, int] | None = None  # checksums of the tables and demand
+
+    def agenda(self) -> list[tuple[float, list[Callable[[], None]]]]:
+        """What to do at which times, in order."""
+        tasks = defaultdict(list)
+        for times, task in (
+            (self._times, self._read_totals),
+            (np.array([self._setup.warmup]), self._end_warmup),
+            (self._slices[1:], self._sample_tables),
+            (self._replay.times[1:], self._replay.capture),
+        ):
+            for time in np.minimum(times, self._setup.duration).tolist():
+                tasks[time].append(task)
+        return sorted(tasks.items())
+
+    def _read_totals(self) -> None:
+        self._readings.append(self._plane.tally.tobytes())
+
+    def _end_warmup(self) -> None:
+        self._control_before = float(self._plane.control_bits[0])
+        self._transmitted_before = transmitted(self._plane, self._clock.now)
+
+    def _sample_tables(self) -> None:
+        start, stop = self._slices[len(self._offered) :][:2]
+        demand = self._setup.traffic.demand(self._setup.network.size, start, stop)
+        inputs = crc32(self._plane.routes.data), crc32(demand.astype(np.float32).data)
+        if inputs == self._sampled:
+            self._offered.append(self._offered[-1])
+        else:
+            load = offered_by_tables(self._plane, demand)
+            self._offered.append(load / self._plane.links["capacity"])
+        self._sampled = inputs
+
+    def summary(self, label: str) -> Run:
+        setup, plane = self._setup, self._plane
+        readings = np.frombuffer(b"".join(self._readings)).reshape(len(self._times), 2, -1)
+        totals = readings.sum(axis=1).view(TALLY)[:, 0]
+        measured = setup.duration - setup.warmup
+        bits = totals["bits"][-1] - totals["bits"][np.searchsorted(self._times, setup.warmup)]
+        control = plane.control_bits[0] - self._control_before
+        tally = plane.tally[1]
+        p50, p90, p99 = (percentile(plane.histogram, share) for share in (0.5, 0.9, 0.99))
+        return Run(
+            protocol=label,
+            seed=setup.seed,
+            sent=count(tally["sent"]),
+            delivered=count(tally["delivered"]),
+            dropped=dict(zip(CAUSES, map(count, tally["dropped"]), strict=True)),
+            in_flight=count(plane.in_flight()),
+            loss=_ratio(tally["dropped"].sum(), tally["sent"]) or 0.0,
+            throughput_bps=float(bits / measured),
+            delay_mean_s=_ratio(tally["delay"], tally["delivered"]),
+            delay_p50_s=p50,
+            delay_p90_s=p90,
+            delay_p99_s=p99,
+            overhead=float(control / measured / setup.network.capacity.sum()),
+            hops=count(tally["direct_hops"]),
+            hops_mean=_ratio(tally["hops"], tally["delivered"]),
+            stretch=_ratio(tally["hops"], tally["fewest_hops"]),
+            looped=_ratio(tally["looped"], tally["sent"]),
+            reordered=_ratio(tally["reordered"], tally["delivered"]),
+            peak_utilisation=float(np.mean(self._offered, axis=0).max()),
+            incidents=incidents(setup, self._times, totals),
+            trace=self._trace(totals[np.searchsorted(self._times, self._grid)]),
+        )
+
+    def _trace(self, totals: np.ndarray) -> Trace:
+        setup, histogram = self._setup, self._plane.histogram
+        delivered = np.diff(totals["delivered"])
+        filled = np.flatnonzero(histogram)
+        low, high = (filled[0], filled[-1] + 1) if len(filled) else (0, 0)
+        bits = transmitted(self._plane, setup.duration) - self._transmitted_before
+        return Trace(
+            time=self._grid,
+            sent=np.diff(totals["sent"]),
+            delivered=delivered,
+            dropped=np.diff(totals["dropped"].sum(axis=1)),
+            throughput_bps=np.diff(totals["bits"]) / np.diff(self._grid),
+            delay_mean_s=np.diff(totals["delay"]) / np.where(delivered > 0, delivered, np.nan),
+            delay_edges_s=BIN_EDGES[low : high + 1],
+            delay_counts=histogram[low:high],
+            utilisation=bits / (setup.duration - setup.warmup) / setup.network.capacity,
+            **self._replay.arrays(),
+        )
+
+
+def percentile(histogram: np.ndarray, share: float) -> float | None:
+    """The middle of the bin that holds the percentile, which is within 0.4% of it."""
+    running = np.cumsum(histogram)
+    if not running[-1]:
+        return None
+    where = np.searchsorted(running, share * running[-1])
+    return float(BIN_EDGES[where : where + 2].mean())
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole > 0 and np.isfinite(part) else None

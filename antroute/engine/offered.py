@@ -1,0 +1,78 @@
+"""The load that forwarding tables would put on each arc if no queue ever overflowed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from antroute.engine.plane import Plane
+from antroute.jit import inline, lean
+from antroute.record import Record
+
+
+def offered_by_tables(plane: Plane, demand: np.ndarray) -> np.ndarray:
+    """Bit/s by arc. Traffic follows the plane's rules, around loops too, up to its hop limit."""
+    network = plane.setup.network
+    push = _Push(
+        first=network.first,
+        target=network.target.astype(np.int64),
+        reverse=network.reverse.astype(np.int64),
+        links=plane.links,
+        routes=plane.routes,
+        demand=np.ascontiguousarray(demand.T),
+        waves=np.zeros((2, network.arcs)),
+        load=np.zeros(network.arcs),
+        hop_limit=plane.setup.hop_limit,
+        u_turns=plane.u_turns,
+    )
+    for destination in np.flatnonzero(demand.any(axis=0)).tolist():
+        _push_toward(push, destination)
+    return push.load
+
+
+@dataclass(frozen=True, eq=False)
+class _Push(Record):
+    first: np.ndarray
+    target: np.ndarray
+    reverse: np.ndarray
+    links: np.ndarray
+    routes: np.ndarray
+    demand: np.ndarray  # by destination and source
+    waves: np.ndarray  # by arc, the traffic on its odd and on its even hops
+    load: np.ndarray
+    hop_limit: int
+    u_turns: bool
+
+
+@lean
+def _push_toward(push: _Push, destination: int) -> None:
+    negligible = 0.0
+    for router in range(len(push.demand)):
+        rate = push.demand[destination, router]
+        negligible += 1e-12 * rate
+        if rate > 0:
+            _split(push, destination, router, -1, rate, 0)
+    for hop in range(push.hop_limit):
+        moving = False
+        for arc in range(len(push.load)):
+            rate, push.waves[hop & 1, arc] = push.waves[hop & 1, arc], 0.0
+            if rate > negligible and push.links[arc]["up"]:
+                push.load[arc] += rate
+                if push.target[arc] != destination and hop + 1 < push.hop_limit:
+                    back = -1 if push.u_turns else push.reverse[arc]
+                    rate *= 1 - push.links[arc]["loss"]
+                    _split(push, destination, push.target[arc], back, rate, ~hop & 1)
+                    moving = True
+        if not moving:
+            break
+
+
+@inline
+def _split(push: _Push, destination: int, router: int, back: int, rate: float, wave: int) -> None:
+    row, total = push.routes[destination], 0.0
+    for arc in range(push.first[router], push.first[router + 1]):
+        total += row[arc] * (arc != back)
+    if total > 0:
+        for arc in range(push.first[router], push.first[router + 1]):
+            push.waves[wave, arc] += rate * row[arc] * (arc != back) / total
+    elif back >= 0 and row[back] > 0:
+        push.waves[wave, back] += rate

@@ -1,0 +1,1 @@
+"""The packet data plane: store and forward, with one event for each hop."""

@@ -1,0 +1,111 @@
+"""Where packets come from. All draws are made in order of birth, whatever the routes are."""
+
+import heapq
+import math
+
+import numpy as np
+
+from antroute.engine.packet.state import DATA, FLOW_STATE, LANE, NONE, State, allocate, schedule
+from antroute.jit import inline, lean
+from antroute.network.traffic import Traffic
+from antroute.streams import exponential, uniform
+
+
+def assign_lanes(sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Chain the sources into the fewest lanes. Returns the lanes and each source's successor."""
+    successors = np.full(len(sources), -1)
+    leaders: list[int] = []
+    lasts: list[tuple[float, int]] = []
+    starts, stops = sources["start"].tolist(), sources["stop"].tolist()
+    for source in np.argsort(sources["start"], kind="stable").tolist():
+        if lasts and lasts[0][0] <= starts[source]:
+            successors[heapq.heappop(lasts)[1]] = source
+        else:
+            leaders.append(source)
+        heapq.heappush(lasts, (stops[source], source))
+    lanes = np.zeros(len(leaders), LANE)
+    lanes["source"] = leaders
+    return lanes, successors
+
+
+def flow_table(traffic: Traffic, fewest_hops: np.ndarray) -> np.ndarray:
+    """The flows, with an alias table for each source that has several."""
+    flows = np.zeros(len(traffic.flows), FLOW_STATE)
+    flows["source"], flows["target"] = traffic.flows["source"], traffic.flows["target"]
+    flows["fewest_hops"] = np.nan_to_num(fewest_hops[flows["target"], flows["source"]], posinf=0)
+    flows["keep"] = 1
+    for first, count in traffic.sources[["first_flow", "flows"]][traffic.sources["flows"] > 1]:
+        own = slice(first, first + count)
+        flows["keep"][own], alias = _alias_table(traffic.flows["share"][own] * count)
+        flows["alias"][own] = first + alias
+    return flows
+
+
+def _alias_table(height: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Level columns of mean height 1: tall ones fill the short ones, in order, then each other."""
+    is_tall = height >= min(1, height.max())
+    short, tall = np.flatnonzero(~is_tall), np.flatnonzero(is_tall)
+    lack = np.concatenate([[0], np.cumsum(1 - height[short])])
+    spare = np.cumsum(height[tall] - 1)
+    keep, alias = height.copy(), np.zeros(len(height), np.int64)
+    alias[short] = tall[np.searchsorted(spare, lack[:-1], "right").clip(max=len(tall) - 1)]
+    keep[tall] = 1 + spare - lack[np.searchsorted(lack, spare).clip(max=len(short))]
+    alias[tall] = np.append(tall[1:], tall[-1])
+    return keep, alias
+
+
+@lean
+def open_lane(state: State, index: int, source: int) -> None:
+    """Schedule a lane's first packet from this source, or else from a later one."""
+    lane = state.lanes[index]
+    lane["due"] = math.inf
+    for place in range(state.windows.shape[1]):
+        state.windows[index, place] = 0
+    while source >= 0:
+        coming = state.sources[source]
+        due = coming["start"]
+        if not coming["fixed_gap"]:
+            due += coming["gap"] * exponential(state.packet_stream)
+        if due < coming["stop"]:
+            lane["due"], lane["source"] = due, source
+            break
+        source = state.successors[source]
+    schedule(state, len(state.wires) + index, lane["due"])
+
+
+@inline
+def emit(state: State, index: int) -> np.uint32:
+    """Create the packet that a lane has due."""
+    lane = state.lanes[index]
+    source = state.sources[lane["source"]]
+    column = uniform(state.packet_stream) * source["flows"]
+    flow = np.uint32(source["first_flow"] + np.uint32(column))
+    alias = state.flows[flow]["alias"]
+    flow = flow if column - np.uint32(column) < state.flows[flow]["keep"] else alias
+    bits = source["bits"] * (1.0 if source["fixed_size"] else exponential(state.packet_stream))
+
+    slot = allocate(state)
+    if slot != NONE:
+        packet = state.packets[slot]
+        packet["born"], packet["bits"], packet["flow"] = lane["due"], bits, flow
+        packet["target"], packet["kind"] = state.flows[flow]["target"], DATA
+        packet["hops"] = packet["looped"] = 0
+        for word in range(state.visited.shape[1]):
+            state.visited[slot, word] = 0
+        state.originated[state.flows[flow]["source"], packet["target"]] += bits
+        state.tally[np.uint8(packet["born"] >= state.warmup)]["sent"] += 1
+    return slot
+
+
+@inline
+def wait_for_next(state: State, index: int) -> None:
+    """Schedule a lane's next packet."""
+    lane = state.lanes[index]
+    source = state.sources[lane["source"]]
+    lane["due"] += source["gap"] * (
+        1.0 if source["fixed_gap"] else exponential(state.packet_stream)
+    )
+    if lane["due"] < source["stop"]:
+        schedule(state, len(state.wires) + index, lane["due"])
+    else:
+        open_lane(state, index, state.successors[lane["source"]])

@@ -1,0 +1,59 @@
+"""What operators know before a run starts, and may configure every router with."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from antroute.engine.setup import Setup
+from antroute.network import paths
+from antroute.network.conditions import with_links
+
+Value = TypeVar("Value")
+
+
+class Plan:
+    """The network as it is at time 0, and the traffic that it is meant to carry."""
+
+    def __init__(self, setup: Setup, links: np.ndarray) -> None:
+        self.links = links.copy()
+        self.network = with_links(setup.network, links)
+        self.packet_bits = setup.traffic.mean_bits(0, setup.duration)
+        self.hop_limit = setup.hop_limit
+        self._setup = setup
+        self._shared: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Work something out for the first router that asks, and share it with the rest."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]
+
+    def demand(self) -> np.ndarray:
+        """Mean bit/s by source and target over the measured time."""
+        setup = self._setup
+        return setup.traffic.demand(self.network.size, setup.warmup, setup.duration)
+
+    def costs(self, metric: str) -> np.ndarray:
+        """Cost by arc, infinite where a link starts down."""
+        return self.once(("costs", metric), lambda: self.arc_costs(metric, self.links))
+
+    def arc_costs(self, metric: str, links: np.ndarray) -> np.ndarray:
+        """Cost by arc for any state of the links. "time" is a mean packet's, without queueing."""
+        if metric == "time":
+            costs = links["delay"] + self.packet_bits / links["capacity"]
+        else:
+            costs = paths.arc_costs(with_links(self.network, links), metric)
+        return np.where(links["up"], costs, np.inf)
+
+    def distances(self, metric: str) -> np.ndarray:
+        """Least cost by destination and router."""
+        return self.once(
+            ("distances", metric), lambda: paths.distances(self.network, self.costs(metric))
+        )
+
+    def routes(self, metric: str) -> np.ndarray:
+        """Shortest paths as shares by destination and arc, split evenly among equals."""
+        return self.once(
+            ("routes", metric), lambda: paths.ecmp_routes(self.network, self.costs(metric))
+        )

@@ -1,0 +1,92 @@
+"""The narrow interface between the control plane and a data plane."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from antroute.engine.setup import Setup
+from antroute.network.conditions import link_state
+
+# Why data is dropped.
+CAUSES = ("queue", "failure", "port_down", "link_loss", "no_route", "hop_limit", "ttl", "window")
+QUEUE, FAILURE, PORT_DOWN, LINK_LOSS, NO_ROUTE, HOP_LIMIT, TTL, WINDOW = range(len(CAUSES))
+
+# How a control message ends, in place of the time at which it is due.
+ARRIVED, LOST = -1.0, -2.0
+
+# What a router can read off one of its ports. All but the first are running totals.
+METER = np.dtype(
+    [
+        ("busy_until", "f8"),  # when everything now queued will have been sent
+        ("accepted", "f8"),  # bits put in the queue
+        ("refused", "f8"),  # bits turned away because it was full
+        ("packets", "f8"),  # packets put in the queue
+        ("waited", "f8"),  # their seconds of queueing and transmission
+    ]
+)
+
+# Running totals over data packets.
+TALLY = np.dtype(
+    [
+        ("sent", "f8"),
+        ("delivered", "f8"),
+        ("bits", "f8"),  # delivered
+        ("delay", "f8"),  # of those delivered, summed
+        ("hops", "f8"),  # likewise
+        ("direct_hops", "f8"),  # of those delivered without a loop
+        ("fewest_hops", "f8"),  # that those delivered could have taken
+        ("looped", "f8"),
+        ("reordered", "f8"),
+        ("dropped", "f8", len(CAUSES)),
+    ]
+)
+
+# Delays are counted in bins that are the leading bits of the float itself: 128 to an octave.
+BIN_SHIFT = 45
+FIRST_BIN = int(np.float64(2.0**-30).view(np.int64)) >> BIN_SHIFT
+BINS = 46 * 128
+BIN_EDGES = ((FIRST_BIN + np.arange(BINS + 1)) << BIN_SHIFT).view(np.float64)
+
+
+class Plane(ABC):
+    """Moves data by the forwarding tables. It knows no protocol and never calls back."""
+
+    advance: Callable[[float], None]
+    """`advance(time)` moves all data up to that time."""
+
+    send: Callable[[int, float, bool, float], tuple[int, float]]
+    """`send(arc, bits, priority, now)` gives a control message's ticket and when it is due."""
+
+    collect: Callable[[int, float, float], float]
+    """`collect(ticket, processing, now)` advances, then gives ARRIVED or LOST and frees the
+    ticket, or gives the later time at which the message will have arrived and been processed."""
+
+    def __init__(self, setup: Setup, *, per_flow: bool, u_turns: bool) -> None:
+        network = setup.network
+        self.setup, self.per_flow, self.u_turns = setup, per_flow, u_turns
+        self.links = link_state(network, setup.conditions, 0.0)  # as they are
+        self.known = self.links.copy()  # as their routers have noticed
+        self.known["loss"] = 0
+        self.routes = np.zeros((network.size, network.arcs))  # weights by destination and arc
+        self.meters = np.zeros(network.arcs, METER)
+        self.originated = np.zeros((network.size, network.size))  # bits by source and target
+        self.tally = np.zeros(2, TALLY)  # of packets born in the warm-up, and after it
+        self.histogram = np.zeros(BINS)  # delays of those born after it
+        self.control_bits = np.zeros(1)
+
+    @abstractmethod
+    def change(self, arc: int, link: np.void, now: float) -> None:
+        """Give an arc new `LINK` values."""
+
+    @abstractmethod
+    def due(self, ticket: int) -> float:
+        """When a control message is now expected to arrive."""
+
+    @abstractmethod
+    def in_flight(self) -> float:
+        """How many of the packets born after the warm-up are still on their way."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raise InputError if the run has passed one of the plane's limits."""

@@ -1,0 +1,84 @@
+"""What one run measured."""
+
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Incident:
+    """What followed an event, until it was undone or the next one began."""
+
+    event: str
+    at_s: float
+    until_s: float
+    lost: float
+    lost_unnoticed: float  # of those, the ones that a dead link took before it could be noticed
+    recovery_s: float | None  # until loss was back within a point of what it had been
+    adaptation_s: float | None  # until, besides, mean delay was within 25% of the optimum
+    delay_mean_s: float | None
+    optimal_delay_s: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A run's arrays. Their size does not depend on the number of packets."""
+
+    # The time series, warm-up included. Entry i covers `time[i]` to `time[i + 1]`.
+    time: np.ndarray
+    sent: np.ndarray
+    delivered: np.ndarray
+    dropped: np.ndarray
+    throughput_bps: np.ndarray
+    delay_mean_s: np.ndarray  # NaN where nothing was delivered
+
+    # After the warm-up.
+    delay_edges_s: np.ndarray
+    delay_counts: np.ndarray
+    utilisation: np.ndarray  # by arc
+
+    # The replay. Frame i covers `frame_time[i]` to `frame_time[i + 1]`, and shows its end.
+    frame_time: np.ndarray
+    frame_utilisation: np.ndarray  # by frame and arc
+    frame_working: np.ndarray  # by frame and arc
+    watched: np.ndarray  # the destinations whose trails are kept, the most affected first
+    frame_trails: np.ndarray  # by frame, watched destination and arc: 255ths of the router's row
+    ant_hops: np.ndarray  # rows of ant, arc, departure and arrival, for a sample of the ants
+
+    @property
+    def loss(self) -> np.ndarray:
+        """The share dropped, of the packets whose journey ended in each interval."""
+        return self.dropped / np.maximum(self.dropped + self.delivered, 1e-300)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One protocol on one seed. A figure that cannot be known is None."""
+
+    protocol: str
+    seed: int
+    sent: float
+    delivered: float
+    dropped: dict[str, float]
+    in_flight: float
+    loss: float
+    throughput_bps: float
+    delay_mean_s: float | None
+    delay_p50_s: float | None
+    delay_p90_s: float | None
+    delay_p99_s: float | None
+    overhead: float
+    hops: float
+    hops_mean: float | None
+    stretch: float | None
+    looped: float | None
+    reordered: float | None
+    peak_utilisation: float
+    incidents: tuple[Incident, ...]
+    trace: Trace = field(repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the trace, as JSON would hold it."""
+        plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "trace"}
+        return plain | {"incidents": [asdict(incident) for incident in self.incidents]}

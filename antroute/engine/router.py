@@ -1,0 +1,123 @@
+"""The public interface for protocols: a router, its ports, and the hooks that it calls."""
+
+from collections.abc import Callable, Generator
+from random import Random
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import simpy
+
+from antroute.engine.clock import Clock, Hop
+from antroute.engine.plan import Plan
+from antroute.settings import Settings, Word
+
+Process = Generator[simpy.Event, Any, None]
+
+
+class Protocol:
+    """A routing protocol. Each router runs its own instance, which fills `router.routes`."""
+
+    class Options(Settings):
+        """The keys of the protocol's table in a scenario. Subclass it to add your own."""
+
+        split: Annotated[Literal["packet", "flow"], Word] = "packet"
+        u_turns: bool = True  # may data leave by the port it came in on, when it has a choice?
+
+    trails: np.ndarray | None = None
+    """Pheromone by destination and port, for the pictures. Without it they show the routes."""
+
+    def __init__(self, router: "Router", options: Any) -> None:
+        self.router, self.options, self.env = router, options, router.env
+
+    def start(self) -> None:
+        """Called at time 0, once every router has its protocol."""
+
+    def receive(self, message: Any, port: "Port") -> None:
+        """Called when a message that a neighbour posted arrives on `port`."""
+
+    def port_changed(self, port: "Port") -> None:
+        """Called when the router notices that a port is down, up, or has other values."""
+
+
+class Router:
+    """One router. A protocol may use its own router, and the one where its ant has arrived."""
+
+    protocol: Any
+
+    def __init__(self, env: Clock, plan: Plan, index: int, random: Random) -> None:
+        plane, network = env.plane, plan.network
+        self.env, self.plan, self.index, self.random = env, plan, index, random
+        self.name = network.names[index]
+        self.arcs = slice(*network.first[index : index + 2].tolist())
+        self.routes = plane.routes[:, self.arcs]  # data's weights by destination and port
+        self.links = plane.known[self.arcs]  # by port: up, capacity, delay, weight
+        self.meters = plane.meters[self.arcs]  # by port: see `plane.METER`
+        self.originated = plane.originated[index]  # bits so far, by destination
+        self.ports = [Port(self, port) for port in range(len(self.links))]
+
+    def costs(self, metric: str) -> np.ndarray:
+        """Each port's cost under a metric, infinite if it is down."""
+        return self.plan.arc_costs(metric, self.env.plane.known)[self.arcs]
+
+    def launch(self, ant: Process) -> simpy.Process:
+        """Start an ant: a SimPy process, a sample of which the report's replay follows."""
+        process = simpy.Process(self.env, ant)
+        if self.env.to_follow:
+            self.env.follow(process)
+        return process
+
+    def every(self, period: float, action: Callable[[], object]) -> simpy.Process:
+        """Call `action` once a period, starting at a random moment of the first."""
+
+        def repeat(wait: float) -> Process:
+            while True:
+                yield simpy.Timeout(self.env, wait)
+                action()
+                wait = period
+
+        return self.env.process(repeat(self.random.random() * period))
+
+
+class Port:
+    """A router's end of a link. Its values are those that the router has noticed."""
+
+    neighbour: Router
+    far_end: "Port"  # the neighbour's port on the same link
+
+    def __init__(self, router: Router, index: int) -> None:
+        self.router, self.index, self.arc = router, index, router.arcs.start + index
+        self._env = router.env
+
+    @property
+    def up(self) -> bool:
+        return bool(self.router.links[self.index]["up"])
+
+    @property
+    def capacity(self) -> float:
+        return float(self.router.links[self.index]["capacity"])
+
+    @property
+    def delay(self) -> float:
+        return float(self.router.links[self.index]["delay"])
+
+    @property
+    def backlog(self) -> float:
+        """Seconds needed to send what is queued."""
+        return max(float(self.router.meters[self.index]["busy_until"]) - self._env.now, 0.0)
+
+    def send(self, size: float, priority: bool = True, processing: float = 0.0) -> simpy.Event:
+        """Cross the link with `size` bytes: `arrived = yield port.send(size)`.
+
+        Without priority the message queues with the data. `processing` is time spent at the
+        far end before it takes effect.
+        """
+        return Hop(self._env, self.arc, 8 * size, priority, processing)
+
+    def post(self, message: Any, size: float, processing: float = 0.0) -> None:
+        """Send a message to the neighbour's `receive`, with priority. It may be lost."""
+
+        def deliver(hop: simpy.Event) -> None:
+            if hop._value:
+                self.neighbour.protocol.receive(message, self.far_end)
+
+        Hop(self._env, self.arc, 8 * size, True, processing).callbacks.append(deliver)

@@ -1,0 +1,1 @@
+"""AntNet (Di Caro and Dorigo, 1998)."""

@@ -1,0 +1,123 @@
+"""AntNet's routers and ants. Evaporation and port-down handling are extensions to the paper."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from antroute.engine.router import Port, Process, Protocol, Router
+from antroute.protocols.antnet import table
+from antroute.protocols.demand import RecentDemand, pick_destination
+from antroute.protocols.options import Start
+from antroute.settings import NonNegative, Positive, Seconds, Share, Timer
+
+EVAPORATION_TICK = 0.1  # seconds between updates of the rows that no ant visits
+
+
+def ant_bytes(hops: int) -> int:
+    return 24 + 8 * hops
+
+
+class AntNet(Protocol):
+    class Options(Protocol.Options):
+        interval: Timer = 0.3
+        alpha: NonNegative = 0.3
+        eta: Annotated[Share, Field(gt=0)] = 0.005
+        c: Positive = 0.3
+        c1: Annotated[Share, Field(gt=0)] = 0.7
+        c2: Share = 0.3
+        z: NonNegative = 1.7
+        squash: Annotated[Positive, Field(le=100)] = 5.0
+        data_exponent: Annotated[Positive, Field(le=100)] = 1.2
+        processing: Seconds = 0.003
+        max_reinforcement: Share = 1.0
+        evaporation: NonNegative = 0.0
+        start: Start = "shortest"
+
+    forward_priority = False
+
+    def __init__(self, router: Router, options: Any) -> None:
+        super().__init__(router, options)
+        plan = router.plan
+        self.trails = np.zeros(router.routes.shape)
+        self.models = np.zeros(plan.network.size, table.MODEL)
+        if options.start == "shortest":  # as if one ant had crossed the empty network
+            self.trails[:] = plan.routes("time")[:, router.arcs]
+            trips = plan.distances("time")[:, router.index]
+            trips = trips + options.processing * plan.distances("hops")[:, router.index]
+            self.models["mean"] = self.models["best"] = trips
+            self.models["samples"] = np.isfinite(trips)
+        constants = "alpha eta c1 c2 z squash data_exponent max_reinforcement evaporation"
+        self.table = table.Table(
+            trails=self.trails,
+            aged=np.zeros(plan.network.size),
+            models=self.models,
+            routes=router.routes,
+            links=router.links,
+            meters=router.meters,
+            neighbours=np.array([port.neighbour.index for port in router.ports], np.int64),
+            weights=np.zeros(len(router.ports)),
+            window=5 * options.c / options.eta,
+            **{name: getattr(options, name) for name in constants.split()},
+        )
+        self.next_port = self.table.bind(table.next_port)
+        self.learn = self.table.bind(table.learn)
+        self.refresh = self.table.bind(table.refresh)
+        self.pick_destination = RecentDemand.of(router).bind(pick_destination)
+
+    def start(self) -> None:
+        self.refresh(0.0)
+        self.router.every(self.options.interval, self.launch)
+        if self.options.evaporation:
+            self.router.every(EVAPORATION_TICK, lambda: self.refresh(self.env.now))
+
+    def port_changed(self, port: Port) -> None:
+        """A dead port's share goes to the others, in proportion to theirs."""
+        if not port.up:  # the best times seen through it are out of reach
+            self.models["samples"][self.table.trails[:, port.index] > 0.5] = 0
+        self.refresh(self.env.now)
+
+    def launch(self) -> None:
+        destination = self.pick_destination(self.env.now, self.router.random.random())
+        self.router.launch(self.forward_ant(destination))
+
+    def forward_ant(self, destination: int) -> Process:
+        """Walk to the destination, noting each router and the time of reaching it."""
+        env, router, draw = self.env, self.router, self.router.random.random
+        processing, priority = self.options.processing, self.forward_priority
+        born = env.now
+        path, times = [router.index], [born]
+        ports: list[Port] = []
+        visited = np.zeros(len(router.routes), np.int64)
+        for _ in range(2 * len(visited) + 16):
+            visited[router.index] = True
+            choice = router.protocol.next_port(destination, visited, env.now, draw())
+            if choice < 0:
+                return
+            port = router.ports[choice]
+            if not (yield port.send(ant_bytes(len(ports)), priority, processing)):
+                return
+            router, now = port.neighbour, env.now
+            if visited[router.index]:  # a loop: forget it, or die if it took most of its life
+                again = path.index(router.index)
+                if now - times[again] > (now - born) / 2:
+                    return
+                visited[path[again:]] = False
+                del path[again + 1 :], times[again + 1 :], ports[again:]
+                times = [time + now - times[again] for time in times]
+            else:
+                path.append(router.index)
+                times.append(now)
+                ports.append(port)
+            if router.index == destination:
+                yield from self.backward_ant(np.array(path, np.int64), np.array(times), ports)
+                return
+
+    def backward_ant(self, path: np.ndarray, times: np.ndarray, ports: list[Port]) -> Process:
+        """Retrace the path with priority, reinforcing the port taken at each router."""
+        size, processing = ant_bytes(len(ports)), self.options.processing
+        for here in range(len(ports) - 1, -1, -1):
+            port = ports[here]
+            if not (yield port.far_end.send(size, True, processing)):
+                return
+            port.router.protocol.learn(path, times, here, port.index, self.env.now)

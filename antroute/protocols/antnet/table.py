@@ -1,0 +1,148 @@
+"""The arithmetic of one router's AntNet table, in the paper's symbols."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from antroute import pheromone
+from antroute.jit import inline, lean
+from antroute.record import Floats, Ints, Record
+
+# The trip times seen to one destination. `samples` counts those in the present window.
+MODEL = np.dtype([("mean", "f8"), ("variance", "f8"), ("best", "f8"), ("samples", "f8")])
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Record):
+    trails: np.ndarray  # probabilities by destination and port
+    aged: np.ndarray  # by destination, when its row last evaporated
+    models: np.ndarray
+    routes: np.ndarray
+    links: np.ndarray
+    meters: np.ndarray
+    neighbours: np.ndarray  # by port
+    weights: np.ndarray  # scratch, by port
+    alpha: float
+    eta: float
+    window: float
+    c1: float
+    c2: float
+    z: float
+    squash: float
+    data_exponent: float
+    max_reinforcement: float
+    evaporation: float
+
+
+@lean
+def next_port(table: Table, destination: int, visited: Ints, now: float, draw: float) -> int:
+    """A forward ant's choice, by trail and queue, among unvisited neighbours if there are any."""
+    ports, queued, unvisited = _live_ports(table), 0.0, False
+    for port in range(len(table.weights)):
+        if table.links[port]["up"]:
+            queued += _queued_bits(table, port, now)
+            unvisited |= not visited[table.neighbours[port]]
+    for port in range(len(table.weights)):
+        share = _queued_bits(table, port, now) / queued if queued > 0 else 1 / ports
+        allowed = table.links[port]["up"] and not (unvisited and visited[table.neighbours[port]])
+        # The last term keeps a port open whose trail is 0 and which holds the only queue.
+        weight = table.trails[destination, port] + table.alpha * (1 - share) + 1e-12
+        table.weights[port] = weight if allowed else 0.0
+    return pheromone.choose(table.weights, draw)
+
+
+@lean
+def learn(table: Table, path: Ints, times: Floats, here: int, port: int, now: float) -> None:
+    """A backward ant's update at `path[here]`, for its destination and for good sub-paths."""
+    if not table.links[port]["up"]:
+        return
+    for there in range(here + 1, len(path)):
+        model, trip = table.models[path[there]], times[there] - times[here]
+        if there == len(path) - 1 or model["samples"] == 0 or trip < _upper_limit(table, model):
+            _observe(table, model, trip)
+            r = min(reinforcement(table, model, trip), table.max_reinforcement)
+            _age(table, path[there], now)
+            pheromone.evaporate(table.trails[path[there]], 1 - r)
+            pheromone.deposit(table.trails[path[there]], port, r)
+            _publish(table, path[there])
+
+
+@lean
+def refresh(table: Table, now: float) -> None:
+    """Bring every row up to date with evaporation and with the ports that are up."""
+    for destination in range(len(table.trails)):
+        row = table.trails[destination]
+        for port in range(len(row)):
+            row[port] *= table.links[port]["up"]
+        if pheromone.normalise(row) == 0:
+            _spread(table, row, 0.0)
+        _age(table, destination, now)
+        _publish(table, destination)
+
+
+@inline
+def reinforcement(table: Table, model: np.void, trip: float) -> float:
+    """How good a trip time is, squashed into (0, 1]."""
+    width = max(_upper_limit(table, model) - model["best"], 0.0)
+    spread = width + trip - model["best"]
+    r = table.c1 * model["best"] / trip + table.c2 * (width / spread if spread > 0 else 1.0)
+    return squashed(min(r, 1.0), table.squash / _live_ports(table))
+
+
+@inline
+def squashed(r: float, steepness: float) -> float:
+    return (1 + math.exp(steepness)) / (1 + math.exp(min(steepness / r, 700.0)))
+
+
+@inline
+def _upper_limit(table: Table, model: np.void) -> float:
+    return model["mean"] + table.z * math.sqrt(model["variance"] / model["samples"])
+
+
+@inline
+def _observe(table: Table, model: np.void, trip: float) -> None:
+    if model["samples"] == 0:
+        model["mean"] = trip
+    if model["samples"] == 0 or model["samples"] >= table.window:
+        model["best"], model["samples"] = trip, 0
+    model["mean"] += table.eta * (trip - model["mean"])
+    model["variance"] += table.eta * ((trip - model["mean"]) ** 2 - model["variance"])
+    model["best"] = min(model["best"], trip)
+    model["samples"] += 1
+
+
+@inline
+def _age(table: Table, destination: int, now: float) -> None:
+    if table.evaporation > 0:
+        kept = pheromone.retention(table.evaporation, now - table.aged[destination])
+        _spread(table, table.trails[destination], kept)
+        table.aged[destination] = now
+
+
+@lean
+def _spread(table: Table, row: np.ndarray, kept: float) -> None:
+    """Let a row fade toward an even split over the live ports."""
+    even = 1 / max(_live_ports(table), 1)
+    for port in range(len(row)):
+        row[port] = pheromone.faded(row[port], kept, even * table.links[port]["up"])
+
+
+@inline
+def _publish(table: Table, destination: int) -> None:
+    for port in range(len(table.weights)):
+        trail = table.trails[destination, port]
+        table.routes[destination, port] = pheromone.attraction(trail, 1, table.data_exponent, 1)
+
+
+@inline
+def _live_ports(table: Table) -> int:
+    ports = 0
+    for link in table.links:
+        ports += link["up"]
+    return ports
+
+
+@inline
+def _queued_bits(table: Table, port: int, now: float) -> float:
+    return max(table.meters[port]["busy_until"] - now, 0.0) * table.links[port]["capacity"]

@@ -1,0 +1,41 @@
+"""Where a router sends its ants: to each destination in proportion to its recent data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from antroute import pheromone
+from antroute.engine.router import Router
+from antroute.jit import lean
+from antroute.record import Record
+
+MEMORY = 5.0  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class RecentDemand(Record):
+    originated: np.ndarray
+    counted: np.ndarray
+    recent: np.ndarray
+    last: np.ndarray  # the time of the latest choice
+    home: int
+
+    @classmethod
+    def of(cls, router: Router) -> "RecentDemand":
+        counted, recent = np.zeros((2, len(router.originated)))
+        return cls(router.originated, counted, recent, np.zeros(1), router.index)
+
+
+@lean
+def pick_destination(demand: RecentDemand, now: float, draw: float) -> int:
+    """A router that has sent nothing picks among all the others alike."""
+    pheromone.evaporate(demand.recent, pheromone.retention(1 / MEMORY, now - demand.last[0]))
+    demand.last[0] = now
+    for target in range(len(demand.recent)):
+        demand.recent[target] += demand.originated[target] - demand.counted[target]
+        demand.counted[target] = demand.originated[target]
+    chosen = pheromone.choose(demand.recent, draw)
+    if chosen < 0:
+        chosen = int(draw * (len(demand.recent) - 1))
+        chosen += chosen >= demand.home
+    return chosen

@@ -1,0 +1,8 @@
+"""Option types that several protocols share."""
+
+from typing import Annotated, Literal
+
+from antroute.settings import Word
+
+Metric = Annotated[Literal["hops", "delay", "time", "capacity", "weight"], Word]
+Start = Annotated[Literal["shortest", "cold"], Word]

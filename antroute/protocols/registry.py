@@ -1,0 +1,56 @@
+"""Finding a protocol by the name that a scenario gives it."""
+
+import runpy
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from antroute.engine.router import Protocol
+from antroute.errors import InputError, suggest
+
+BUILT_IN = {
+    "trail": "trail.protocol:Trail",
+    "antnet": "antnet.protocol:AntNet",
+    "static": "static:Static",
+    "ospf": "ospf:Ospf",
+}
+
+
+def find_protocol(kind: str | type[Protocol], base: Path = Path()) -> type[Protocol]:
+    """A built-in protocol, or `module:Class` from a file in `base` or an installed module."""
+    if isinstance(kind, type):
+        found = kind
+    elif ":" in kind:
+        found = _load(kind, base)
+    elif (name := kind.strip().lower().replace("_", "-")) in BUILT_IN:
+        found = _load(f"antroute.protocols.{BUILT_IN[name]}", base)
+    else:
+        raise InputError(
+            f"unknown protocol {kind!r}; {suggest(kind, BUILT_IN)} "
+            '(for a label of your own, add a line such as kind = "ospf")'
+        )
+    if not (isinstance(found, type) and issubclass(found, Protocol)):
+        raise InputError(f"{kind!r} is not a protocol; make it a subclass of antroute.Protocol")
+    return found
+
+
+def protocol_file(kind: str | type[Protocol], base: Path) -> Path | None:
+    """The file beside the scenario that defines a user's protocol, if there is one."""
+    if isinstance(kind, type) or ":" not in kind:
+        return None
+    file = base / f"{kind.rpartition(':')[0].removesuffix('.py')}.py"
+    return file if file.is_file() else None
+
+
+def _load(kind: str, base: Path) -> type[Protocol]:
+    module, _, name = kind.rpartition(":")
+    if file := protocol_file(kind, base):
+        contents = runpy.run_path(str(file), run_name=file.stem)
+    elif all(map(str.isidentifier, module.split("."))) and find_spec(module.partition(".")[0]):
+        contents = vars(import_module(module))
+    else:
+        raise InputError(f"no module {module!r}; install it, or save it beside the scenario")
+    if name not in contents:
+        classes = (key for key, value in contents.items() if isinstance(value, type))
+        raise InputError(f"{module} has no class {name!r}; {suggest(name, classes)}")
+    return contents[name]

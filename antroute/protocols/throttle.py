@@ -1,0 +1,35 @@
+"""The exponential back-off with which routers pace their reactions."""
+
+import math
+from collections.abc import Callable
+
+import simpy
+
+
+class Throttle:
+    """Runs an action `delay` after a request. Requests in quick succession wait out a hold
+    time, which doubles up to `max_hold` and is reset by a quiet spell as long as itself."""
+
+    def __init__(
+        self,
+        env: simpy.Environment,
+        action: Callable[[], None],
+        delay: float,
+        hold: float,
+        max_hold: float,
+    ) -> None:
+        self._env, self._action = env, action
+        self._delay, self._first_hold, self._max_hold = delay, hold, max_hold
+        self._hold, self._last, self._pending = hold, -math.inf, False
+
+    def request(self) -> None:
+        if self._pending:
+            return
+        wait = self._last + self._hold - self._env.now
+        self._hold = min(2 * self._hold, self._max_hold) if wait > 0 else self._first_hold
+        self._pending = True
+        self._env.timeout(max(wait, self._delay)).callbacks.append(self._fire)
+
+    def _fire(self, _: simpy.Event) -> None:
+        self._pending, self._last = False, self._env.now
+        self._action()

@@ -1,0 +1,1 @@
+"""Scenarios, replications, sweeps, failure analysis, statistics and stored results."""

@@ -1,0 +1,209 @@
+"""A scenario made ready to run: its network read, traffic scaled and events placed."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+
+from antroute.engine.results import Run
+from antroute.engine.router import Protocol
+from antroute.engine.setup import Episode, Setup, Stream
+from antroute.engine.simulation import Simulation
+from antroute.errors import InputError, located
+from antroute.network import bounds, paths
+from antroute.network.conditions import change_times, link_state, link_states, usable_capacity
+from antroute.network.topology import load_network
+from antroute.network.traffic import Traffic
+from antroute.protocols.registry import find_protocol, protocol_file
+from antroute.study.events import Places, Timetable
+from antroute.study.schema import Scenario
+from antroute.study.workload import Workload
+
+USUAL_HOPS_PER_SECOND = 15e6  # only to warn of a long run
+MAX_HOPS = 1e12  # in one packet run
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The best that any routing could do over some stretch of time. None where it does not hold."""
+
+    peak_utilisation: float | None = None
+    delay_mean_s: float | None = None
+
+
+class Experiment:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        with located(scenario.name):
+            self.protocols = {label: self._protocol(label) for label in scenario.protocols}
+            links = scenario.network
+            self.network = load_network(
+                links.topology,
+                base=scenario.base,
+                capacity=links.capacity,
+                default_capacity=links.default_capacity,
+                delay=links.delay,
+                default_delay=links.default_delay,
+            )
+            self.workloads: list[Workload] = []
+            for number, settings in enumerate(scenario.traffic, 1):
+                with located(f"traffic[{number}]"):
+                    workload = Workload(settings, self.network, scenario.base, scenario.duration)
+                    workload.scale_to_load(partial(bounds.least_peak_utilisation, self.network))
+                self.workloads.append(workload)
+            demand = np.sum([workload.shape() for workload in self.workloads], axis=0)
+            self.places = Places(scenario, self.network, demand)
+            self.timetable = Timetable(scenario, self.network, self.places)
+            for workload in self.workloads:
+                if workload.settings.load_basis == "after-events":
+                    workload.scale_to_load(self._worst_peak_utilisation)
+            self._refuse_endless()
+
+    @property
+    def assumptions(self) -> list[str]:
+        """A sentence for each thing that the inputs did not say."""
+        demands = (text for part in self.workloads for text in part.demands.assumptions)
+        return list(dict.fromkeys([*self.network.assumptions, *demands, *self.places.assumptions]))
+
+    @property
+    def files(self) -> list[Path]:
+        """Every input file other than the scenario's own."""
+        kinds = (self._kind(label) for label in self.protocols)
+        code = filter(None, (protocol_file(kind, self.scenario.base) for kind in kinds))
+        demands = (file for part in self.workloads for file in part.demands.files)
+        return list(dict.fromkeys([*self.network.files, *demands, *code]))
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        """From the end of the warm-up until the network next changes."""
+        warmup, duration = self.scenario.warmup, self.scenario.duration
+        changes = [*change_times(self.timetable.fixed, duration), self.timetable.random_from]
+        return self._bounds(warmup, min([duration, *(t for t in changes if t > warmup)]))
+
+    @cached_property
+    def episodes(self) -> list[Episode]:
+        return [
+            replace(episode, optimal_delay=self._optimal_delay(episode.start, episode.end))
+            for episode in self.timetable.episodes()
+        ]
+
+    @cached_property
+    def expected_hops(self) -> float:
+        """About how many link crossings one packet run has to simulate."""
+        duration, hops = self.scenario.duration, self._fewest_hops.T
+        demand = self._typical_traffic.demand(self.network.size, 0, duration)
+        mean_hops = (demand * hops).sum() / max(demand.sum(), 1e-300)
+        return self._typical_traffic.packets(0, duration) * max(mean_hops, 1)
+
+    def warning(self, runs: int) -> str | None:
+        """What to say before starting this many runs, if they will take long."""
+        seconds = runs * self.expected_hops / USUAL_HOPS_PER_SECOND
+        if self.scenario.network.engine != "packet" or seconds < 900:
+            return None
+        return (
+            f"Simulating every packet will take about {seconds / 3600:.1f} processor hours. "
+            'With network.engine = "fluid" the time does not depend on the link rate.'
+        )
+
+    def traffic(self, seed: int) -> Traffic:
+        parts = [
+            workload.traffic(np.random.default_rng((seed, Stream.DEMAND, number)))
+            for number, workload in enumerate(self.workloads)
+        ]
+        return Traffic.join(parts)
+
+    def setup(self, seed: int) -> Setup:
+        scenario, links = self.scenario, self.scenario.network
+        return Setup(
+            self.network,
+            self.traffic(seed),
+            scenario.duration,
+            warmup=scenario.warmup,
+            seed=seed,
+            conditions=self.timetable.conditions(seed),
+            episodes=self.episodes,
+            engine=links.engine,
+            buffer=links.buffer,
+            router_buffer=8 * (links.router_buffer or math.inf),
+            hop_limit=links.hop_limit or max(64, 2 * int(self._fewest_hops.max())),
+            ttl=links.ttl or math.inf,
+            detection=links.detection,
+            resolution=scenario.resolution or _resolution(scenario.duration),
+        )
+
+    def run(self, label: str, seed: int, progress: Callable[[float], None] | None = None) -> Run:
+        """Simulate one protocol on one seed."""
+        with located(f"{self.scenario.name}: protocols.{label}"):
+            return Simulation(self.setup(seed), *self.protocols[label]).run(label, progress)
+
+    def _kind(self, label: str) -> str | type[Protocol]:
+        table = self.scenario.protocols[label]
+        return next((value for key, value in table.items() if key.lower() == "kind"), label)
+
+    def _protocol(self, label: str) -> tuple[type[Protocol], Protocol.Options]:
+        with located(f"protocols.{label}"):
+            protocol = find_protocol(self._kind(label), self.scenario.base)
+        table = self.scenario.protocols[label]
+        options = {key: value for key, value in table.items() if key.lower() != "kind"}
+        return protocol, protocol.Options.read(options, "protocols", label)
+
+    def _worst_peak_utilisation(self, demand: np.ndarray) -> float:
+        fixed = self.timetable.fixed
+        states = [link_state(self.network, fixed, 0.0)]
+        states += [state for _, state in link_states(self.network, fixed, self.scenario.duration)]
+        distinct = {usable_capacity(state).tobytes(): usable_capacity(state) for state in states}
+        peak = partial(bounds.least_peak_utilisation, self.network, demand)
+        return max(map(peak, distinct.values()))
+
+    def _refuse_endless(self) -> None:
+        if self.scenario.network.engine == "packet" and self.expected_hops > MAX_HOPS:
+            hours = self.expected_hops / USUAL_HOPS_PER_SECOND / 3600
+            raise InputError(
+                f"one run has {self.expected_hops:.1e} packet hops and would take about "
+                f'{hours:,.0f} hours; the limit is {MAX_HOPS:.0e}, so set network.engine = "fluid"'
+            )
+
+    @cached_property
+    def _typical_traffic(self) -> Traffic:
+        return self.traffic(self.scenario.seeds[0])
+
+    @cached_property
+    def _fewest_hops(self) -> np.ndarray:
+        hops = paths.distances(self.network, paths.arc_costs(self.network, "hops"))
+        return np.nan_to_num(hops, posinf=0)
+
+    def _fixed_links(self, start: float, stop: float) -> np.ndarray | None:
+        """The links' state between two times, if it and the demand are the same for every seed."""
+        changes = change_times(self.timetable.fixed, stop)
+        if (changes and changes[-1] > start) or self.timetable.random_from < stop:
+            return None
+        if not all(part.steady for part in self.workloads):
+            return None
+        return link_state(self.network, self.timetable.fixed, start)
+
+    def _bounds(self, start: float, stop: float) -> Bounds:
+        if (links := self._fixed_links(start, stop)) is None:
+            return Bounds()
+        demand = self._typical_traffic.demand(self.network.size, start, stop)
+        peak = bounds.least_peak_utilisation(self.network, demand, usable_capacity(links))
+        return Bounds(peak, self._optimal_delay(start, stop))
+
+    def _optimal_delay(self, start: float, stop: float) -> float | None:
+        """It needs unchanging Poisson traffic, with exponential sizes of one mean."""
+        links, sources = self._fixed_links(start, stop), self._typical_traffic.sources
+        on = sources[(sources["start"] < stop) & (sources["stop"] > start)]
+        unfit = on["fixed_gap"] | on["fixed_size"] | (on["start"] > start) | (on["stop"] < stop)
+        if links is None or unfit.any() or len(set(on["bits"])) != 1:
+            return None
+        demand = self._typical_traffic.demand(self.network.size, start, stop)
+        capacity = usable_capacity(links)
+        return bounds.optimal_delay(self.network, demand, on["bits"][0], capacity, links["delay"])
+
+
+def _resolution(duration: float) -> float:
+    """A tenth of a second, or the power of ten that gives from 100 to 10,000 intervals."""
+    finest, coarsest = math.ceil(math.log10(duration / 1e4)), math.floor(math.log10(duration / 100))
+    return 10.0 ** max(min(-1, coarsest), finest)
