@@ -11,17 +11,18 @@ from importlib import import_module
 
 from antroute.errors import InputError
 
-COMMANDS: list[str] = ["solve"]
+COMMANDS: list[str] = ["run", "sweep", "solve"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
 
-    from antroute.cli.terminal import note
+    from antroute.cli.terminal import logged_notes, note
     from antroute.jit import on_compile
 
     try:
-        with on_compile(lambda: note("Compiling the kernels; later runs skip this step.")):
+        compiling = on_compile(lambda: note("Compiling the kernels; later runs skip this step."))
+        with compiling, logged_notes():
             document = options.execute(options)
         if options.json:
             print(json.dumps(document, allow_nan=False))

@@ -1,12 +1,17 @@
 """Terminal output. Results go to standard output and the rest to standard error, as plain text."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
+
+if TYPE_CHECKING:
+    from antroute.study import tables
 
 _out = Console(markup=False, emoji=False, highlight=False)
 _err = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -31,6 +36,33 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, labels: int =
         grid.add_row(*row)
     width = _out.width if _out.is_terminal else 1000
     Console(markup=False, emoji=False, highlight=False, width=width).print(grid)
+
+
+def show(result: "tables.Table") -> None:
+    """Print a table with its title and notes, if it has rows."""
+    if result.rows:
+        _out.print(result.title, style="bold", soft_wrap=True)
+        table(result.header, result.rows, labels=result.labels)
+        say("\n".join([*result.notes, ""]))
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+@contextmanager
+def logged_notes() -> Iterator[None]:
+    """Print what the package logs inside the block as notes."""
+    log, handler = logging.getLogger("antroute"), _Notes()
+    level = log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
 
 
 @contextmanager

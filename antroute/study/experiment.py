@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -18,20 +18,13 @@ from antroute.network.conditions import change_times, link_state, link_states, u
 from antroute.network.topology import load_network
 from antroute.network.traffic import Traffic
 from antroute.protocols.registry import find_protocol, protocol_file
+from antroute.study.comparison import Bounds
 from antroute.study.events import Places, Timetable
 from antroute.study.schema import Scenario
 from antroute.study.workload import Workload
 
 USUAL_HOPS_PER_SECOND = 15e6  # only to warn of a long run
 MAX_HOPS = 1e12  # in one packet run
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """The best that any routing could do over some stretch of time. None where it does not hold."""
-
-    peak_utilisation: float | None = None
-    delay_mean_s: float | None = None
 
 
 class Experiment:
@@ -168,7 +161,7 @@ class Experiment:
 
     @cached_property
     def _typical_traffic(self) -> Traffic:
-        return self.traffic(self.scenario.seeds[0])
+        return self.traffic(1)
 
     @cached_property
     def _fewest_hops(self) -> np.ndarray:
@@ -186,10 +179,10 @@ class Experiment:
 
     def _bounds(self, start: float, stop: float) -> Bounds:
         if (links := self._fixed_links(start, stop)) is None:
-            return Bounds()
+            return Bounds(None, None, start, stop)
         demand = self._typical_traffic.demand(self.network.size, start, stop)
         peak = bounds.least_peak_utilisation(self.network, demand, usable_capacity(links))
-        return Bounds(peak, self._optimal_delay(start, stop))
+        return Bounds(peak, self._optimal_delay(start, stop), start, stop)
 
     def _optimal_delay(self, start: float, stop: float) -> float | None:
         """It needs unchanging Poisson traffic, with exponential sizes of one mean."""
@@ -201,6 +194,12 @@ class Experiment:
         demand = self._typical_traffic.demand(self.network.size, start, stop)
         capacity = usable_capacity(links)
         return bounds.optimal_delay(self.network, demand, on["bits"][0], capacity, links["delay"])
+
+
+def warm_up() -> None:
+    """Load the libraries and kernels that any run needs."""
+    table = {"duration": 1, "network": {"topology": "simplenet"}, "traffic": {"rate": 1e3}}
+    Experiment(Scenario.read(table | {"protocols": {"static": {}}})).run("static", 1)
 
 
 def _resolution(duration: float) -> float:

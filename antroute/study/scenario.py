@@ -44,12 +44,13 @@ def load_scenario(
     with located(where):
         table = _lower_keys(table)
         tables = protocol_tables(table.get("protocols", ["trail", "antnet", "ospf"]))
+        protocols = protocols if protocols is None or isinstance(protocols, str) else [*protocols]
         if protocols is not None and isinstance(tables, dict):
-            tables = {label: tables.get(label, {}) for label in protocols}
+            tables = {label: tables.get(label, {}) for label in protocol_tables(protocols)}
         table["protocols"] = tables
         for key, value in (settings or {}).items():
             with located(key):
-                _assign(table, key.split("."), value)
+                assign(table, key, value)
         return Scenario.read(table)
 
 
@@ -59,6 +60,18 @@ def parse_value(text: str) -> Any:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
         return text.strip()
+
+
+def parse_values(text: str) -> list[Any]:
+    """Values separated by commas. Those inside brackets or quotes do not separate."""
+    if isinstance(values := parse_value(f"[{text}]"), list):
+        return values
+    return [parse_value(part) for part in text.split(",") if part.strip()]
+
+
+def assign(table: dict[str, Any], key: str, value: Any) -> None:
+    """Set a value by its dotted key."""
+    _assign(table, key.split("."), _copied(value))
 
 
 def _find(source: str | Path) -> Path:
@@ -94,6 +107,10 @@ def _copied(value: Any) -> Any:
     return [_copied(item) for item in value] if isinstance(value, list) else value
 
 
+def _folded(key: object) -> str:
+    return str(key).lower().replace("-", "_")
+
+
 def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
     lowered = {str(key).lower(): value for key, value in table.items()}
     if len(lowered) < len(table):
@@ -120,7 +137,7 @@ def _assign(table: Any, keys: list[str], value: Any) -> None:
         _assign(list(table.values()), rest, value)
     else:
         if key not in table:
-            key = next((own for own in table if str(own).lower() == key.lower()), key)
+            key = next((own for own in table if _folded(own) == _folded(key)), key)
         if rest:
             _assign(table.setdefault(key, [] if key == "events" else {}), rest, value)
         else:

@@ -120,11 +120,8 @@ class TrafficSettings(Settings):
             (("flows",), ("poisson", "cbr", "on-off")),
         ):
             for key in keys:
-                if (
-                    key in self.model_fields_set
-                    and getattr(self, key)
-                    and self.arrivals not in kinds
-                ):
+                given_value = getattr(self, key) != type(self).model_fields[key].default
+                if given_value and self.arrivals not in kinds:
                     raise InputError(f'`{key}` needs arrivals = "{kinds[0]}"')
         return self
 

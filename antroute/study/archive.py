@@ -1,0 +1,119 @@
+"""Comparisons as a store's records, and back. docs/results.md describes the format."""
+
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from antroute.engine.results import Incident, Run, Trace
+from antroute.engine.setup import Episode
+from antroute.errors import InputError
+from antroute.network.model import Network
+from antroute.study.comparison import TABLES, Bounds, Comparison, Sweep
+from antroute.study.identity import digest, plain
+from antroute.study.schema import Scenario
+from antroute.study.store import Store
+
+MOST_TRACES_HELD = 100  # with more runs, a trace is read from its file whenever it is used
+
+
+def load(folder: str | Path) -> Comparison | Sweep:
+    """Every finished run in a folder. The scenario's own files are not needed."""
+    store = Store(Path(folder).expanduser())
+    if store.kind not in ("run", "sweep"):
+        raise InputError(f"{folder} holds the results of `antroute {store.kind}`, not of runs")
+    points = _comparisons(store)
+    if not points:
+        raise InputError(f"no run has finished in {folder}; repeat the command that made it")
+    return Sweep(tuple(points), store.folder) if store.kind == "sweep" else points[0]
+
+
+def save_point(store: Store, point: Comparison, protocols: dict[str, Any], order: int) -> None:
+    """Save all but the runs. `protocols` has each label's `options`, and its `runs`' common key."""
+    key = f"points/{digest(point.settings)[:16]}"
+    scenario = plain(point.scenario)
+    if key in store:
+        before = store.document(key)
+        protocols, order = before["protocols"] | protocols, before["order"]
+        scenario["protocols"] = before["scenario"]["protocols"] | scenario["protocols"]
+        scenario["seeds"] = list(dict.fromkeys(before["scenario"]["seeds"] + scenario["seeds"]))
+    arrays, network = _split(point.network)
+    document = {
+        "order": order,
+        "settings": point.settings,
+        "scenario": scenario,
+        "protocols": protocols,
+        "network": network,
+        "bounds": asdict(point.bounds),
+        "assumptions": point.assumptions,
+        "episodes": [asdict(episode) for episode in point.episodes],
+    }
+    store.put(key, document, arrays)
+
+
+def run_key(common: str, seed: int) -> str:
+    return f"runs/{common}-seed{seed}"
+
+
+def save_run(store: Store, key: str, run: Run) -> None:
+    store.put(key, run.to_dict(), _split(run.trace)[0])
+
+
+def read_run(store: Store, key: str, *, lazily: bool) -> Run:
+    document = store.document(key)
+    document["incidents"] = tuple(Incident(**incident) for incident in document["incidents"])
+    return Run(**document, trace=_StoredTrace(store, key) if lazily else Trace(**store.arrays(key)))
+
+
+def save_tables(store: Store) -> None:
+    """Write the CSV tables, of everything in the folder."""
+    everything = Sweep(tuple(_comparisons(store, most_held=0)))
+    for kind in TABLES:
+        store.put_table(kind, everything.rows(kind))
+
+
+class _StoredTrace(Trace):
+    def __init__(self, store: Store, key: str) -> None:
+        vars(self).update(_store=store, _key=key)
+
+    def __getattr__(self, name: str) -> np.ndarray:
+        if name not in Trace.__dataclass_fields__:
+            raise AttributeError(name)
+        return self._store.arrays(self._key)[name]
+
+
+def _comparisons(store: Store, most_held: int = MOST_TRACES_HELD) -> list[Comparison]:
+    lazily = len(store.keys("runs")) > most_held
+    documents = {key: store.document(key) for key in store.keys("points")}
+    points = []
+    for key, document in sorted(documents.items(), key=lambda item: item[1]["order"]):
+        scenario = Scenario.read(document["scenario"])
+        commons = (protocol["runs"] for protocol in document["protocols"].values())
+        keys = (run_key(common, seed) for common in commons for seed in scenario.seeds)
+        if runs := tuple(read_run(store, key, lazily=lazily) for key in keys if key in store):
+            values = document["network"].items()
+            network = Network(
+                **{name: tuple(v) if isinstance(v, list) else v for name, v in values},
+                **store.arrays(key),
+            )
+            points.append(
+                Comparison(
+                    scenario,
+                    replace(network, files=tuple(map(Path, network.files))),
+                    runs,
+                    Bounds(**document["bounds"]),
+                    tuple(document["assumptions"]),
+                    tuple(Episode(**episode) for episode in document["episodes"]),
+                    document["settings"],
+                    store.folder,
+                )
+            )
+    return points
+
+
+def _split(record: Network | Trace) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """Its arrays, and its other fields."""
+    values = {field.name: getattr(record, field.name) for field in fields(record)}
+    arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+    return arrays, plain({name: value for name, value in values.items() if name not in arrays})

@@ -1,0 +1,164 @@
+"""Results as tables of plain text, for the terminal and the HTML report alike."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from antroute.study.comparison import Comparison, Sweep
+from antroute.study.statistics import Estimate
+from antroute.units import show
+
+# A heading and a unit for each metric shown. Loss stands by delay, which dropping flatters.
+COLUMNS = {
+    "loss": ("loss", "%"),
+    "delay_mean_s": ("mean delay", "s"),
+    "delay_p99_s": ("99% delay", "s"),
+    "throughput_bps": ("throughput", "bit/s"),
+    "peak_utilisation": ("peak load", "%"),
+    "overhead": ("overhead", "%"),
+}
+PATH_COLUMNS = {
+    "hops_mean": ("mean hops", ""),
+    "stretch": ("stretch", ""),
+    "looped": ("looped", "%"),
+    "reordered": ("reordered", "%"),
+}
+BEST = "best possible"
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    notes: list[str] = field(default_factory=list)  # sentences to print beneath
+    labels: int = 1  # how many columns, from the left, are text rather than figures
+
+
+def comparison_table(result: Comparison) -> Table:
+    """A row for each protocol, and one for the bounds."""
+    scenario, bounds = result.scenario, result.bounds
+    span = _span(scenario.warmup, scenario.duration)
+    notes = [_replications(result)]
+    if bounds.until_s < scenario.duration:
+        covered = f"Peak load and the {BEST} cover {_span(bounds.from_s, bounds.until_s)}"
+        notes.append(f"{covered}, before the network changes.")
+    if bounds.peak_utilisation is None:
+        notes.append("No bound holds: traffic or failures are drawn afresh for each seed.")
+    return Table(
+        f"{scenario.name}, {span}", ["protocol", *_headings(COLUMNS)], _rows(result), notes
+    )
+
+
+def path_table(result: Comparison) -> Table:
+    """How far packets went, and whether they looped or overtook each other."""
+    rows = [[label, *_cells(values, PATH_COLUMNS)] for label, values in result.summary().items()]
+    return Table("Paths", ["protocol", *_headings(PATH_COLUMNS)], rows)
+
+
+def difference_table(result: Comparison, reference: str | None = None) -> Table:
+    """Each other protocol minus `reference`. It has no rows without two protocols and two seeds."""
+    columns = {metric: COLUMNS[metric] for metric in list(COLUMNS)[:4]}
+    rows = [
+        [label, *(_difference(values[metric], unit) for metric, (_, unit) in columns.items())]
+        for label, values in result.differences(reference).items()
+        if values["loss"].n > 1
+    ]
+    title = f"Difference from {reference or result.protocols[0]}, paired by seed"
+    notes = ["* The 95% interval leaves out zero."]
+    return Table(title, ["protocol", *_headings(columns)], rows, notes)
+
+
+def incident_tables(result: Comparison) -> list[Table]:
+    """A table for each event."""
+    tables, counts = [], Counter(run.protocol for run in result.runs)
+    for episode, by_protocol in zip(result.episodes, result.incident_summary(), strict=True):
+        optimum = episode.optimal_delay
+        rows = [
+            [
+                label,
+                _packets(values["lost"]),
+                _packets(values["lost_unnoticed"]),
+                interval(values["delay_mean_s"], "s"),
+                _settling(values["recovery_s"], counts[label]),
+                _settling(values["adaptation_s"], counts[label]) if optimum else "–",
+            ]
+            for label, values in by_protocol.items()
+        ]
+        if optimum:
+            rows.append([BEST, "", "", show(optimum, "s"), "", ""])
+        header = ["protocol", "packets lost", "unnoticed", "mean delay", "recovery", "adaptation"]
+        title = f"After the {episode.label}, {_span(episode.start, episode.end)}"
+        tables.append(Table(title, header, rows))
+    return tables
+
+
+def sweep_table(result: Sweep) -> Table:
+    """The comparison table's rows for every point, behind its settings."""
+    rows = [
+        [*map(setting, point.settings.values()), *row] for point in result for row in _rows(point)
+    ]
+    notes = list(dict.fromkeys(map(_replications, result)))
+    if any(point.bounds.until_s < point.scenario.duration for point in result):
+        notes.append(f"Peak load and the {BEST} cover only the time before the network changes.")
+    header = [*result.vary, "protocol", *_headings(COLUMNS)]
+    return Table(result[0].scenario.name, header, rows, notes, labels=len(result.vary) + 1)
+
+
+def interval(value: Estimate, unit: str) -> str:
+    """A mean and its interval's half width in one unit, such as "12.3 ± 0.4 ms"."""
+    text = show(value.mean, unit)
+    if value.mean is None or not value.half_width:
+        return text
+    if not value.mean:
+        return f"0 ± {show(value.half_width, unit)}"
+    number, space, suffix = (text[:-1], "", "%") if unit == "%" else text.partition(" ")
+    half = float(f"{value.half_width * float(number.replace(',', '')) / value.mean:.2g}")
+    return f"{number} ± {half:,g}{space}{suffix}"
+
+
+def setting(value: Any) -> str:
+    """A varied key's value as a user would type it."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _rows(result: Comparison) -> list[list[str]]:
+    rows = [[label, *_cells(values, COLUMNS)] for label, values in result.summary().items()]
+    bounds = [(getattr(result.bounds, metric, None), unit) for metric, (_, unit) in COLUMNS.items()]
+    best = ["" if value is None else show(value, unit) for value, unit in bounds]
+    return [*rows, [BEST, *best]] if any(best) else rows
+
+
+def _headings(columns: dict[str, tuple[str, str]]) -> list[str]:
+    return [heading for heading, _ in columns.values()]
+
+
+def _cells(values: dict[str, Estimate], columns: dict[str, tuple[str, str]]) -> list[str]:
+    return [interval(values[metric], unit) for metric, (_, unit) in columns.items()]
+
+
+def _difference(value: Estimate, unit: str) -> str:
+    sign = "+" if (value.mean or 0) > 0 else ""
+    return f"{sign}{interval(value, unit)}{' *' if value.significant else ''}"
+
+
+def _packets(value: Estimate) -> str:
+    return f"{value.mean:,.0f}" + (f" ± {value.half_width:,.0f}" if value.half_width else "")
+
+
+def _settling(value: Estimate, runs: int) -> str:
+    if not value.n:
+        return "never"
+    return interval(value, "s") + (f", never in {runs - value.n} of {runs}" * (value.n < runs))
+
+
+def _span(start: float, stop: float) -> str:
+    return f"{start:,.10g} to {stop:,.10g} s"
+
+
+def _replications(result: Comparison) -> str:
+    counts = sorted(set(Counter(run.protocol for run in result.runs).values()))
+    if counts == [1]:
+        return "One seed, so there are no intervals; ask for more seeds before concluding anything."
+    return f"Means of {' or '.join(map(str, counts))} seeds, ± half the 95% interval."
