@@ -54,10 +54,15 @@ class Router:
         self.meters = plane.meters[self.arcs]  # by port: see `plane.METER`
         self.originated = plane.originated[index]  # bits so far, by destination
         self.ports = [Port(self, port) for port in range(len(self.links))]
+        self._all_packets, self._inward = plane.meters["packets"], network.reverse[self.arcs]
 
     def costs(self, metric: str) -> np.ndarray:
         """Each port's cost under a metric, infinite if it is down."""
         return self.plan.arc_costs(metric, self.env.plane.known)[self.arcs]
+
+    def received(self) -> list[float]:
+        """By port, how many packets and messages the neighbour has sent this way so far."""
+        return self._all_packets[self._inward].tolist()
 
     def launch(self, ant: Process) -> simpy.Process:
         """Start an ant: a SimPy process, a sample of which the report's replay follows."""
