@@ -1,13 +1,17 @@
 """Link-state routing: flood each router's link costs, and run Dijkstra on what has arrived."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import simpy
 
-from antroute.engine.router import Port, Process, Router
+from antroute.engine.plan import Plan
+from antroute.engine.router import Port, Router
 from antroute.network.paths import router_routes
 from antroute.protocols.neighbours import Neighbourly
 from antroute.protocols.throttle import Throttle
+from antroute.protocols.ties import keep_one
 from antroute.settings import Seconds, Timer
 
 ACK_BYTES = 64
@@ -18,31 +22,25 @@ class Advert(NamedTuple):
     sequence: int
     arcs: slice
     costs: np.ndarray
-
-    @property
-    def size(self) -> int:
-        return 64 + 8 * len(self.costs)
+    size: int  # bytes
 
 
 class LinkState(Neighbourly):
     """Subclasses say what links cost, in `planned_costs` and `own_costs`."""
 
     class Options(Neighbourly.Options):
+        multipath: bool = True
         spf_delay: Seconds = 0.0
         spf_hold: Seconds = 0.05
         spf_max_hold: Seconds = 5.0
-        processing: Seconds = 0.001  # for each advert received
-        retransmit: Timer | None = 5.0  # None floods without acknowledgements
+        processing: Seconds = 0.001  # for each update received
+        pacing: Seconds = 0.0  # the least gap between updates; adverts that wait share one
+        acknowledge: bool = True  # if not, acknowledgements ride on other traffic at no cost
+        retransmit: Timer = 5.0
+        refresh: Timer = 1800.0
 
-    def __init__(self, router: Router, options: Any) -> None:
-        super().__init__(router, options)
-        self.database = self.planned_costs().copy()  # cost by arc, as last heard
-        self.adverts: dict[int, Advert] = {}  # the newest from each origin
-        timers = options.spf_delay, options.spf_hold, options.spf_max_hold
-        self.spf = Throttle(self.env, self.compute_routes, *timers)
-        self.origination = Throttle(self.env, self.advertise, *timers)
-
-    def planned_costs(self) -> np.ndarray:
+    @classmethod
+    def planned_costs(cls, plan: Plan, options: Any) -> np.ndarray:
         """Every arc's cost at time 0, when the network has converged."""
         raise NotImplementedError
 
@@ -50,16 +48,27 @@ class LinkState(Neighbourly):
         """What this router's ports cost now."""
         raise NotImplementedError
 
+    def __init__(self, router: Router, options: Any) -> None:
+        super().__init__(router, options)
+        self.database = self.planned_costs(router.plan, options).copy()  # by arc, as last heard
+        self.adverts: dict[int, Advert] = {}  # the newest from each origin
+        self._news: list[tuple[Advert, Port | None]] = []  # to be flooded, and where from
+        timers = options.spf_delay, options.spf_hold, options.spf_max_hold
+        self.spf = Throttle(self.env, self.compute_routes, *timers)
+        self.origination = Throttle(self.env, self.advertise, *timers)
+        paced = Throttle(self.env, self._flood, 0.0, options.pacing, options.pacing)
+        self._request_flood = paced.request if options.pacing else self._flood
+
     def start(self) -> None:
         self.compute_routes()
+        self.router.every(self.options.refresh, self.advertise)
 
     def neighbour_changed(self, port: Port, was_usable: bool) -> None:
         self.database[self.router.arcs] = np.where(self.usable, self.own_costs(), np.inf)
         if not self.usable[port.index]:
             self.withdraw(port)
         elif not was_usable:  # the two sides may have missed each other's news
-            for advert in self.adverts.values():
-                self._pass_on(advert, port)
+            self._send(list(self.adverts.values()), port)
         self.origination.request()
         self.spf.request()
 
@@ -70,42 +79,59 @@ class LinkState(Neighbourly):
     def advertise(self) -> None:
         router = self.router
         last = self.adverts.get(router.index)
+        sequence = last.sequence + 1 if last else 1
         costs = np.where(self.usable, self.own_costs(), np.inf)
-        self._accept(Advert(router.index, last.sequence + 1 if last else 1, router.arcs, costs))
+        self._accept(Advert(router.index, sequence, router.arcs, costs, 64 + 8 * len(costs)), None)
+        self._request_flood()
 
-    def receive(self, message: Advert, port: Port) -> None:
-        known = self.adverts.get(message.origin)
-        if known is None or message.sequence > known.sequence:
-            self._accept(message, port)
+    def receive(self, message: list[Advert], port: Port) -> None:
+        for advert in message:
+            known = self.adverts.get(advert.origin)
+            if known is None or advert.sequence > known.sequence:
+                self._accept(advert, port)
+        if self._news:
+            self._request_flood()
 
     def compute_routes(self) -> None:
         router = self.router
         router_routes(router.plan.network, self.two_way_costs(), router.index, router.routes)
+        if not self.options.multipath:
+            keep_one(router.routes, router.index)
 
     def two_way_costs(self) -> np.ndarray:
         """The database, less the links that only one end advertises."""
         back = self.database[self.router.plan.network.reverse]
         return np.where(back < np.inf, self.database, np.inf)
 
-    def _accept(self, advert: Advert, ingress: Port | None = None) -> None:
+    def _accept(self, advert: Advert, ingress: Port | None) -> None:
         self.adverts[advert.origin] = advert
-        for port in self.router.ports:
-            if port is not ingress and self.usable[port.index]:
-                self._pass_on(advert, port)
+        self._news.append((advert, ingress))
         if self.database[advert.arcs].tobytes() != advert.costs.tobytes():
             self.database[advert.arcs] = advert.costs
             self.spf.request()
 
-    def _pass_on(self, advert: Advert, port: Port) -> None:
-        if self.options.retransmit:
-            self.env.process(self._send_until_acknowledged(advert, port))
-        else:
-            port.post(advert, advert.size, self.options.processing)
+    def _flood(self) -> None:
+        news, self._news = self._news, []
+        for port in self.router.ports:
+            self._send([advert for advert, ingress in news if ingress is not port], port)
 
-    def _send_until_acknowledged(self, advert: Advert, port: Port) -> Process:
-        while self.usable[port.index] and self.adverts[advert.origin] is advert:
-            if (yield port.send(advert.size, processing=self.options.processing)):
-                port.neighbour.protocol.receive(advert, port.far_end)
-                if (yield port.far_end.send(ACK_BYTES)):
-                    return
-            yield self.env.timeout(self.options.retransmit)
+    def _send(self, update: list[Advert], port: Port) -> None:
+        if update and self.usable[port.index]:
+            size = sum([advert.size for advert in update])
+            hop = port.send(size, True, self.options.processing)
+            hop.callbacks.append(partial(self._deliver, update, port))
+
+    def _deliver(self, update: list[Advert], port: Port, hop: simpy.Event) -> None:
+        if not hop.value:
+            self._resend_later(update, port)
+            return
+        port.neighbour.protocol.receive(update, port.far_end)
+        if self.options.acknowledge:
+            port.far_end.send(ACK_BYTES).callbacks.append(
+                lambda ack: ack.value or self._resend_later(update, port)
+            )
+
+    def _resend_later(self, update: list[Advert], port: Port) -> None:
+        self.env.timeout(self.options.retransmit).callbacks.append(
+            lambda _: self._send([own for own in update if self.adverts[own.origin] is own], port)
+        )

@@ -31,6 +31,7 @@ class Neighbourly(Protocol):
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)
         self.usable = [port.up for port in router.ports]
+        self._up = self.usable.copy()
         self._heard = [0.0 for _ in router.ports]
         self._patience = options.bfd * options.bfd_multiplier if options.bfd else options.dead
         if options.bfd or options.hello:
@@ -45,8 +46,11 @@ class Neighbourly(Protocol):
         return [port for port in self.router.ports if self.usable[port.index]]
 
     def port_changed(self, port: Port) -> None:
-        self._heard[port.index] = self.env.now
-        self._set_usable(port, port.up)
+        was_up, self._up[port.index] = self._up[port.index], port.up
+        if port.up and not was_up:
+            self._heard[port.index] = self.env.now + port.delay
+        # New values for a link that has fallen silent do not bring it back.
+        self._set_usable(port, port.up and (self.usable[port.index] or not was_up))
 
     def _greet(self, port: Port) -> Process:
         bfd, random = self.options.bfd, self.router.random

@@ -11,8 +11,14 @@ from antroute.errors import InputError, suggest
 BUILT_IN = {
     "trail": "trail.protocol:Trail",
     "antnet": "antnet.protocol:AntNet",
+    "antnet-fa": "antnet.flying:AntNetFa",
     "static": "static:Static",
     "ospf": "ospf:Ospf",
+    "ospf-lfa": "ospf_lfa:OspfLfa",
+    "spf": "spf:Spf",
+    "bellman-ford": "bellman_ford:BellmanFord",
+    "q-routing": "q_routing:QRouting",
+    "oracle": "oracle:Oracle",
 }
 
 
