@@ -18,9 +18,8 @@ def _not_boolean(value: Any) -> Any:
 
 Seconds = Annotated[float, Field(ge=0), BeforeValidator(units.seconds)]
 Period = Annotated[float, Field(gt=0), BeforeValidator(units.seconds)]
-Timer = Annotated[
-    float, Field(ge=1e-4), BeforeValidator(units.seconds)
-]  # each tick is a SimPy event
+# Each tick is a SimPy event, so a timer has a floor.
+Timer = Annotated[float, Field(ge=1e-4), BeforeValidator(units.seconds)]
 BitRate = Annotated[float, Field(gt=0), BeforeValidator(units.bit_rate)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(units.share)]
 Load = Annotated[float, Field(gt=0, le=20), BeforeValidator(units.share)]
@@ -51,13 +50,18 @@ class Settings(BaseModel):
         for key, value in table.items():
             name = str(key).lower().replace("-", "_")
             if name not in cls.model_fields:
-                raise InputError(f"unknown key {key!r}; {suggest(name, cls.model_fields)}")
+                raise InputError(f"unknown key {key!r}; {cls._remedy(name)}")
             if name in tidy:
                 raise InputError(f"{name!r} is given twice; keep one")
-            optional = type(None) in get_args(cls.model_fields[name].annotation)
+            types = get_args(cls.model_fields[name].annotation)
+            optional = type(None) in types and str not in types  # a router may be called "off"
             switched_off = isinstance(value, str | bool) and str(value).lower() in _OFF
             tidy[name] = None if optional and switched_off else value
         return tidy
+
+    @classmethod
+    def _remedy(cls, unknown: str) -> str:
+        return suggest(unknown, cls.model_fields)
 
     @classmethod
     def read(cls, table: Any, *where: str) -> Self:

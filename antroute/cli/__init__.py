@@ -4,9 +4,13 @@ Those modules import the rest of the package inside `execute`, so that `--help` 
 """
 
 import argparse
+import io
 import json
+import os
+import re
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from importlib import import_module
 
 from antroute.errors import InputError
@@ -16,23 +20,45 @@ COMMANDS: list[str] = ["run", "sweep", "solve"]
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    try:
+        _execute(options)
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        return _fail(str(error), 2)
+    except MemoryError:
+        return _fail("out of memory; try fewer --jobs, or a smaller input", 2)
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    return 0
 
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelt out, so that it cannot steer a terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+
+
+def _execute(options: argparse.Namespace) -> None:
     from antroute.cli.terminal import logged_notes, note
     from antroute.jit import on_compile
 
-    try:
-        compiling = on_compile(lambda: note("Compiling the kernels; later runs skip this step."))
-        with compiling, logged_notes():
-            document = options.execute(options)
-        if options.json:
-            print(json.dumps(document, allow_nan=False))
-    except (InputError, OSError) as error:
-        print(f"antroute: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print("antroute: interrupted", file=sys.stderr)
-        return 130
-    return 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with (
+        on_compile(lambda: note("Compiling the kernels; later runs skip this step.")),
+        logged_notes(),
+        # What a user's protocol prints must stay out of the document.
+        redirect_stdout(sys.stderr if options.json else sys.stdout),
+    ):
+        document = options.execute(options)
+    if options.json:
+        print(json.dumps(document, allow_nan=False), flush=True)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"antroute: {printable(message)}", file=sys.stderr)
+    return status
 
 
 def _parser() -> argparse.ArgumentParser:

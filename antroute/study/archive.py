@@ -1,8 +1,10 @@
 """Comparisons as a store's records, and back. docs/results.md describes the format."""
 
-from dataclasses import asdict, fields, replace
+from collections.abc import Mapping
+from dataclasses import MISSING, asdict, fields
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,6 +18,8 @@ from antroute.study.schema import Scenario
 from antroute.study.store import Store
 
 MOST_TRACES_HELD = 100  # with more runs, a trace is read from its file whenever it is used
+
+Record = TypeVar("Record")
 
 
 def load(folder: str | Path) -> Comparison | Sweep:
@@ -62,8 +66,9 @@ def save_run(store: Store, key: str, run: Run) -> None:
 
 def read_run(store: Store, key: str, *, lazily: bool) -> Run:
     document = store.document(key)
-    document["incidents"] = tuple(Incident(**incident) for incident in document["incidents"])
-    return Run(**document, trace=_StoredTrace(store, key) if lazily else Trace(**store.arrays(key)))
+    incidents = tuple(_built(Incident, incident) for incident in document["incidents"])
+    trace = _StoredTrace(store, key) if lazily else _built(Trace, store.arrays(key))
+    return _built(Run, document | {"incidents": incidents, "trace": trace})
 
 
 def save_tables(store: Store) -> None:
@@ -75,41 +80,45 @@ def save_tables(store: Store) -> None:
 
 class _StoredTrace(Trace):
     def __init__(self, store: Store, key: str) -> None:
-        vars(self).update(_store=store, _key=key)
+        vars(self)["_read"] = partial(store.arrays, key)
 
-    def __getattr__(self, name: str) -> np.ndarray:
+    def __getattr__(self, name: str) -> Any:
         if name not in Trace.__dataclass_fields__:
             raise AttributeError(name)
-        return self._store.arrays(self._key)[name]
+        return self._read(name).get(name)
 
 
 def _comparisons(store: Store, most_held: int = MOST_TRACES_HELD) -> list[Comparison]:
     lazily = len(store.keys("runs")) > most_held
     documents = {key: store.document(key) for key in store.keys("points")}
-    points = []
-    for key, document in sorted(documents.items(), key=lambda item: item[1]["order"]):
-        scenario = Scenario.read(document["scenario"])
-        commons = (protocol["runs"] for protocol in document["protocols"].values())
-        keys = (run_key(common, seed) for common in commons for seed in scenario.seeds)
-        if runs := tuple(read_run(store, key, lazily=lazily) for key in keys if key in store):
-            values = document["network"].items()
-            network = Network(
-                **{name: tuple(v) if isinstance(v, list) else v for name, v in values},
-                **store.arrays(key),
-            )
-            points.append(
-                Comparison(
-                    scenario,
-                    replace(network, files=tuple(map(Path, network.files))),
-                    runs,
-                    Bounds(**document["bounds"]),
-                    tuple(document["assumptions"]),
-                    tuple(Episode(**episode) for episode in document["episodes"]),
-                    document["settings"],
-                    store.folder,
-                )
-            )
-    return points
+    in_order = sorted(documents, key=lambda key: documents[key]["order"])
+    points = (_comparison(store, key, documents[key], lazily) for key in in_order)
+    return [point for point in points if point.runs]
+
+
+def _comparison(store: Store, key: str, document: dict[str, Any], lazily: bool) -> Comparison:
+    scenario = Scenario.read(document["scenario"])
+    commons = (protocol["runs"] for protocol in document["protocols"].values())
+    keys = (run_key(common, seed) for common in commons for seed in scenario.seeds)
+    network = {name: tuple(v) if type(v) is list else v for name, v in document["network"].items()}
+    network["files"] = tuple(map(Path, network["files"]))
+    return Comparison(
+        scenario,
+        _built(Network, network | store.arrays(key)),
+        tuple(read_run(store, key, lazily=lazily) for key in keys if key in store),
+        _built(Bounds, document["bounds"]),
+        tuple(document["assumptions"]),
+        tuple(_built(Episode, episode) for episode in document["episodes"]),
+        document["settings"],
+        store.folder,
+    )
+
+
+def _built(kind: type[Record], stored: Mapping[str, Any]) -> Record:
+    """A dataclass from its stored fields. One that an earlier release lacked is None."""
+    known = fields(kind)  # type: ignore[arg-type]
+    needed = (f.name for f in known if f.name in stored or f.default is MISSING)
+    return kind(**{name: stored.get(name) for name in needed})
 
 
 def _split(record: Network | Trace) -> tuple[dict[str, np.ndarray], dict[str, Any]]:

@@ -2,9 +2,9 @@
 
 import logging
 import math
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from itertools import islice, product
 from pathlib import Path
@@ -13,15 +13,24 @@ from typing import Any
 import numpy as np
 
 from antroute.engine.results import Run
+from antroute.engine.setup import Episode
 from antroute.errors import InputError
 from antroute.study import archive
-from antroute.study.comparison import Comparison, Sweep
+from antroute.study.comparison import Bounds, Comparison, Sweep
 from antroute.study.executor import check_jobs, execute
 from antroute.study.experiment import Experiment
-from antroute.study.identity import class_digest, digest, file_digest, plain
-from antroute.study.scenario import ScenarioLike, assign, load_scenario
+from antroute.study.facts import (
+    Facts,
+    input_facts,
+    protocol_fact_names,
+    protocol_records,
+    scenario_facts,
+    world_digest,
+)
+from antroute.study.identity import digest, plain
+from antroute.study.scenario import ScenarioLike, load_scenario
 from antroute.study.schema import Scenario
-from antroute.study.store import Numbered, Store, slug, writing
+from antroute.study.store import Numbered, Store, writing
 from antroute.study.worker import Progress
 
 MAX_POINTS = 10_000
@@ -30,6 +39,7 @@ MAX_UNSAVED_RUNS = 2_000  # whose traces would all stay in memory
 
 Seeds = int | Iterable[int] | None
 Out = str | Path | Numbered | None
+Job = tuple[Experiment, str, int]  # with a label and a seed
 
 log = logging.getLogger("antroute")
 
@@ -72,6 +82,33 @@ def sweep(
     return _Batch(scenario, vary, protocols, seeds, settings, out).run(jobs, scheduler, progress)
 
 
+class _Point:
+    """One point of the grid."""
+
+    def __init__(self, scenario: Scenario, settings: dict[str, Any]) -> None:
+        self.experiment, self.settings = Experiment(scenario), plain(settings)
+        self.protocols = protocol_records(self.experiment)
+        self.jobs: dict[str, Job] = {
+            archive.run_key(self.protocols[label]["runs"], seed): (self.experiment, label, seed)
+            for label, seed in product(self.protocols, scenario.seeds)
+        }
+
+    def comparison(
+        self, runs: Mapping[str, Run] | None = None, folder: Path | None = None
+    ) -> Comparison:
+        experiment = self.experiment
+        return Comparison(
+            experiment.scenario,
+            experiment.network,
+            tuple(runs[key] for key in self.jobs) if runs else (),
+            experiment.bounds,
+            tuple(experiment.assumptions),
+            tuple(experiment.episodes),
+            self.settings,
+            folder,
+        )
+
+
 class _Batch:
     def __init__(
         self,
@@ -84,6 +121,8 @@ class _Batch:
     ) -> None:
         self._out, self._grid = out, _grid(vary)
         fixed = dict(settings or {})
+        if both := [key for key in vary if key in fixed]:
+            raise InputError(f"{both[0]} is both set and varied; keep one")
         if seeds is not None:
             fixed["seeds"] = list(seeds) if isinstance(seeds, Iterable) else seeds
         labels = protocols if protocols is None or isinstance(protocols, str) else list(protocols)
@@ -94,29 +133,17 @@ class _Batch:
 
     def run(self, jobs: int | None, scheduler: Any, progress: Progress | None) -> Sweep:
         check_jobs(jobs, scheduler)
-        experiments = [Experiment(scenario) for scenario in self._scenarios]
-        protocols = [_protocols(experiment) for experiment in experiments]
+        points = [_Point(*both) for both in zip(self._scenarios, self._grid, strict=True)]
         # Runs that depend on the same things share a key, and are simulated once.
-        plans = [
-            {
-                archive.run_key(own[label]["runs"], seed): (experiment, label, seed)
-                for label, seed in product(own, experiment.scenario.seeds)
-            }
-            for experiment, own in zip(experiments, protocols, strict=True)
-        ]
-        with self._store(experiments) as store:
-            points = list(map(partial(_comparison, store), experiments, self._grid))
+        wanted = {key: job for point in points for key, job in point.jobs.items()}
+        with self._store(points) as store, _tidied_on_error(store, wanted):
+            _work_out_bounds(points, jobs)
             if store:
-                known = len(store.keys("points"))
-                for order, (point, own) in enumerate(zip(points, protocols, strict=True), known):
-                    archive.save_point(store, point, own, order)
-            wanted = {key: task for plan in plans for key, task in plan.items()}
+                for order, point in enumerate(points, len(store.keys("points"))):
+                    archive.save_point(store, point.comparison(), point.protocols, order)
             runs = _simulate(wanted, store, jobs=jobs, scheduler=scheduler, progress=progress)
-        filled = zip(points, plans, strict=True)
-        return Sweep(
-            tuple(replace(point, runs=tuple(runs[key] for key in plan)) for point, plan in filled),
-            store.folder if store else None,
-        )
+        folder = store.folder if store else None
+        return Sweep(tuple(point.comparison(runs, folder) for point in points), folder)
 
     def _refuse_too_many(self, scenario: Scenario) -> None:
         runs = len(self._grid) * len(scenario.protocols) * len(scenario.seeds)
@@ -127,22 +154,59 @@ class _Batch:
         if runs > MAX_UNSAVED_RUNS and self._out is None:
             raise InputError(f"more than {MAX_UNSAVED_RUNS:,} runs need a folder; give `out`")
 
-    def _store(self, experiments: list[Experiment]) -> AbstractContextManager[Store | None]:
+    def _store(self, points: list[_Point]) -> AbstractContextManager[Store | None]:
         if self._out is None:
             return nullcontext()
-        varied = list(self._grid[0])
-        facts: dict[str, Any] = {"the varied keys": sorted(varied)} if varied else {}
-        facts |= scenario_facts(experiments[0].scenario, varied)
-        for experiment, point in zip(experiments, self._grid, strict=True):
-            facts |= input_facts(experiment, point)
-        return writing(self._out, "sweep" if varied else "run", facts, experiments[0].scenario.name)
+        scenario, varied = self._scenarios[0], list(self._grid[0])
+        facts: Facts = {"the varied keys": sorted(varied)} if varied else {}
+        facts |= scenario_facts(scenario, varied)
+        for point in points:
+            facts |= input_facts(point.experiment, point.settings)
+        return writing(self._out, "sweep" if varied else "run", facts, scenario.name)
+
+
+def _work_out_bounds(points: list[_Point], jobs: int | None) -> None:
+    """On a large network they take as long as a run, so the processes share them too."""
+    alike = defaultdict(list)
+    for point in points:
+        alike[world_digest(point.experiment)].append(point.experiment)
+    groups = list(alike.values())
+
+    def finished(index: int, result: tuple[Bounds, list[Episode]]) -> None:
+        for experiment in groups[index]:
+            experiment.bounds, experiment.episodes = result
+
+    execute([partial(_bounds, group[0]) for group in groups], finished, jobs=jobs)
+
+
+def _bounds(experiment: Experiment, progress: Progress) -> tuple[Bounds, list[Episode]]:
+    return experiment.bounds, experiment.episodes
+
+
+@contextmanager
+def _tidied_on_error(store: Store | None, wanted: dict[str, Job]) -> Iterator[None]:
+    """A protocol that never finished a run may be mended, and then run into the same folder."""
+    try:
+        yield
+    except BaseException as error:
+        if store and not store.keys("runs"):
+            store.erase("points")
+        elif store:
+            names: dict[bool, set[str]] = {True: set(), False: set()}
+            for experiment, label, done in {(*job[:2], k in store) for k, job in wanted.items()}:
+                names[done] |= protocol_fact_names(experiment, label)
+            store.retract(names[False] - names[True])
+            if isinstance(error, KeyboardInterrupt):
+                log.info(f"The finished runs are kept; to resume, add --out {store.folder}")
+        raise
 
 
 def _grid(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
     axes = {}
     for key, values in vary.items():
-        if key.lower() in ("seeds", "protocols"):
-            raise InputError(f"every point runs all its {key}; give them as an option of their own")
+        if (own := key.lower()) in ("seeds", "protocols"):
+            option = "--seeds" if own == "seeds" else "--protocol"
+            raise InputError(f"{key} cannot be varied, as every point runs them all; use {option}")
         if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
             raise InputError(f"{key}: give a list of values, not {values!r:.60}")
         some = islice(values, MAX_POINTS + 1)
@@ -154,32 +218,7 @@ def _grid(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
-def _protocols(experiment: Experiment) -> dict[str, Any]:
-    """By label: its options in full, and a name for its runs that says what they depend on."""
-    world = _world(experiment.scenario), _inputs(experiment)
-    described = {}
-    for label, (protocol, options) in experiment.protocols.items():
-        depends = digest([world, label, protocol, class_digest(protocol), options])
-        described[label] = {"options": plain(options), "runs": f"{slug(label)}-{depends[:16]}"}
-    return described
-
-
-def _comparison(store: Store | None, experiment: Experiment, point: dict[str, Any]) -> Comparison:
-    return Comparison(
-        experiment.scenario,
-        experiment.network,
-        (),
-        experiment.bounds,
-        tuple(experiment.assumptions),
-        tuple(experiment.episodes),
-        plain(point),
-        store.folder if store else None,
-    )
-
-
-def _simulate(
-    wanted: dict[str, tuple[Experiment, str, int]], store: Store | None, **how: Any
-) -> dict[str, Run]:
+def _simulate(wanted: dict[str, Job], store: Store | None, **how: Any) -> dict[str, Run]:
     lazily = len(wanted) > archive.MOST_TRACES_HELD
     runs = {k: archive.read_run(store, k, lazily=lazily) for k in wanted if store and k in store}
     if store and runs:
@@ -196,43 +235,7 @@ def _simulate(
             if lazily:
                 runs[key] = archive.read_run(store, key, lazily=True)
 
-    try:
-        execute([partial(Experiment.run, *wanted[key]) for key in missing], finished, **how)
-    except KeyboardInterrupt:
-        if store and runs:
-            log.info(f"{len(runs):,} finished runs are kept; resume with --out {store.folder}")
-        raise
+    execute([partial(Experiment.run, *wanted[key]) for key in missing], finished, **how)
     if store:
         archive.save_tables(store)
     return runs
-
-
-def scenario_facts(scenario: Scenario, varied: Iterable[str] = ()) -> dict[str, Any]:
-    """What a store must agree with in a scenario. Seeds and further protocols may be added."""
-    table = _world(scenario) | {"protocols": plain(scenario.protocols)}
-    for key in varied:
-        assign(table, key, "varied")
-    protocols = {f"protocols.{label}": own for label, own in table.pop("protocols").items()}
-    return table | protocols
-
-
-def input_facts(experiment: Experiment, point: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """What a store must agree with outside the scenario: files, data in memory, and users' code."""
-    base, where = experiment.scenario.base, f" at {plain(point)}" if point else ""
-    facts = {}
-    for file in experiment.files:
-        name = file.relative_to(base) if file.is_relative_to(base) else file
-        facts[f"the file {name.as_posix()}"] = file_digest(file)
-    for protocol, _ in experiment.protocols.values():
-        if not protocol.__module__.startswith("antroute."):
-            facts[f"the code of {plain(protocol)}"] = class_digest(protocol)
-    return facts | {f"the network or its demands{where}": _inputs(experiment)}
-
-
-def _world(scenario: Scenario) -> dict[str, Any]:
-    no_bearing = ("name", "description", "base", "seeds", "protocols")
-    return plain({key: value for key, value in scenario if key not in no_bearing})
-
-
-def _inputs(experiment: Experiment) -> str:
-    return digest([experiment.network, [part.demands for part in experiment.workloads]])

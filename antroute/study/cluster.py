@@ -1,18 +1,21 @@
 """Running tasks on a Dask cluster, whose workers need not see this machine's files."""
 
+import logging
 import pickle
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from itertools import islice
 from typing import Any
 
-import cloudpickle
-
 from antroute.errors import InputError
 from antroute.study.identity import code_digest
+from antroute.study.user_code import pack
 from antroute.study.worker import Task
 
 IN_FLIGHT = 2000  # tasks that the scheduler holds at a time
+
+_unpacking = threading.Lock()  # it imports kernels, and a Dask worker has several threads
 
 
 def on_cluster(tasks: Sequence[Task], scheduler: Any) -> Iterator[tuple[int, Any]]:
@@ -30,12 +33,14 @@ def on_cluster(tasks: Sequence[Task], scheduler: Any) -> Iterator[tuple[int, Any
             "give the address that `dask scheduler` prints"
         ) from None
     with connection or nullcontext(scheduler) as client:
+        if not client.nthreads():
+            logging.getLogger("antroute").warning("The cluster has no workers yet; waiting.")
         waiting, indices = enumerate(tasks), {}
         futures = distributed.as_completed(loop=client.loop)
 
         def submit(count: int) -> None:
             for index, task in islice(waiting, count):
-                future = client.submit(_call, cloudpickle.dumps(task), code_digest(), pure=False)
+                future = client.submit(_call, pack(task), code_digest(), pure=False)
                 indices[future] = index
                 futures.add(future)
 
@@ -48,6 +53,10 @@ def on_cluster(tasks: Sequence[Task], scheduler: Any) -> Iterator[tuple[int, Any
             raise InputError(
                 "a run killed several workers in turn; give them more memory"
             ) from None
+        except ModuleNotFoundError as error:
+            raise InputError(f"the cluster lacks {error.name}; install it throughout") from None
+        except pickle.PicklingError as error:
+            raise InputError(f"{error}; run without a scheduler") from None
         finally:
             client.cancel(list(indices))
 
@@ -55,4 +64,6 @@ def on_cluster(tasks: Sequence[Task], scheduler: Any) -> Iterator[tuple[int, Any
 def _call(task: bytes, digest: str) -> Any:
     if digest != code_digest():
         raise InputError("a Dask worker has other antroute code; install this version on them all")
-    return pickle.loads(task)(lambda share: None)
+    with _unpacking:
+        unpacked = pickle.loads(task)
+    return unpacked(lambda share: None)

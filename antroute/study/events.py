@@ -9,12 +9,12 @@ import numpy as np
 
 from antroute.engine.setup import Episode, Stream
 from antroute.errors import InputError, located, suggest
-from antroute.network.conditions import Condition
+from antroute.network.conditions import Condition, change_times
 from antroute.network.model import Network
 from antroute.network.paths import busiest_link
 from antroute.study.schema import EventSettings, Link, Scenario
 
-MAX_OUTAGES = 100_000  # from one flapping or random event
+MAX_OUTAGES = 100_000  # from all flapping and random events
 
 
 class Places:
@@ -44,7 +44,9 @@ class Places:
         return busiest_link(self._network, self._demand)
 
     def _links(self, named: list[Link]) -> list[int]:
-        return [arc for link in named for arc in self._link(link)]
+        """Each once, however often and from whichever end it is named."""
+        arcs = [arc for link in named for arc in self._link(link)]
+        return list(dict.fromkeys(min(arc, int(self._network.reverse[arc])) for arc in arcs))
 
     def _link(self, link: Link) -> list[int]:
         if link == "busiest":
@@ -76,14 +78,20 @@ class Timetable:
         self._scenario, self._network = scenario, network
         self._events: list[tuple[EventSettings, list[int]]] = []
         self.fixed: list[Condition] = []  # the same for every seed
+        outages = 0.0
         for number, event in enumerate(scenario.events, 1):
             with located(f"events[{number}]"):
                 links = places.of(event)
                 self._events.append((event, links))
-                self._refuse_too_many(event, links)
+                if (outages := outages + self._outages(event, links)) > MAX_OUTAGES:
+                    raise InputError(
+                        f"about {outages:,.0f} outages pass the limit of {MAX_OUTAGES:,}; "
+                        "space them out"
+                    )
                 self.fixed += self._fixed_conditions(event, links)
+        self.changes = change_times(self.fixed, scenario.duration)
 
-    @property
+    @cached_property
     def random_from(self) -> float:
         """When the network's state starts to depend on the seed."""
         return min((event.at for event, _ in self._events if event.mtbf), default=math.inf)
@@ -125,20 +133,17 @@ class Timetable:
     ) -> Iterator[Condition]:
         if not (event.mtbf and event.mttr):
             return
-        # A node's links, or a group's, fail together; other links each on their own.
-        together = event.node is not None or event.group is not None
-        for unit in [links] if together else [[link] for link in links]:
+        for unit in _units(event, links):
             random, repaired = np.random.default_rng((*seed, *unit[:1])), event.at
             while (failed := repaired + random.exponential(event.mtbf)) < self._end(event):
                 repaired = failed + random.exponential(event.mttr)
                 yield Condition(self._both_ways(unit), _values(event), failed, repaired)
 
-    def _refuse_too_many(self, event: EventSettings, links: list[int]) -> None:
-        cycle = event.every or ((event.mtbf or math.inf) + (event.mttr or 0)) / max(len(links), 1)
-        if (outages := (self._end(event) - event.at) / cycle) > MAX_OUTAGES:
-            raise InputError(
-                f"about {outages:,.0f} outages pass the limit of {MAX_OUTAGES:,}; space them out"
-            )
+    def _outages(self, event: EventSettings, links: list[int]) -> float:
+        span = self._end(event) - event.at
+        if event.mtbf and event.mttr:
+            return len(_units(event, links)) * span / (event.mtbf + event.mttr)
+        return span / (event.every or math.inf)
 
     def _end(self, event: EventSettings) -> float:
         single = event.at + event.duration if event.duration and not event.every else math.inf
@@ -160,6 +165,12 @@ class Timetable:
             "random": "random failure",
         }[event.kind]
         return f"{'silent ' if event.silent else ''}{what} of {place}"
+
+
+def _units(event: EventSettings, links: list[int]) -> list[list[int]]:
+    """A node's links, or a group's, fail together; other links each on their own."""
+    together = event.node is not None or event.group is not None
+    return [links] if together else [[link] for link in links]
 
 
 def _values(event: EventSettings) -> dict[str, float]:

@@ -2,18 +2,23 @@
 
 import logging
 import os
+import pickle
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import Any
+
+from numba.core import event
 
 from antroute.errors import InputError
 from antroute.study.worker import Progress, Task, Worker, WorkerDied
 
 MAX_JOBS = 1024
 WORTH_A_WORKER = 2.0  # seconds of work left, below which starting one gains nothing
+TRIAL = 0.25  # seconds of work from which that is estimated
 
 Finished = Callable[[int, Any], None]  # is told a task's index and its result
 
@@ -66,6 +71,26 @@ def _warm_up(progress: Progress) -> None:
     warm_up()
 
 
+class _Stopped(BaseException):
+    """Unwinds a task after an error elsewhere, which the task must not take for its own."""
+
+
+class _Compiling(event.Listener):
+    """Knows whether Numba is compiling, and when it last was."""
+
+    def __init__(self) -> None:
+        self._depth, self._ended = 0, 0.0
+
+    def on_start(self, _: event.Event) -> None:
+        self._depth += 1
+
+    def on_end(self, _: event.Event) -> None:
+        self._depth, self._ended = self._depth - 1, time.monotonic()
+
+    def since(self, moment: float) -> bool:
+        return self._depth > 0 or self._ended > moment
+
+
 class _Team:
     """This process starts on the tasks at once. A worker joins in only when it is ready."""
 
@@ -74,30 +99,51 @@ class _Team:
         self._waiting = deque(range(len(tasks)))
         self._running: dict[int, float] = {}  # the share done, by task
         self._changed = threading.Condition()
-        self._workers: list[tuple[Worker, threading.Thread]] = []
-        self._vacancies = 0
-        self._first_report: tuple[float, float] | None = None  # its time, and the tasks done
+        self._compiling = _Compiling()
         self._error: BaseException | None = None
         self._over = False
 
     def run(self, jobs: int | None) -> None:
-        self._vacancies = min(jobs or _cores(), len(self._tasks)) - 1
+        manager = threading.Thread(target=self._manage, args=[jobs], daemon=True)
+        manager.start()
         try:
-            if jobs:
-                self._hire()
-            while (index := self._take()) is not None:
-                self._finish(index, self._tasks[index](partial(self._report_own, index)))
-                self._consider_hiring()
+            with event.install_listener("numba:compile", self._compiling), suppress(_Stopped):
+                while (index := self._take()) is not None:
+                    self._finish(index, self._tasks[index](partial(self._report, index)))
             if self._error:
                 raise self._error
         finally:
-            with self._changed:
-                self._over = True
-                self._changed.notify_all()
-            for worker, thread in self._workers:
-                worker.kill()
-                thread.join()
-                worker.close()
+            self._stop()
+            manager.join()
+
+    def _manage(self, jobs: int | None) -> None:
+        """Start the workers when they are worth it, and stop them at the end."""
+        if (vacancies := (jobs or _cores()) - 1) and self._await_need(asked=bool(jobs)):
+            with ExitStack() as team:
+                for _ in range(min(vacancies, len(self._waiting))):
+                    worker = team.enter_context(closing(Worker()))
+                    thread = threading.Thread(target=self._serve, args=[worker], daemon=True)
+                    thread.start()
+                    team.callback(thread.join)
+                    team.callback(worker.kill)
+                self._await_end(None)
+
+    def _await_need(self, asked: bool) -> bool:
+        """Wait until the kernels are compiled, so that workers find them in the cache."""
+        start, before = time.monotonic(), 0.0
+        while not self._await_end(TRIAL):
+            now, done = time.monotonic(), self._done()
+            if self._compiling.since(start):
+                start, before = now, done
+                continue
+            task_seconds = (now - start) / ((done - before) or 1)
+            if asked or len(self._waiting) * task_seconds > WORTH_A_WORKER:
+                return True
+        return False
+
+    def _await_end(self, timeout: float | None) -> bool:
+        with self._changed:
+            return self._changed.wait_for(lambda: self._over, timeout)
 
     def _serve(self, worker: Worker) -> None:
         index = None
@@ -105,18 +151,21 @@ class _Team:
             worker.call(_warm_up, _ignore)
             while (index := self._take()) is not None:
                 self._finish(index, worker.call(self._tasks[index], partial(self._report, index)))
-        except WorkerDied:
+        except (WorkerDied, pickle.PicklingError) as error:
             with self._changed:
                 if not self._over:
-                    log.warning("A worker was killed, perhaps for memory; the rest do its share.")
+                    log.warning(f"Going on with one process fewer: {error}.")
                 if index is not None:
                     del self._running[index]
                     self._waiting.appendleft(index)
                 self._changed.notify_all()
         except BaseException as error:
-            with self._changed:
-                self._error, self._over = self._error or error, True
-                self._changed.notify_all()
+            self._stop(error)
+
+    def _stop(self, error: BaseException | None = None) -> None:
+        with self._changed:
+            self._error, self._over = self._error or error, True
+            self._changed.notify_all()
 
     def _take(self) -> int | None:
         """The next task. While others still run, wait: a killed worker hands its task back."""
@@ -138,33 +187,14 @@ class _Team:
     def _report(self, index: int, share: float) -> None:
         with self._changed:
             self._running[index] = share
-            self._progress(self._done() / len(self._tasks))
-
-    def _report_own(self, index: int, share: float) -> None:
-        if self._error:
-            raise self._error
-        self._report(index, share)
-        if share > 0:  # by now the kernels are compiled, and workers will find them in the cache
-            self._consider_hiring()
+            try:
+                self._progress(self._done() / len(self._tasks))
+            except Exception as error:
+                self._stop(error)
+            if self._error:
+                raise _Stopped
 
     def _done(self) -> float:
         with self._changed:
             unfinished = len(self._waiting) + sum(1 - share for share in self._running.values())
         return len(self._tasks) - unfinished
-
-    def _consider_hiring(self) -> None:
-        if self._vacancies <= 0:
-            return
-        now, done = time.monotonic(), self._done()
-        then, before = self._first_report = self._first_report or (now, done)
-        left = len(self._waiting) * (now - then) / max(done - before, 1e-9)
-        if now - then > WORTH_A_WORKER / 20 and left > WORTH_A_WORKER:
-            self._hire()
-
-    def _hire(self) -> None:
-        for _ in range(min(self._vacancies, len(self._waiting))):
-            worker = Worker()
-            thread = threading.Thread(target=self._serve, args=[worker], daemon=True)
-            thread.start()
-            self._workers.append((worker, thread))
-        self._vacancies = 0

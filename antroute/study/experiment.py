@@ -1,9 +1,10 @@
 """A scenario made ready to run: its network read, traffic scaled and events placed."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,14 @@ from antroute.engine.setup import Episode, Setup, Stream
 from antroute.engine.simulation import Simulation
 from antroute.errors import InputError, located
 from antroute.network import bounds, paths
-from antroute.network.conditions import change_times, link_state, link_states, usable_capacity
+from antroute.network.conditions import link_state, link_states, usable_capacity
 from antroute.network.topology import load_network
 from antroute.network.traffic import Traffic
 from antroute.protocols.registry import find_protocol, protocol_file
 from antroute.study.comparison import Bounds
 from antroute.study.events import Places, Timetable
 from antroute.study.schema import Scenario
+from antroute.study.user_code import blamed
 from antroute.study.workload import Workload
 
 USUAL_HOPS_PER_SECOND = 15e6  # only to warn of a long run
@@ -30,7 +32,8 @@ MAX_HOPS = 1e12  # in one packet run
 class Experiment:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        with located(scenario.name):
+        self._optimal_delays: dict[bytes, float | None] = {}  # events often repeat a state
+        with located(scenario.origin):
             self.protocols = {label: self._protocol(label) for label in scenario.protocols}
             links = scenario.network
             self.network = load_network(
@@ -64,16 +67,18 @@ class Experiment:
     @property
     def files(self) -> list[Path]:
         """Every input file other than the scenario's own."""
-        kinds = (self._kind(label) for label in self.protocols)
-        code = filter(None, (protocol_file(kind, self.scenario.base) for kind in kinds))
+        code = filter(None, map(self.protocol_file, self.protocols))
         demands = (file for part in self.workloads for file in part.demands.files)
         return list(dict.fromkeys([*self.network.files, *demands, *code]))
+
+    def protocol_file(self, label: str) -> Path | None:
+        return protocol_file(self._kind(label), self.scenario.base)
 
     @cached_property
     def bounds(self) -> Bounds:
         """From the end of the warm-up until the network next changes."""
         warmup, duration = self.scenario.warmup, self.scenario.duration
-        changes = [*change_times(self.timetable.fixed, duration), self.timetable.random_from]
+        changes = [*self.timetable.changes, self.timetable.random_from]
         return self._bounds(warmup, min([duration, *(t for t in changes if t > warmup)]))
 
     @cached_property
@@ -129,15 +134,19 @@ class Experiment:
 
     def run(self, label: str, seed: int, progress: Callable[[float], None] | None = None) -> Run:
         """Simulate one protocol on one seed."""
-        with located(f"{self.scenario.name}: protocols.{label}"):
-            return Simulation(self.setup(seed), *self.protocols[label]).run(label, progress)
+        where, setup = f"{self.scenario.origin}: protocols.{label}", self.setup(seed)
+        with blamed(where), located(where):
+            return Simulation(setup, *self.protocols[label]).run(label, progress)
 
     def _kind(self, label: str) -> str | type[Protocol]:
         table = self.scenario.protocols[label]
-        return next((value for key, value in table.items() if key.lower() == "kind"), label)
+        kind = next((value for key, value in table.items() if key.lower() == "kind"), label)
+        if not isinstance(kind, str | type):
+            raise InputError(f"`kind` names a protocol, such as ospf; {kind!r:.60} does not")
+        return kind
 
     def _protocol(self, label: str) -> tuple[type[Protocol], Protocol.Options]:
-        with located(f"protocols.{label}"):
+        with blamed(f"protocols.{label}"), located(f"protocols.{label}"):
             protocol = find_protocol(self._kind(label), self.scenario.base)
         table = self.scenario.protocols[label]
         options = {key: value for key, value in table.items() if key.lower() != "kind"}
@@ -159,9 +168,9 @@ class Experiment:
                 f'{hours:,.0f} hours; the limit is {MAX_HOPS:.0e}, so set network.engine = "fluid"'
             )
 
-    @cached_property
+    @property
     def _typical_traffic(self) -> Traffic:
-        return self.traffic(1)
+        return _first_traffic(self)
 
     @cached_property
     def _fewest_hops(self) -> np.ndarray:
@@ -170,15 +179,17 @@ class Experiment:
 
     def _fixed_links(self, start: float, stop: float) -> np.ndarray | None:
         """The links' state between two times, if it and the demand are the same for every seed."""
-        changes = change_times(self.timetable.fixed, stop)
-        if (changes and changes[-1] > start) or self.timetable.random_from < stop:
+        changes = self.timetable.changes
+        changing = bisect_right(changes, start) < bisect_left(changes, stop)
+        if changing or self.timetable.random_from < stop:
             return None
         if not all(part.steady for part in self.workloads):
             return None
         return link_state(self.network, self.timetable.fixed, start)
 
     def _bounds(self, start: float, stop: float) -> Bounds:
-        if (links := self._fixed_links(start, stop)) is None:
+        # What a link loses unannounced loads no later link, so a protocol could beat the bound.
+        if (links := self._fixed_links(start, stop)) is None or links["loss"].any():
             return Bounds(None, None, start, stop)
         demand = self._typical_traffic.demand(self.network.size, start, stop)
         peak = bounds.least_peak_utilisation(self.network, demand, usable_capacity(links))
@@ -186,14 +197,26 @@ class Experiment:
 
     def _optimal_delay(self, start: float, stop: float) -> float | None:
         """It needs unchanging Poisson traffic, with exponential sizes of one mean."""
-        links, sources = self._fixed_links(start, stop), self._typical_traffic.sources
+        if (links := self._fixed_links(start, stop)) is None:
+            return None
+        sources = self._typical_traffic.sources
         on = sources[(sources["start"] < stop) & (sources["stop"] > start)]
         unfit = on["fixed_gap"] | on["fixed_size"] | (on["start"] > start) | (on["stop"] < stop)
-        if links is None or unfit.any() or len(set(on["bits"])) != 1:
+        if unfit.any() or (links["loss"] % 1).any() or len(set(on["bits"])) != 1:
             return None
-        demand = self._typical_traffic.demand(self.network.size, start, stop)
-        capacity = usable_capacity(links)
-        return bounds.optimal_delay(self.network, demand, on["bits"][0], capacity, links["delay"])
+        state = usable_capacity(links), links["delay"]
+        if (
+            key := np.array(state).tobytes() + on["first_flow"].tobytes()
+        ) not in self._optimal_delays:
+            demand = self._typical_traffic.demand(self.network.size, start, stop)
+            delay = bounds.optimal_delay(self.network, demand, on["bits"][0], *state)
+            self._optimal_delays[key] = delay
+        return self._optimal_delays[key]
+
+
+@lru_cache(maxsize=1)  # it may be large, and a sweep holds many experiments
+def _first_traffic(experiment: Experiment) -> Traffic:
+    return experiment.traffic(1)
 
 
 def warm_up() -> None:

@@ -1,23 +1,29 @@
 """Finding, reading and altering scenarios."""
 
+import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from antroute.errors import InputError, located, suggest
-from antroute.study.schema import Scenario, protocol_tables
+from antroute.protocols.registry import BUILT_IN
+from antroute.settings import Settings
+from antroute.study.identity import PACKAGE
+from antroute.study.schema import Scenario, listed, protocol_tables
 
 ScenarioLike = str | Path | Mapping[str, Any] | Scenario
 
+DEFAULT_PROTOCOLS = ("trail", "antnet", "ospf")
 MAX_FILE_BYTES = 10_000_000
-_PACKAGE = Path(__file__).parent.parent
 
 
 def ready_scenarios() -> dict[str, Path]:
     """The scenarios that run by name. A wheel has them inside the package, a clone beside it."""
-    folder = _PACKAGE / "scenarios"
-    folder = folder if folder.is_dir() else _PACKAGE.parent / "scenarios"
+    folder = PACKAGE / "scenarios"
+    folder = folder if folder.is_dir() else PACKAGE.parent / "scenarios"
     return {
         file.relative_to(folder).with_suffix("").as_posix(): file
         for file in sorted(folder.rglob("*.toml"))
@@ -35,43 +41,78 @@ def load_scenario(
     picks among the scenario's labels; any other built-in name runs with its defaults.
     """
     if isinstance(source, Scenario):
-        where, table = source.name, source.model_dump(exclude_unset=True)
+        where, table = source.origin, _copied(source)
     elif isinstance(source, Mapping):
-        where, table = "scenario", _copied(dict(source))
+        where, table = "scenario", _lower_keys(_copied(dict(source)))
     else:
-        file = _find(source)
-        where, table = str(source), {"name": file.stem, "base": file.parent, **_read(file)}
+        where, file = str(source), _find(source)
+        with located(where):
+            table = {"name": file.stem, "base": file.parent} | _lower_keys(_read(file))
     with located(where):
-        table = _lower_keys(table)
-        tables = protocol_tables(table.get("protocols", ["trail", "antnet", "ospf"]))
-        protocols = protocols if protocols is None or isinstance(protocols, str) else [*protocols]
-        if protocols is not None and isinstance(tables, dict):
-            tables = {label: tables.get(label, {}) for label in protocol_tables(protocols)}
-        table["protocols"] = tables
+        base = Path(str(table.get("base", "")))
+        table |= {key: listed(table[key]) for key in ("traffic", "events") if key in table}
+        table["protocols"] = protocol_tables(table.get("protocols", DEFAULT_PROTOCOLS))
+        if protocols is not None and isinstance(table["protocols"], dict):
+            table["protocols"] = _chosen(table["protocols"], protocols, base)
+        labels = _copied(table["protocols"])
         for key, value in (settings or {}).items():
             with located(key):
-                assign(table, key, value)
-        return Scenario.read(table)
+                is_path = key.lower().endswith(("topology", "matrix"))
+                assign(table, key, _found_from_here(value, base) if is_path else value)
+                if protocols is not None and len(table["protocols"]) > len(labels):
+                    raise InputError(f"that protocol is not run; {suggest(key, labels)}")
+        scenario = Scenario.read(table)
+    scenario._origin = where
+    return scenario
 
 
 def parse_value(text: str) -> Any:
     """A value as typed on a command line: TOML if it is that, and otherwise text."""
-    try:
+    text = text.strip()
+    with suppress(tomllib.TOMLDecodeError, RecursionError):
         return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        return text.strip()
+    is_list = text.startswith("[") and text.endswith("]") and text.count("[") < 100
+    return parse_values(text[1:-1]) if is_list else text  # a shell has taken the quotes out
 
 
 def parse_values(text: str) -> list[Any]:
     """Values separated by commas. Those inside brackets or quotes do not separate."""
-    if isinstance(values := parse_value(f"[{text}]"), list):
-        return values
-    return [parse_value(part) for part in text.split(",") if part.strip()]
+    parts, depth = [""], 0
+    for token in re.findall(r""""[^"]*"|'[^']*'|.""", text, re.DOTALL):
+        depth += (token in ("[", "{")) - (token in ("]", "}"))
+        if token == "," and depth <= 0:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return [parse_value(part) for part in parts if part.strip()]
 
 
 def assign(table: dict[str, Any], key: str, value: Any) -> None:
     """Set a value by its dotted key."""
-    _assign(table, key.split("."), _copied(value))
+    _assign(table, key.split("."), value)
+
+
+def _chosen(tables: dict[str, Any], labels: Iterable[str], base: Path) -> dict[str, Any]:
+    chosen = {}
+    for given in [labels] if isinstance(labels, str) else map(str, labels):
+        module, colon, name = given.rpartition(":")
+        if (label := _own_key(tables, given)) in tables:
+            chosen[label] = tables[label]
+        elif colon:
+            file = _found_from_here(f"{module.removesuffix('.py')}.py", base)
+            chosen[name] = {"kind": f"{file}:{name}" if Path(file).is_absolute() else given}
+        elif (label := _own_key(BUILT_IN, given)) in BUILT_IN:
+            chosen[label] = {}
+        else:
+            raise InputError(f"unknown protocol {given!r}; {suggest(given, [*tables, *BUILT_IN])}")
+    return chosen
+
+
+def _found_from_here(value: Any, base: Path) -> Any:
+    """A file named outside the scenario may lie in the current folder rather than beside it."""
+    if isinstance(value, str | Path) and Path(value).suffix and not os.path.exists(base / value):
+        return os.path.abspath(value) if os.path.exists(value) else value
+    return value
 
 
 def _find(source: str | Path) -> Path:
@@ -84,31 +125,40 @@ def _find(source: str | Path) -> Path:
 
 
 def _read(file: Path) -> dict[str, Any]:
-    with located(file.name):
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"a scenario may have at most {MAX_FILE_BYTES:,} bytes")
-        try:
-            return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        except UnicodeDecodeError:
-            raise InputError("this is not UTF-8 text; save it as UTF-8") from None
-        except RecursionError:
-            raise InputError("its brackets are nested too deeply") from None
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(
-                f"not valid TOML: {error}; text and quantities need straight quotes, "
-                'as in duration = "60 s"'
-            ) from None
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"a scenario may have at most {MAX_FILE_BYTES:,} bytes")
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("this is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError("its brackets are nested too deeply") from None
+    except ValueError as error:
+        twice = "twice" in str(error) or "overwrite" in str(error)
+        remedy = (
+            "give each key once, and repeat a heading only in double brackets, as in [[events]]"
+            if twice
+            else 'text and quantities need straight quotes, as in duration = "60 s"'
+        )
+        raise InputError(f"not valid TOML: {error}; {remedy}") from None
 
 
 def _copied(value: Any) -> Any:
     """Fresh tables and lists around the same graphs, arrays and classes."""
+    if isinstance(value, Settings):
+        value = {key: item for key, item in value if key in value.model_fields_set}
     if isinstance(value, dict):
         return {key: _copied(item) for key, item in value.items()}
     return [_copied(item) for item in value] if isinstance(value, list) else value
 
 
-def _folded(key: object) -> str:
-    return str(key).lower().replace("-", "_")
+def _own_key(table: Mapping[str, Any], key: str) -> str:
+    """The table's spelling of a key, if it has one."""
+
+    def folded(name: object) -> str:
+        return str(name).lower().replace("-", "_")
+
+    return key if key in table else next((k for k in table if folded(k) == folded(key)), key)
 
 
 def _lower_keys(table: dict[str, Any]) -> dict[str, Any]:
@@ -124,7 +174,7 @@ def _assign(table: Any, keys: list[str], value: Any) -> None:
     if isinstance(table, list):
         if not table:
             raise InputError("the scenario has no such entries; add one to the file")
-        if not key.isdigit():
+        if not key.isdecimal():
             for entry in table:
                 _assign(entry, keys, value)
         elif rest and 1 <= int(key) <= len(table):
@@ -136,9 +186,12 @@ def _assign(table: Any, keys: list[str], value: Any) -> None:
     elif key == "*" and rest:
         _assign(list(table.values()), rest, value)
     else:
-        if key not in table:
-            key = next((own for own in table if _folded(own) == _folded(key)), key)
+        # A label may have dots of its own.
+        size = next((n for n in range(len(keys), 1, -1) if ".".join(keys[:n]) in table), 1)
+        key, rest = _own_key(table, ".".join(keys[:size])), keys[size:]
         if rest:
-            _assign(table.setdefault(key, [] if key == "events" else {}), rest, value)
+            _assign(
+                table.setdefault(key, {"events": [], "traffic": [{}]}.get(key, {})), rest, value
+            )
         else:
-            table[key] = value
+            table[key] = _copied(value)

@@ -1,5 +1,6 @@
 """The keys of a scenario. docs/scenarios.md describes each."""
 
+from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -26,7 +27,7 @@ MAX_INTERVALS = 1_000_000  # of a time series
 CHANGEABLE = ("capacity", "delay", "weight", "loss")
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     """One table or name where a list of them is expected."""
     return [value] if isinstance(value, dict | str | Settings) else value
 
@@ -34,7 +35,7 @@ def _listed(value: Any) -> Any:
 def _routers(value: Any) -> Any:
     if type(value) is int and value >= 1:
         return value
-    if not isinstance(names := _listed(value), list | tuple) or not names:
+    if not isinstance(names := listed(value), list | tuple) or not names:
         raise InputError("give a list of routers, or how many to draw at random")
     return [str(name) for name in names]
 
@@ -48,8 +49,11 @@ def _link(value: Any) -> Any:
 
 
 def _seeds(value: Any) -> Any:
-    if type(value) is not int:
+    if isinstance(value, list | tuple | range):
         return value
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise InputError(f"give how many, such as 5, or which, such as [3, 4], not {value!r:.60}")
+    value = int(value)
     if not 1 <= value <= MAX_SEEDS:
         raise InputError(f"give from 1 to {MAX_SEEDS:,} replications, not {value:,}")
     return range(1, value + 1)
@@ -57,15 +61,30 @@ def _seeds(value: Any) -> Any:
 
 def protocol_tables(value: Any) -> Any:
     """A list of names stands for those protocols with their defaults."""
-    names = _listed(value) if not isinstance(value, dict) else None
+    names = listed(value) if not isinstance(value, dict) else None
     return {str(name): {} for name in names} if isinstance(names, list | tuple) else value
 
 
 Routers = Annotated[int | list[str], BeforeValidator(_routers)]
 Link = Annotated[Literal["busiest"] | list[str], BeforeValidator(_link)]
+Links = Annotated[list[Link], Field(min_length=1)]
 
 
-class NetworkSettings(Settings):
+class _Part(Settings):
+    @classmethod
+    def _remedy(cls, unknown: str) -> str:
+        """In TOML a key belongs to the heading above it, so a good key is easily misplaced."""
+        homes: dict[type[Settings], str] = {
+            Scenario: "at the top, above the first [heading]",
+            NetworkSettings: "under [network]",
+            TrafficSettings: "under [[traffic]]",
+            EventSettings: "under [[events]]",
+        }
+        home = next((home for part, home in homes.items() if unknown in part.model_fields), None)
+        return f"it belongs {home}" if home else super()._remedy(unknown)
+
+
+class NetworkSettings(_Part):
     topology: Any
     capacity: BitRate | None = None
     default_capacity: BitRate | None = None
@@ -79,7 +98,7 @@ class NetworkSettings(Settings):
     engine: Annotated[Literal["packet", "fluid"], Word] = "packet"
 
 
-class TrafficSettings(Settings):
+class TrafficSettings(_Part):
     matrix: Any = "uniform"
     sources: Routers | None = None
     targets: Routers | None = None
@@ -90,7 +109,7 @@ class TrafficSettings(Settings):
     start: Seconds = 0.0
     stop: Period | None = None
     arrivals: Annotated[Literal["poisson", "cbr", "on-off", "sessions"], Word] = "poisson"
-    packet_size: Bytes = 512.0
+    packet_size: Annotated[Bytes, Field(le=1e9)] = 512.0
     sizes: Annotated[Literal["exponential", "fixed"], Word] = "exponential"
     flows: Count = 1
     window: Annotated[Count, Field(le=100_000)] | None = None
@@ -131,15 +150,15 @@ class TrafficSettings(Settings):
         return isinstance(self.sources, int) or isinstance(self.targets, int)
 
 
-class EventSettings(Settings):
+class EventSettings(_Part):
     kind: Annotated[Literal["fail", "change", "open", "random", "mark"], Word] = "fail"
-    at: Seconds
+    at: Seconds = 0.0
     duration: Period | None = None
     every: Period | None = None
     until: Period | None = None
     name: str | None = None
     link: Link | None = None
-    links: list[Link] | None = None
+    links: Links | None = None
     node: str | None = None
     group: str | None = None
     silent: bool = False
@@ -164,6 +183,8 @@ class EventSettings(Settings):
         for key in given:
             if key not in ("kind", "at", "name", *allowed):
                 raise InputError(f'`{key}` does not go with kind = "{self.kind}"; change one')
+        if "at" not in self.model_fields_set and self.kind != "random":
+            raise InputError('`at` is missing; add when it happens, as in at = "60 s"')
         chosen = sum(key in given for key in places)
         if chosen > 1 or (chosen == 0 and self.kind not in ("random", "mark")):
             raise InputError("give one of `link`, `links`, `node` and `group`")
@@ -184,25 +205,33 @@ class EventSettings(Settings):
         return {key: value for key, value in self if key in CHANGEABLE and value is not None}
 
 
-class Scenario(Settings):
+class Scenario(_Part):
     name: str = "scenario"
     description: str = ""
     base: Path = Path()  # the folder in which its files are found
     duration: Annotated[Period, Field(le=MAX_DURATION)]
     warmup: Seconds = 0.0
     seeds: Annotated[
-        tuple[Annotated[int, Field(ge=0)], ...],
+        tuple[Annotated[int, Field(ge=0, lt=2**32)], ...],
         Field(min_length=1, max_length=MAX_SEEDS),
         BeforeValidator(_seeds),
     ] = (1,)
     resolution: Period | None = None
     network: NetworkSettings
-    traffic: Annotated[list[TrafficSettings], Field(min_length=1), BeforeValidator(_listed)]
+    traffic: Annotated[list[TrafficSettings], Field(min_length=1), BeforeValidator(listed)]
     events: Annotated[
-        list[EventSettings], Field(max_length=MAX_EVENTS), BeforeValidator(_listed)
+        list[EventSettings], Field(max_length=MAX_EVENTS), BeforeValidator(listed)
     ] = Field(default_factory=list)
-    groups: dict[str, list[Link]] = Field(default_factory=dict)
-    protocols: Annotated[dict[str, dict[str, Any]], Field(min_length=1)]
+    groups: dict[str, Links] = Field(default_factory=dict)
+    protocols: Annotated[
+        dict[str, dict[str, Any]], Field(min_length=1), BeforeValidator(protocol_tables)
+    ]
+    _origin: str = ""
+
+    @property
+    def origin(self) -> str:
+        """What a message calls it: its file, if it has one."""
+        return self._origin or self.name
 
     @model_validator(mode="after")
     def _in_time(self) -> Self:

@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from scipy.special import stdtrit
-
 
 @dataclass(frozen=True)
 class Estimate:
@@ -33,6 +31,8 @@ def estimate(values: Iterable[float | None]) -> Estimate:
     known = [value for value in values if value is not None]
     if (n := len(known)) < 2:
         return Estimate(known[0] if known else None, None, n)
+    from scipy.special import stdtrit
+
     mean = known[0] + math.fsum(value - known[0] for value in known) / n  # exact if all are equal
     variance = math.fsum((value - mean) ** 2 for value in known) / (n - 1)
     return Estimate(mean, float(stdtrit(n - 1, 0.975)) * math.sqrt(variance / n), n)

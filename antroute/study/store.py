@@ -10,7 +10,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import distributions
@@ -44,8 +44,8 @@ class Numbered:
 class Store:
     """An existing folder. Only the store that `writing` gives may be written to."""
 
-    def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder).resolve()
+    def __init__(self, folder: str | Path, brought: Iterable[str] = ()) -> None:
+        self.folder, self._brought = Path(folder).resolve(), set(brought)
         try:
             self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
             stored, self.kind = self.manifest["antroute_format"], self.manifest["kind"]
@@ -68,12 +68,12 @@ class Store:
         with self._open(key) as record:
             return json.loads(record.read("document.json"))
 
-    def arrays(self, key: str) -> dict[str, np.ndarray]:
+    def arrays(self, key: str, only: str | None = None) -> dict[str, np.ndarray]:
         with self._open(key) as record:
             return {
                 name[:-4]: np.load(io.BytesIO(record.read(name)), allow_pickle=False)
                 for name in record.namelist()
-                if name.endswith(".npy")
+                if name.endswith(".npy") and only in (None, name[:-4])
             }
 
     def put(self, key: str, document: Any, arrays: Mapping[str, np.ndarray] | None = None) -> None:
@@ -90,9 +90,24 @@ class Store:
         """Save `name`.csv, if it has rows."""
         if rows:
             text, columns = io.StringIO(), list({key: None for row in rows for key in row})
-            lines = [columns, *([row.get(column) for column in columns] for row in rows)]
+            lines: list[list[Any]] = [columns, *([row.get(c) for c in columns] for row in rows)]
             csv.writer(text).writerows(map(_cell, line) for line in lines)
             _replace(self.folder / f"{name}.csv", text.getvalue().encode("utf-8-sig"))
+
+    def retract(self, names: Iterable[str]) -> None:
+        """Forget the facts among these that this writer brought: no result depends on them."""
+        for name in self._brought.intersection(names):
+            del self.manifest["facts"][name]
+        _write_manifest(self.folder, self.manifest)
+
+    def erase(self, group: str) -> None:
+        """Leave no trace of a store that has no records outside this group."""
+        for key in self.keys(group):
+            self._path(key).unlink()
+        for folder in self.folder.iterdir():
+            with suppress(OSError):  # only an empty one goes
+                folder.rmdir()
+        (self.folder / MANIFEST).unlink()
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.npz"
@@ -133,6 +148,7 @@ def writing(
 @contextmanager
 def _claim(folder: Path, kind: str, facts: Mapping[str, Any]) -> Iterator[Store]:
     _merged(folder, kind, facts)  # refuse before anything is written there
+    existed = folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         held = FileLock(folder / LOCK).acquire(timeout=0)
@@ -140,10 +156,17 @@ def _claim(folder: Path, kind: str, facts: Mapping[str, Any]) -> Iterator[Store]
         raise Occupied(f"another antroute is writing to {folder}; wait, or go elsewhere") from None
     except OSError as error:
         raise _unwritable(folder, error) from None
-    with held:
-        text = json.dumps(_merged(folder, kind, facts), indent=2, ensure_ascii=False)
-        _replace(folder / MANIFEST, text.encode())
-        yield Store(folder)
+    try:
+        with held:
+            known = Store(folder).manifest["facts"] if (folder / MANIFEST).exists() else {}
+            _write_manifest(folder, _merged(folder, kind, facts))
+            yield Store(folder, brought=facts.keys() - known)
+    finally:
+        if not (folder / MANIFEST).exists():
+            with suppress(OSError):
+                (folder / LOCK).unlink(missing_ok=True)
+                if not existed:
+                    folder.rmdir()
 
 
 def slug(name: str) -> str:
@@ -167,6 +190,10 @@ def _merged(folder: Path, kind: str, facts: Mapping[str, Any]) -> dict[str, Any]
     if changed := [name for name, value in facts.items() if known.get(name, value) != value]:
         raise Occupied(f"{folder} holds results from before a change to {changed[0]}; {remedy}")
     return store.manifest | {"facts": known | facts}
+
+
+def _write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
+    _replace(folder / MANIFEST, json.dumps(manifest, indent=2, ensure_ascii=False).encode())
 
 
 def _replace(path: Path, data: bytes) -> None:

@@ -1,6 +1,7 @@
 """Results as tables of plain text, for the terminal and the HTML report alike."""
 
 import json
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,6 +26,7 @@ PATH_COLUMNS = {
     "reordered": ("reordered", "%"),
 }
 BEST = "best possible"
+_PEAK_LOAD = "Peak load is what the routes offer the busiest link, so it can pass 100%."
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,17 @@ def comparison_table(result: Comparison) -> Table:
     """A row for each protocol, and one for the bounds."""
     scenario, bounds = result.scenario, result.bounds
     span = _span(scenario.warmup, scenario.duration)
-    notes = [_replications(result)]
+    notes = [_replications(result), _PEAK_LOAD]
     if bounds.until_s < scenario.duration:
         covered = f"Peak load and the {BEST} cover {_span(bounds.from_s, bounds.until_s)}"
         notes.append(f"{covered}, before the network changes.")
     if bounds.peak_utilisation is None:
-        notes.append("No bound holds: traffic or failures are drawn afresh for each seed.")
+        notes.append("No bound holds with lossy links, or demand or failures drawn for each seed.")
+    elif bounds.delay_mean_s is None:
+        notes.append(
+            "The best mean delay is known only for steady Poisson traffic, "
+            "with exponential sizes, that the network can carry."
+        )
     return Table(
         f"{scenario.name}, {span}", ["protocol", *_headings(COLUMNS)], _rows(result), notes
     )
@@ -89,21 +96,24 @@ def incident_tables(result: Comparison) -> list[Table]:
         if optimum:
             rows.append([BEST, "", "", show(optimum, "s"), "", ""])
         header = ["protocol", "packets lost", "unnoticed", "mean delay", "recovery", "adaptation"]
-        title = f"After the {episode.label}, {_span(episode.start, episode.end)}"
+        title = f"Event: {episode.label}, {_span(episode.start, episode.end)}"
         tables.append(Table(title, header, rows))
     return tables
 
 
 def sweep_table(result: Sweep) -> Table:
     """The comparison table's rows for every point, behind its settings."""
+    keys = list(result.vary)
     rows = [
-        [*map(setting, point.settings.values()), *row] for point in result for row in _rows(point)
+        [*(setting(point.settings[key]) for key in keys), *row]
+        for point in result
+        for row in _rows(point)
     ]
-    notes = list(dict.fromkeys(map(_replications, result)))
+    notes = [*dict.fromkeys(map(_replications, result)), _PEAK_LOAD]
     if any(point.bounds.until_s < point.scenario.duration for point in result):
         notes.append(f"Peak load and the {BEST} cover only the time before the network changes.")
-    header = [*result.vary, "protocol", *_headings(COLUMNS)]
-    return Table(result[0].scenario.name, header, rows, notes, labels=len(result.vary) + 1)
+    header = [*keys, "protocol", *_headings(COLUMNS)]
+    return Table(result[0].scenario.name, header, rows, notes, labels=len(keys) + 1)
 
 
 def interval(value: Estimate, unit: str) -> str:
@@ -111,11 +121,15 @@ def interval(value: Estimate, unit: str) -> str:
     text = show(value.mean, unit)
     if value.mean is None or not value.half_width:
         return text
-    if not value.mean:
-        return f"0 ± {show(value.half_width, unit)}"
-    number, space, suffix = (text[:-1], "", "%") if unit == "%" else text.partition(" ")
-    half = float(f"{value.half_width * float(number.replace(',', '')) / value.mean:.2g}")
-    return f"{number} ± {half:,g}{space}{suffix}"
+    # The larger of the two picks the prefix. The half width gets two digits, the mean 3 to 5.
+    largest = max(abs(value.mean), value.half_width)
+    number, _, suffix = show(largest, unit).replace("%", " %").partition(" ")
+    scale = 10.0 ** round(math.log10(float(number.replace(",", "")) / largest))
+    half, leading = value.half_width * scale, math.floor(math.log10(largest * scale))
+    wanted = -math.floor(math.log10(half))
+    places = max(0, min(wanted + 1, max(2 - leading, wanted), 4 - leading))
+    text = f"{value.mean * scale:z,.{places}f} ± {max(half, 10.0**-places):,.{places}f}"
+    return f"{text}{'' if suffix in ('', '%') else ' '}{suffix}"
 
 
 def setting(value: Any) -> str:

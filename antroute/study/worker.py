@@ -9,10 +9,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, cast
 
-import cloudpickle
+from antroute.errors import InputError
+from antroute.study.user_code import pack
 
 Progress = Callable[[float], None]  # is told the share done
-Task = Callable[[Progress], Any]
+Task = Callable[[Progress], Any]  # its result must suit plain `pickle`
 
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -35,13 +36,13 @@ class Worker:
 
     def call(self, task: Task, progress: Progress) -> Any:
         # Wrapped twice, so that a task which cannot be unpacked is an error like any other.
-        message = pickle.dumps(cloudpickle.dumps(task))
+        message = pickle.dumps(pack(task))
         try:
             _send(cast(IO[bytes], self._process.stdin), message)
             while (answer := pickle.load(cast(IO[bytes], self._process.stdout)))[0] == "progress":
                 progress(answer[1])
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise WorkerDied from None
+            raise WorkerDied("a worker was killed, perhaps for want of memory") from None
         if answer[0] == "error":
             raise answer[1]
         return answer[1]
@@ -61,7 +62,7 @@ def serve() -> None:
 
     def answer(kind: str, value: Any) -> None:
         try:
-            _send(answers, cloudpickle.dumps((kind, value)))
+            _send(answers, pickle.dumps((kind, value)))
         except OSError:
             os._exit(0)
 
@@ -71,8 +72,11 @@ def serve() -> None:
             try:
                 answer("result", pickle.loads(message)(lambda share: answer("progress", share)))
             except Exception as error:
-                error.add_note(f"In a worker:\n{traceback.format_exc()}")
-                answer("error", error)
+                answer("error", error if isinstance(error, InputError) else _fault())
+
+
+def _fault() -> RuntimeError:
+    return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:

@@ -1,6 +1,6 @@
 """One `[[traffic]]` table of a scenario, scaled and turned into packet sources."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,8 @@ from antroute.network.demand import load_demands
 from antroute.network.model import Network
 from antroute.network.traffic import Packets, Traffic
 from antroute.study.schema import TrafficSettings
+
+MAX_DRAWS = 1000
 
 
 class Workload:
@@ -30,8 +32,7 @@ class Workload:
         stops = np.minimum(np.append(starts[1:], stop), stop)
         self._spans = list(zip(starts[starts < stop].tolist(), stops.tolist(), strict=False))
         self._scale_for_load = 1.0
-        if not any(matrix.any() for matrix in self._selected(np.random.default_rng(0))):
-            raise InputError("no pair of routers has any demand; check the matrix and the routers")
+        self._selected(np.random.default_rng(0))  # refuses routers that cannot be used
 
     @property
     def steady(self) -> bool:
@@ -63,10 +64,15 @@ class Workload:
     def _pair_gap(self) -> float | None:
         return None if self.settings.arrivals == "sessions" else self.settings.packet_gap
 
-    def _selected(self, random: np.random.Generator) -> Iterator[np.ndarray]:
-        sources = self._mask(self.settings.sources, random)
-        pairs = np.outer(sources, self._mask(self.settings.targets, random))
-        return (self.demands.matrices[index] * pairs for index in range(len(self._spans)))
+    def _selected(self, random: np.random.Generator) -> list[np.ndarray]:
+        """The matrices between the chosen routers. A draw that has no demand is made again."""
+        for _ in range(MAX_DRAWS if self.settings.drawn else 1):
+            sources = self._mask(self.settings.sources, random)
+            pairs = np.outer(sources, self._mask(self.settings.targets, random))
+            matrices = [self.demands.matrices[index] * pairs for index in range(len(self._spans))]
+            if any(matrix.any() for matrix in matrices):
+                return matrices
+        raise InputError("no pair of routers has any demand; check the matrix and the routers")
 
     def _mask(self, routers: int | list[str] | None, random: np.random.Generator) -> np.ndarray:
         network = self._network
@@ -83,7 +89,7 @@ class Workload:
 
     def _scaled(self, random: np.random.Generator) -> list[np.ndarray]:
         settings, bits = self.settings, self._packets.bits
-        matrices = list(self._selected(random))
+        matrices = self._selected(random)
         busiest = max(matrices, key=np.sum)
         total = settings.rate
         if settings.session_gap:

@@ -1,0 +1,122 @@
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+from study.samples import triangle
+
+import antroute
+from antroute.study import tables
+from antroute.study.statistics import Estimate, estimate
+
+
+@pytest.fixture(scope="module")
+def result():
+    events = {"at": 5, "link": ["a", "b"], "duration": 3}
+    return antroute.run(triangle(events=events), protocols=["ospf", "static"], seeds=4)
+
+
+def test_intervals_are_students(result):
+    delays = [run.delay_mean_s for run in result.runs_of("ospf")]
+    found = result.summary()["ospf"]["delay_mean_s"]
+    assert (found.low, found.high) == pytest.approx(
+        stats.ttest_1samp(delays, 0).confidence_interval()
+    )
+
+
+def test_differences_are_paired_by_seed(result):
+    ospf, static = ([run.loss for run in result.runs_of(label)] for label in result.protocols)
+    found = result.differences()["static"]["loss"]
+    assert (found.low, found.high) == pytest.approx(
+        stats.ttest_rel(static, ospf).confidence_interval()
+    )
+    assert found.significant
+    assert result.differences("static")["ospf"]["loss"].mean == pytest.approx(-found.mean)
+
+
+def test_missing_and_equal_values():
+    assert estimate([None, None]) == Estimate(None, None, 0)
+    assert estimate([None, 2.0]) == Estimate(2.0, None, 1)
+    assert estimate([0.1] * 3) == Estimate(0.1, 0.0, 3)
+
+
+def test_protocols_meet_the_same_packets_and_seeds_differ(result):
+    sent = result.table().pivot(index="seed", columns="protocol", values="sent")
+    assert sent["ospf"].equals(sent["static"])
+    assert sent["ospf"].is_unique
+
+
+def test_tables_are_tidy_and_json_is_plain(result):
+    runs = result.table()
+    assert (runs.sent == runs.delivered + runs.dropped + runs.in_flight).all()
+    assert (runs.filter(like="dropped_").sum(axis=1) == runs.dropped).all()
+    assert result.table("incidents").groupby("protocol").recovery_s.count().to_dict() == {
+        "ospf": 4,
+        "static": 0,
+    }
+    assert json.loads(json.dumps(result.to_dict(), allow_nan=False)) == result.to_dict()
+
+
+def test_the_text_tables_say_when_bounds_hold_and_who_never_recovered(result):
+    table = tables.comparison_table(result)
+    assert table.header[1:3] == ["loss", "mean delay"]
+    assert (table.rows[-1][0], table.rows[-1][5]) == ("best possible", "10%")
+    assert "cover 0 to 5 s" in table.notes[-1]
+    assert tables.incident_tables(result)[0].rows[1][4] == "never"
+
+
+@pytest.mark.parametrize(
+    ("mean", "half_width", "unit", "text"),
+    [
+        (0.01234, 0.00042, "s", "12.3 ± 0.4 ms"),
+        (0.0264, 0.027, "s", "26 ± 27 ms"),
+        (1.03, 0.00095, "", "1.0300 ± 0.0009"),
+        (46e6, 1.0, "bit/s", "46.000 ± 0.001 Mbit/s"),
+        (-255e3, 2e6, "bit/s", "-0.3 ± 2.0 Mbit/s"),
+        (0.0, 0.0012, "%", "0.00 ± 0.12%"),
+        (0.9999, 0.02, "s", "1.000 ± 0.020 s"),
+        (0.5, None, "%", "50%"),
+        (None, None, "s", "–"),
+    ],
+)
+def test_a_mean_and_its_interval_share_a_unit_and_a_precision(mean, half_width, unit, text):
+    assert tables.interval(Estimate(mean, half_width, 3), unit) == text
+
+
+def test_a_run_is_the_same_alone_and_in_a_sweep(result):
+    vary = {"network.buffer": np.array([2, 1000]), "protocols.ospf.metric": ["delay", "hops"]}
+    swept = antroute.sweep(result.scenario, vary, seeds=[3])
+    assert swept.vary == {"network.buffer": [2, 1000], "protocols.ospf.metric": ["delay", "hops"]}
+    assert swept[3].runs == (result.runs[2], result.runs[6])
+    assert swept[3].bounds == result.bounds
+    assert swept[0].runs[0].dropped["queue"] > 0
+    assert swept[0].runs[1] is swept[1].runs[1]  # static ignores OSPF's metric, so it ran once
+    assert list(swept.table().columns[:3]) == [*vary, "protocol"]
+
+
+def test_progress_moves_within_a_single_run():
+    shares = []
+    antroute.run(triangle(), progress=shares.append)
+    assert shares == sorted(shares)
+    assert len(set(shares)) > 50
+    assert shares[-1] == 1
+
+
+@pytest.mark.parametrize(
+    ("vary", "options", "message"),
+    [
+        ({"network.buffer": range(1, 10**12)}, {}, "limit of 10,000 points"),
+        ({"network.buffer": range(1, 99)}, {"seeds": 9999}, "limit of 100,000"),
+        ({"network.buffer": range(1, 99)}, {"seeds": 99}, "need a folder"),
+        ({"network.buffer": [1, -1]}, {}, "network.buffer: should be greater"),
+        ({"network.bufer": [1]}, {}, "did you mean 'buffer'"),
+        ({"network.buffer": "1,2"}, {}, "give a list"),
+        ({"network.buffer": []}, {}, "at least one value"),
+        ({"seeds": [1, 2]}, {}, "use --seeds"),
+        ({"warmup": [1]}, {"settings": {"warmup": 2}}, "both set and varied"),
+        ({"warmup": [1]}, {"jobs": 0}, "jobs: give a whole number"),
+    ],
+)
+def test_a_bad_sweep_is_refused_before_any_run(vary, options, message):
+    with pytest.raises(antroute.InputError, match=message):
+        antroute.sweep(triangle(), vary, progress=pytest.fail, **options)
