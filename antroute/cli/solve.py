@@ -26,6 +26,8 @@ _COLONY = (
     Option("evaporation", float, "the share of a trail lost in each update"),
     Option("greed", float, "the chance of taking the strongest option outright"),
     Option("floor", float, "MAX-MIN's lowest trail, as a share of its highest"),
+    Option("step", float, "the gradient rule's learning rate"),
+    Option("elite", float, "the share of solutions that the cross-entropy rule learns from"),
 )
 _OWN = tuple({o.name: o for kind in PROBLEMS.values() for o in kind.options}.values())
 

@@ -81,10 +81,11 @@ def configure(
     problem: Problem, algorithm: str | type[Rule] | None, chosen: dict[str, Any]
 ) -> tuple[Settings, type[Rule]]:
     """The settings and rule for a problem, given what the user has `chosen`."""
+    algorithm = algorithm or problem.algorithm
     if isinstance(algorithm, type):
         name, rule = algorithm.__name__, algorithm
     else:
-        name = algorithm_name(algorithm or problem.algorithm)
+        name = algorithm_name(algorithm)
         rule = rule_of(name)
     return Settings(algorithm=name, **rule.defaults | problem.defaults(name) | chosen), rule
 

@@ -9,6 +9,7 @@ from antroute.solver.ant import Ant
 
 if TYPE_CHECKING:
     from antroute.solver.colony import Colony
+    from antroute.solver.rules import Rule
     from antroute.solver.search import Search
 
 
@@ -25,7 +26,7 @@ class Problem:
 
     shape: tuple[int, int]  # of the trails: usually a row for each decision, a column per option
     name = "problem"  # the instance's, for tables and pictures
-    algorithm = "max-min"  # the default
+    algorithm: "str | type[Rule]" = "max-min"  # the default: a name, or a rule of its own
     bound = -math.inf  # no cost is lower, so the search ends on reaching it
     patience: int | None = 2000  # idle iterations that end a search for which no limit was given
 

@@ -19,6 +19,8 @@ class Settings:
     evaporation: float = 0.1  # the share lost in each update
     greed: float = 0.0  # the chance of taking the strongest option outright
     floor: float | None = None  # MAX-MIN's lowest trail, as a share of its highest
+    step: float = 1.0  # the gradient rule's learning rate
+    elite: float = 0.1  # the share of solutions that the cross-entropy rule learns from
     local_search: bool = True
     frozen: bool = False  # the control: trails never change
     seed: int = 1
@@ -30,6 +32,8 @@ class Settings:
         require("beta", self.beta, 0, 20)
         require("evaporation", self.evaporation, 0, 1)
         require("greed", self.greed, 0, 1)
+        require("step", self.step, 0, 100)
+        require("elite", self.elite, 0, 1)
         require("seed", self.seed, 0, whole=True)
         require("threads", self.threads, 1, 1024, whole=True)
         if self.floor is not None:
