@@ -23,6 +23,7 @@ class Advert(NamedTuple):
     arcs: slice
     costs: np.ndarray
     size: int  # bytes
+    urgent: bool  # it tells of a failure, a repair or a new setting, and so is not paced
 
 
 class LinkState(Neighbourly):
@@ -34,7 +35,7 @@ class LinkState(Neighbourly):
         spf_hold: Seconds = 0.05
         spf_max_hold: Seconds = 5.0
         processing: Seconds = 0.001  # for each update received
-        pacing: Seconds = 0.0  # the least gap between updates; adverts that wait share one
+        pacing: Seconds = 0.05  # the least gap between routine updates, which bundle their adverts
         acknowledge: bool = True  # if not, acknowledgements ride on other traffic at no cost
         retransmit: Timer = 5.0
         refresh: Timer = 1800.0
@@ -52,12 +53,12 @@ class LinkState(Neighbourly):
         super().__init__(router, options)
         self.database = self.planned_costs(router.plan, options).copy()  # by arc, as last heard
         self.adverts: dict[int, Advert] = {}  # the newest from each origin
-        self._news: list[tuple[Advert, Port | None]] = []  # to be flooded, and where from
+        self._news: dict[int, list[Port]] = {}  # origins to be flooded, and the ports that know
+        self._outdated = False  # whether the database has changed since the last SPF run
         timers = options.spf_delay, options.spf_hold, options.spf_max_hold
         self.spf = Throttle(self.env, self.compute_routes, *timers)
-        self.origination = Throttle(self.env, self.advertise, *timers)
-        paced = Throttle(self.env, self._flood, 0.0, options.pacing, options.pacing)
-        self._request_flood = paced.request if options.pacing else self._flood
+        self.origination = Throttle(self.env, partial(self.advertise, urgent=True), *timers)
+        self._routine = Throttle(self.env, self._catch_up, 0.0, options.pacing, options.pacing)
 
     def start(self) -> None:
         self.compute_routes()
@@ -76,24 +77,19 @@ class LinkState(Neighbourly):
         """Stop using a port at once. Equal-cost next hops take over before SPF has run."""
         self.router.routes[:, port.index] = 0
 
-    def advertise(self) -> None:
+    def advertise(self, urgent: bool = False) -> None:
         router = self.router
         last = self.adverts.get(router.index)
         sequence = last.sequence + 1 if last else 1
         costs = np.where(self.usable, self.own_costs(), np.inf)
-        self._accept(Advert(router.index, sequence, router.arcs, costs, 64 + 8 * len(costs)), None)
-        self._request_flood()
+        size = 64 + 8 * len(costs)
+        self._accept([Advert(router.index, sequence, router.arcs, costs, size, urgent)], [])
 
     def receive(self, message: list[Advert], port: Port) -> None:
-        for advert in message:
-            known = self.adverts.get(advert.origin)
-            if known is None or advert.sequence > known.sequence:
-                self._accept(advert, port)
-        if self._news:
-            self._request_flood()
+        self._accept(message, [port])
 
     def compute_routes(self) -> None:
-        router = self.router
+        router, self._outdated = self.router, False
         router_routes(router.plan.network, self.two_way_costs(), router.index, router.routes)
         if not self.options.multipath:
             keep_one(router.routes, router.index)
@@ -103,17 +99,36 @@ class LinkState(Neighbourly):
         back = self.database[self.router.plan.network.reverse]
         return np.where(back < np.inf, self.database, np.inf)
 
-    def _accept(self, advert: Advert, ingress: Port | None) -> None:
-        self.adverts[advert.origin] = advert
-        self._news.append((advert, ingress))
-        if self.database[advert.arcs].tobytes() != advert.costs.tobytes():
-            self.database[advert.arcs] = advert.costs
-            self.spf.request()
+    def _accept(self, update: list[Advert], ingress: list[Port]) -> None:
+        adverts, news, database, urgent = self.adverts, self._news, self.database, False
+        for advert in update:
+            origin, sequence, arcs, costs, _, pressing = advert
+            known = adverts.get(origin)
+            if known is None or sequence > known.sequence:
+                adverts[origin], news[origin] = advert, ingress
+                self._outdated = self._outdated or database[arcs].tobytes() != costs.tobytes()
+                database[arcs] = costs
+                urgent |= pressing
+            elif known is advert and origin in news:
+                news[origin] = news[origin] + ingress
+        if urgent:
+            self._flood()
+            if self._outdated:
+                self.spf.request()
+        elif news:
+            self._routine.request()
+
+    def _catch_up(self) -> None:
+        self._flood()
+        if self._outdated and not self.spf.pending:
+            self.compute_routes()
 
     def _flood(self) -> None:
-        news, self._news = self._news, []
+        news = [(self.adverts[origin], told) for origin, told in self._news.items()]
+        self._news.clear()
         for port in self.router.ports:
-            self._send([advert for advert, ingress in news if ingress is not port], port)
+            if update := [advert for advert, told in news if port not in told]:
+                self._send(update, port)
 
     def _send(self, update: list[Advert], port: Port) -> None:
         if update and self.usable[port.index]:
@@ -128,7 +143,7 @@ class LinkState(Neighbourly):
         port.neighbour.protocol.receive(update, port.far_end)
         if self.options.acknowledge:
             port.far_end.send(ACK_BYTES).callbacks.append(
-                lambda ack: ack.value or self._resend_later(update, port)
+                lambda ack: None if ack.value else self._resend_later(update, port)
             )
 
     def _resend_later(self, update: list[Advert], port: Port) -> None:

@@ -8,13 +8,11 @@ from antroute.engine.plan import Plan
 from antroute.engine.router import Router
 from antroute.protocols.link_state import LinkState
 from antroute.protocols.load_cost import LoadCost, LoadCostOptions, idle_costs, measure
-from antroute.settings import Seconds, Timer
+from antroute.settings import Timer
 
 
 class Spf(LinkState):
     class Options(LinkState.Options, LoadCostOptions):
-        spf_max_hold: Seconds = 0.05  # news never stops, so a back-off would never end
-        pacing: Seconds = 0.02
         acknowledge: bool = False
         refresh: Timer = 50.0
 
@@ -32,4 +30,4 @@ class Spf(LinkState):
     def start(self) -> None:
         super().start()
         moved = self.load.bind(measure)
-        self.router.every(self.options.interval, lambda: moved() and self.advertise())
+        self.router.every(self.options.interval, lambda: self.advertise() if moved() else None)

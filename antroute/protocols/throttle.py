@@ -20,16 +20,16 @@ class Throttle:
     ) -> None:
         self._env, self._action = env, action
         self._delay, self._first_hold, self._max_hold = delay, hold, max_hold
-        self._hold, self._last, self._pending = hold, -math.inf, False
+        self._hold, self._last, self.pending = hold, -math.inf, False
 
     def request(self) -> None:
-        if self._pending:
+        if self.pending:
             return
         wait = self._last + self._hold - self._env.now
         self._hold = min(2 * self._hold, self._max_hold) if wait > 0 else self._first_hold
-        self._pending = True
+        self.pending = True
         self._env.timeout(max(wait, self._delay)).callbacks.append(self._fire)
 
     def _fire(self, _: simpy.Event) -> None:
-        self._pending, self._last = False, self._env.now
+        self.pending, self._last = False, self._env.now
         self._action()
