@@ -9,7 +9,8 @@ from antroute import pheromone
 from antroute.jit import inline, lean
 from antroute.record import Record
 
-KNEE = 0.95  # the utilisation beyond which the cost rises in a straight line
+# Beyond this utilisation the cost rises in a straight line. Any steeper, and routes oscillate.
+KNEE = 0.88
 HEADROOM = 0.005  # the least service time that is charged, as a share of a typical trip
 LOSS_PRICE = 50.0  # in typical trips, for a port that loses everything
 LOSS_MEMORY = 50  # scouts
@@ -37,7 +38,6 @@ class Gauge(Record):
     smoothing: float
     queue_weight: float
     marginal: bool
-    knee: float
 
 
 @lean
@@ -57,7 +57,7 @@ def measure(gauge: Gauge, now: float, elapsed: float) -> None:
         port["cost"] = (
             link["delay"]
             + service
-            + charged * (slowdown(port["utilisation"], gauge.marginal, gauge.knee) - 1)
+            + charged * (slowdown(port["utilisation"], gauge.marginal) - 1)
             + gauge.queue_weight * max(meter["busy_until"] - now, 0.0)
             + LOSS_PRICE * gauge.typical_trip * port["loss"]
         )
@@ -66,10 +66,10 @@ def measure(gauge: Gauge, now: float, elapsed: float) -> None:
 
 
 @inline
-def slowdown(utilisation: float, marginal: bool, knee: float) -> float:
+def slowdown(utilisation: float, marginal: bool) -> float:
     """An M/M/1 queue's delay, or its marginal delay, in service times."""
-    idle, order = 1 - min(utilisation, knee), 1 + marginal
-    return (1 + order * max(utilisation - knee, 0.0) / idle) / (idle * idle if marginal else idle)
+    idle, order = 1 - min(utilisation, KNEE), 1 + marginal
+    return (1 + order * max(utilisation - KNEE, 0.0) / idle) / (idle * idle if marginal else idle)
 
 
 @inline

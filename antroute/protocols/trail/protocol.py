@@ -24,7 +24,7 @@ class Trail(Protocol):
         evaporation: NonNegative = 0.05
         bias: NonNegative = 2.0
         adaptive: bool = False
-        beta: Annotated[NonNegative, Field(le=50)] = 4.0
+        beta: Annotated[NonNegative, Field(le=50)] = 2.0
         max_shift: Positive = 0.5
         cutoff: Annotated[Share, Field(le=0.5)] = 0.01
         marginal: bool = True
@@ -37,7 +37,6 @@ class Trail(Protocol):
         ant_interval: Timer | None = None
         start: Start = "shortest"
         u_turns: bool = False
-        knee: float = 0.95
 
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)
@@ -148,7 +147,6 @@ class Trail(Protocol):
             smoothing=options.smoothing,
             queue_weight=options.queue_weight,
             marginal=options.marginal,
-            knee=options.knee,
         )
         constants = ("evaporation", "bias", "adaptive", "beta", "max_shift", "cutoff", "greed")
         return table.Table(
