@@ -90,7 +90,7 @@ class Observer:
             delay_p90_s=p90,
             delay_p99_s=p99,
             overhead=float(control / measured / setup.network.capacity.sum()),
-            hops=count(tally["direct_hops"]),
+            hops=None if np.isnan(tally["direct_hops"]) else count(tally["direct_hops"]),
             hops_mean=_ratio(tally["hops"], tally["delivered"]),
             stretch=_ratio(tally["hops"], tally["fewest_hops"]),
             looped=_ratio(tally["looped"], tally["sent"]),

@@ -69,7 +69,7 @@ class Run:
     delay_p90_s: float | None
     delay_p99_s: float | None
     overhead: float
-    hops: float
+    hops: float | None
     hops_mean: float | None
     stretch: float | None
     looped: float | None
