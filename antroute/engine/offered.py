@@ -68,11 +68,20 @@ def _push_toward(push: _Push, destination: int) -> None:
 
 @inline
 def _split(push: _Push, destination: int, router: int, back: int, rate: float, wave: int) -> None:
-    row, total = push.routes[destination], 0.0
-    for arc in range(push.first[router], push.first[router + 1]):
-        total += row[arc] * (arc != back)
+    row, first, last = push.routes[destination], push.first[router], push.first[router + 1]
+    total, barred = ways_on(row, first, last, back)
     if total > 0:
-        for arc in range(push.first[router], push.first[router + 1]):
-            push.waves[wave, arc] += rate * row[arc] * (arc != back) / total
-    elif back >= 0 and row[back] > 0:
-        push.waves[wave, back] += rate
+        for arc in range(first, last):
+            push.waves[wave, arc] += rate * (row[arc] * (arc != barred) / total)
+
+
+@inline
+def ways_on(row: np.ndarray, first: int, last: int, back: int) -> tuple[float, int]:
+    """The total weight of the arcs by which traffic may leave a router, and the arc barred.
+
+    The arc `back` is barred unless it is the only way, since turning back beats dropping.
+    """
+    total = 0.0
+    for arc in range(first, last):
+        total += row[arc] * (arc != back)
+    return (total, back) if total > 0 or back < 0 else (row[back], -1)
