@@ -1,13 +1,13 @@
 """One run: a protocol on every router, events on the links, and a data plane beneath."""
 
 from collections.abc import Callable
+from pkgutil import resolve_name
 from random import Random
 
 import numpy as np
 
 from antroute.engine.clock import Clock
 from antroute.engine.measure import Observer
-from antroute.engine.packet.plane import PacketPlane
 from antroute.engine.plan import Plan
 from antroute.engine.plane import Plane
 from antroute.engine.results import Run
@@ -16,7 +16,11 @@ from antroute.engine.setup import Setup, Stream
 from antroute.network.conditions import link_states
 from antroute.streams import stream
 
-PLANES: dict[str, type[Plane]] = {"packet": PacketPlane}
+# Each is imported when it is used.
+PLANES = {
+    "packet": "antroute.engine.packet.plane:PacketPlane",
+    "fluid": "antroute.engine.fluid.plane:FluidPlane",
+}
 
 
 class Simulation:
@@ -26,7 +30,7 @@ class Simulation:
         options = options or protocol.Options()
         network = setup.network
         self.setup = setup
-        self.plane = PLANES[setup.engine](
+        self.plane: Plane = resolve_name(PLANES[setup.engine])(
             setup, per_flow=options.split == "flow", u_turns=options.u_turns
         )
         self.env = Clock(self.plane)

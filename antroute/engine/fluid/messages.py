@@ -1,0 +1,80 @@
+"""Control messages stay discrete. Each meets a random state of the queue that it crosses."""
+
+import numpy as np
+
+from antroute.engine import plane
+from antroute.engine.fluid.state import DESTROYED, NONE, State
+from antroute.engine.fluid.stepping import CONTROL_MEMORY, reach, read
+from antroute.jit import inline, lean
+from antroute.streams import exponential, uniform
+
+METER_WIDTH = len(plane.METER)
+
+
+@lean
+def send(state: State, arc: int, bits: float, priority: bool, now: float) -> tuple[int, float]:
+    """Queue a control message. An urgent one is never refused for want of room."""
+    port, link, lane = state.ports[arc], state.links[arc], state.lanes[arc, int(priority)]
+    full = (state.buffer - 1) * port["size"] / link["capacity"]
+    if not link["up"] or (
+        not priority and (lane["sent"] > now + full or uniform(state.chance) > port["admitted"])
+    ):
+        return NONE, now
+    ticket = _allocate(state)
+    if ticket == NONE:
+        return NONE, now
+    wait = _random_wait(state, port, priority, full)
+    lane["sent"] = max(now + wait, lane["sent"]) + bits / link["capacity"]
+    lane["due"] = max(lane["sent"] + link["delay"], lane["due"])  # a link never reorders
+    state.messages[ticket]["due"], state.messages[ticket]["arc"] = lane["due"], arc
+
+    meter = state.meters.at_start[arc]
+    meter["accepted"] += bits
+    meter["packets"] += 1
+    meter["waited"] += lane["sent"] - now
+    port["control"] += bits / CONTROL_MEMORY
+    state.control_bits[0] += bits
+    return ticket, lane["due"]
+
+
+@lean
+def collect(state: State, ticket: int, processing: float, now: float) -> float:
+    """Only the meters of the router that a message reaches are brought up to date."""
+    elapsed, arc = reach(state, now), state.messages[ticket]["arc"]
+    if ticket == NONE:
+        return plane.LOST
+    state.messages[ticket]["next_free"], state.pool[0]["free"] = state.pool[0]["free"], ticket
+    if arc == DESTROYED:
+        return plane.LOST
+    router, loss = state.target[arc], state.links[arc]["loss"]
+    first, last = state.first[router], state.first[router + 1]
+    read(state.meters, METER_WIDTH * first, METER_WIDTH * last, elapsed)
+    return plane.LOST if loss > 0 and uniform(state.chance) < loss else plane.ARRIVED
+
+
+@inline
+def _random_wait(state: State, port: np.void, priority: bool, full: float) -> float:
+    """An urgent message waits for the packet being sent, and any other for the whole queue."""
+    if uniform(state.chance) >= port["busy"]:
+        return 0.0
+    draw = exponential(state.chance)
+    if priority:
+        return port["quantum"] * draw
+    # A settled queue is exponential about empty or full. One that fills or drains is level.
+    mean, load = port["wait"] + port["quantum"], port["load"]
+    spread = min(port["quantum"] / abs(1 - load), mean, max(full + port["quantum"] - mean, 0.0))
+    return max(mean + spread * (draw - 1) * (1 if load < 1 else -1), 0.0)
+
+
+@inline
+def _allocate(state: State) -> int:
+    pool = state.pool[0]
+    ticket = pool["free"]
+    if ticket != NONE:
+        pool["free"] = state.messages[ticket]["next_free"]
+    elif pool["used"] + 1 < len(state.messages):
+        pool["used"] += 1
+        ticket = pool["used"]
+    else:
+        pool["exhausted"] = True
+    return ticket

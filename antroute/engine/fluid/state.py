@@ -1,0 +1,147 @@
+"""The fluid plane's arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from antroute.engine.plane import CAUSES
+from antroute.record import Record
+
+# A parcel is some traffic, as sums over its packets. Parcels split and merge by plain arithmetic.
+(
+    BITS,
+    PACKETS,
+    SQUARES,  # of the packets' sizes
+    PACING,  # for evenly spaced packets, their bits times the bit rate of their own stream
+    COUNTED,  # packets born after the warm-up
+    DELAY,  # seconds, up to the far end of the present arc
+    HOPS_LEFT,
+    FEWEST_HOPS,
+    PARCEL,
+) = range(9)
+MAKEUP = 4  # the leading sums, which say what the packets are like
+
+# What becomes of a parcel in a step: a cause of dropping, or one of these.
+DELIVERED, BORN, FATES = range(len(CAUSES), len(CAUSES) + 3)
+
+PORT = np.dtype(
+    [
+        # When the step begins.
+        ("held", "f8"),  # bits queued or in flight
+        ("queued", "f8"),  # bits waiting, on average over the queue's random states
+        ("control", "f8"),  # bit/s of messages, smoothed
+        ("reserved", "f8"),  # the capacity set aside for them
+        # The traffic expected during the step.
+        ("rate", "f8"),  # bit/s offered
+        ("size", "f8"),  # bits in a mean packet
+        ("scatter", "f8"),  # the squared coefficient of variation of the sizes
+        ("regularity", "f8"),  # 1/n for n evenly spaced streams, 0 for Poisson traffic
+        # What the arc then does.
+        ("load", "f8"),  # that rate, as a share of the capacity left to data
+        ("admitted", "f8"),  # the share of the offered traffic that finds room
+        ("released", "f8"),  # the share of what it held that reaches the far end within the step
+        ("through", "f8"),  # likewise, of what it admits
+        ("busy", "f8"),  # the share of the time that it transmits
+        ("quantum", "f8"),  # seconds: the typical size of the queue's random moves
+        ("wait", "f8"),  # seconds in the queue
+        ("sojourn", "f8"),  # seconds to the far end
+        # When the step ends.
+        ("will_hold", "f8"),
+        ("will_queue", "f8"),
+    ]
+)
+
+STEP = np.dtype(
+    [
+        ("start", "f8"),
+        ("end", "f8"),
+        ("turn", "i8"),  # the latest of the `turns` to have come
+        ("side", "i8"),  # which half of `cargo` is the present one
+        ("steady", "?"),  # the step left everything as it found it
+    ],
+    align=True,
+)
+
+SUPPLY = np.dtype([("opened", "i8"), ("active", "i8"), ("valid_until", "f8")])
+
+MESSAGE = np.dtype([("due", "f8"), ("arc", "i4"), ("next_free", "i4")])
+NONE = 0  # the ticket of a message that was refused
+DESTROYED = -1  # in place of a message's arc
+
+# By arc and class of message, when the latest one leaves and when it arrives.
+LANE = np.dtype([("sent", "f8"), ("due", "f8")])
+
+POOL = np.dtype([("free", "i8"), ("used", "i8"), ("exhausted", "?")], align=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger(Record):
+    """A table of running totals, each of which moves in a straight line through a step."""
+
+    at_start: np.ndarray
+    rate: np.ndarray
+    flat_start: np.ndarray  # the same as plain numbers, and the table itself
+    flat_rate: np.ndarray
+    flat_now: np.ndarray
+
+    @classmethod
+    def over(cls, table: np.ndarray) -> "Ledger":
+        at_start, rate = table.copy(), np.zeros_like(table)
+        return cls(at_start, rate, *(part.view(np.float64) for part in (at_start, rate, table)))
+
+
+@dataclass(frozen=True, eq=False)
+class State(Record):
+    first: np.ndarray
+    target: np.ndarray
+    reverse: np.ndarray
+    links: np.ndarray
+    known: np.ndarray
+    routes: np.ndarray
+    originated: np.ndarray
+    control_bits: np.ndarray
+
+    # Sources.
+    sources: np.ndarray  # in order of start
+    flows: np.ndarray
+    active: np.ndarray  # those that are sending
+    supply: np.ndarray
+    offering: np.ndarray  # bit/s by source and target
+
+    # By row, of which each destination with traffic has one.
+    ends: np.ndarray  # the destination
+    rows: np.ndarray  # by router, its row
+    fewest_hops: np.ndarray  # by row and router
+    farthest: np.ndarray  # by row, the routers in falling order of `fewest_hops`
+    fresh: np.ndarray  # by row and router, the `MAKEUP` of a second's new traffic
+    cargo: np.ndarray  # by side, row and arc, the parcel queued or in flight
+    laden: np.ndarray  # likewise, whether there is one
+    steady_routes: np.ndarray
+
+    # One destination's scratch.
+    parcel: np.ndarray
+    order: np.ndarray
+    feeders: np.ndarray
+    waiting: np.ndarray  # parcels at each router, then at each port that they may not go back by
+
+    # The present step.
+    step: np.ndarray
+    turns: np.ndarray  # the times at which a step must end
+    ports: np.ndarray
+    offered: np.ndarray  # by arc, a `MAKEUP`
+    fates: np.ndarray  # a parcel for each of `FATES`
+    last_fates: np.ndarray  # per second, in the step before
+    meters: Ledger
+    tally: Ledger
+
+    # Control messages.
+    messages: np.ndarray
+    pool: np.ndarray
+    lanes: np.ndarray
+    chance: np.ndarray
+
+    longest_step: float
+    warmup: float
+    buffer: int
+    hop_limit: int
+    u_turns: bool

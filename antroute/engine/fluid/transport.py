@@ -1,0 +1,215 @@
+"""Moves a step's traffic through the tables, one destination at a time and upstream first.
+
+Each arc admits, holds and passes on the shares that were planned for it, so traffic may cross many
+arcs in one step. Nothing is created or lost, whatever those shares are.
+"""
+
+import numpy as np
+
+from antroute.engine import plane
+from antroute.engine.fluid.state import (
+    BITS,
+    BORN,
+    COUNTED,
+    DELAY,
+    DELIVERED,
+    FATES,
+    FEWEST_HOPS,
+    HOPS_LEFT,
+    MAKEUP,
+    PACKETS,
+    PARCEL,
+    State,
+)
+from antroute.engine.offered import ways_on
+from antroute.jit import inline, lean
+
+NEGLIGIBLE = 1e-18  # packets
+UNFINISHED = 1e-3  # the share of a step's traffic whose next lap of a loop may wait for the next
+MOST_LAPS = 32
+
+
+@lean
+def transport(state: State, seconds: float) -> None:
+    """Fill the other side of `cargo`, `offered`, `fates` and each port's `will_hold`."""
+    for fate in range(FATES):
+        _clear(state.fates[fate])
+    for arc in range(len(state.ports)):
+        port = state.ports[arc]
+        port["will_hold"] = port["held"] * (1 - port["released"])
+        for part in range(MAKEUP):
+            state.offered[arc, part] = 0.0
+    for row in range(len(state.ends)):
+        _sort_routers(state, row)
+        _release(state, row)
+        _originate(state, row, seconds)
+        total = left = _take_stock(state, row)
+        laps = 0
+        while left > 0:
+            laps += 1
+            _lap(state, row, 1.0 if left > UNFINISHED * total and laps < MOST_LAPS else 0.0)
+            left = _take_stock(state, row)
+
+
+@lean
+def destroy_cargo(state: State, arc: int) -> None:
+    """Make all that an arc holds the only one of the `fates`."""
+    side = state.step[0]["side"]
+    for fate in range(FATES):
+        _clear(state.fates[fate])
+    for row in range(len(state.ends)):
+        if state.laden[side, row, arc]:
+            _move(state.cargo[side, row, arc], 1.0, state.fates[plane.FAILURE])
+            state.laden[side, row, arc] = False
+
+
+@inline
+def _sort_routers(state: State, row: int) -> None:
+    """List each router after those that feed it. A loop is broken at its farthest router."""
+    routes, feeders, order = state.routes[state.ends[row]], state.feeders, state.order
+    for router in range(len(order)):
+        feeders[router] = 0
+    for arc in range(len(routes)):
+        feeders[state.target[arc]] += routes[arc] > 0
+    listed = farthest = 0
+    for router in range(len(order)):
+        order[listed] = router
+        listed += feeders[router] == 0
+    for done in range(len(order)):
+        while done == listed:
+            router = state.farthest[row, farthest]
+            farthest += 1
+            if feeders[router] > 0:
+                feeders[router], order[listed] = 0, router
+                listed += 1
+        for arc in range(state.first[order[done]], state.first[order[done] + 1]):
+            if routes[arc] > 0:
+                feeders[state.target[arc]] -= 1
+                if feeders[state.target[arc]] == 0:
+                    order[listed] = state.target[arc]
+                    listed += 1
+
+
+@inline
+def _release(state: State, row: int) -> None:
+    """Let each arc's cargo arrive or stay."""
+    side = state.step[0]["side"]
+    for arc in range(len(state.ports)):
+        state.laden[1 - side, row, arc] = False
+        if state.laden[side, row, arc]:
+            cargo, released = state.cargo[side, row, arc], state.ports[arc]["released"]
+            _hold(state, row, arc, cargo, 1 - released)
+            _arrive(state, row, arc, cargo, released)
+
+
+@inline
+def _originate(state: State, row: int, seconds: float) -> None:
+    counted, parcel = state.step[0]["start"] >= state.warmup, state.parcel
+    parcel[DELAY] = 0.0
+    for router in range(len(state.order)):
+        for part in range(MAKEUP):
+            parcel[part] = state.fresh[row, router, part] * seconds
+        parcel[COUNTED] = parcel[PACKETS] * counted
+        parcel[HOPS_LEFT] = parcel[PACKETS] * state.hop_limit
+        parcel[FEWEST_HOPS] = parcel[PACKETS] * state.fewest_hops[row, router]
+        _move(parcel, 1.0, state.waiting[router])
+        state.fates[BORN, BITS] += parcel[BITS]
+        state.fates[BORN, PACKETS] += parcel[PACKETS]
+        state.fates[BORN, COUNTED] += parcel[COUNTED]
+
+
+@inline
+def _take_stock(state: State, row: int) -> float:
+    """Deliver what has reached the destination, and count the packets that wait elsewhere."""
+    _move(state.waiting[state.ends[row]], 1.0, state.fates[DELIVERED])
+    _clear(state.waiting[state.ends[row]])
+    packets = 0.0
+    for place in range(len(state.order) if state.u_turns else len(state.waiting)):
+        packets += state.waiting[place, PACKETS]
+    return packets
+
+
+@inline
+def _lap(state: State, row: int, onward: float) -> None:
+    """Forward what waits at each router in turn. With `onward` 0, it stays on its next arc."""
+    routers = len(state.order)
+    for router in state.order:
+        if router == state.ends[row]:
+            continue
+        first, last = state.first[router], state.first[router + 1]
+        for back in range(first - 1, first if state.u_turns else last):
+            parcel = state.waiting[router if back < first else routers + back]
+            if parcel[PACKETS] > 0:
+                _forward(state, row, parcel, first, last, -1 if back < first else back, onward)
+                _clear(parcel)
+
+
+@inline
+def _forward(
+    state: State, row: int, parcel: np.ndarray, first: int, last: int, back: int, onward: float
+) -> None:
+    routes = state.routes[state.ends[row]]
+    total, barred = ways_on(routes, first, last, back)
+    if not total > 0:
+        _move(parcel, 1.0, state.fates[plane.NO_ROUTE])
+        return
+    alive = 1.0
+    if parcel[HOPS_LEFT] < parcel[PACKETS]:  # the packets pool their hops, and these have none
+        alive = max(parcel[HOPS_LEFT], 0.0) / parcel[PACKETS]
+        _move(parcel, 1 - alive, state.fates[plane.HOP_LIMIT])
+    parcel[HOPS_LEFT] = max(parcel[HOPS_LEFT] - parcel[PACKETS], 0.0)
+    delay = parcel[DELAY]
+    for arc in range(first, last):
+        if routes[arc] > 0 and arc != barred:
+            port, share = state.ports[arc], alive * (routes[arc] / total)
+            for part in range(MAKEUP):
+                state.offered[arc, part] += share * parcel[part]
+            if port["admitted"] < 1:
+                _move(parcel, share * (1 - port["admitted"]), state.fates[_refusal(state, arc)])
+            share *= port["admitted"]
+            through = share * port["through"] * onward
+            parcel[DELAY] = delay + parcel[PACKETS] * port["sojourn"]
+            port["will_hold"] += (share - through) * parcel[BITS]
+            _hold(state, row, arc, parcel, share - through)
+            _arrive(state, row, arc, parcel, through)
+
+
+@inline
+def _refusal(state: State, arc: int) -> int:
+    if state.links[arc]["up"]:
+        return plane.QUEUE
+    return plane.FAILURE if state.known[arc]["up"] else plane.PORT_DOWN
+
+
+@inline
+def _hold(state: State, row: int, arc: int, parcel: np.ndarray, share: float) -> None:
+    if share * parcel[PACKETS] > NEGLIGIBLE:
+        side = 1 - state.step[0]["side"]
+        cargo = state.cargo[side, row, arc]
+        if not state.laden[side, row, arc]:
+            state.laden[side, row, arc] = True
+            _clear(cargo)
+        _move(parcel, share, cargo)
+
+
+@inline
+def _arrive(state: State, row: int, arc: int, parcel: np.ndarray, share: float) -> None:
+    if share * parcel[PACKETS] > NEGLIGIBLE:
+        loss, place, back = state.links[arc]["loss"], state.target[arc], state.reverse[arc]
+        if loss > 0:
+            _move(parcel, share * loss, state.fates[plane.LINK_LOSS])
+        if not state.u_turns and place != state.ends[row] and state.routes[state.ends[row], back]:
+            place = len(state.order) + back
+        _move(parcel, share * (1 - loss), state.waiting[place])
+
+
+@inline
+def _move(parcel: np.ndarray, share: float, into: np.ndarray) -> None:
+    for part in range(PARCEL):
+        into[part] += share * parcel[part]
+
+
+@inline
+def _clear(parcel: np.ndarray) -> None:
+    for part in range(PARCEL):
+        parcel[part] = 0.0
