@@ -6,6 +6,9 @@ from typing import Any
 # Each name is imported on first use, so that `import antroute` costs nothing.
 _HOMES = {
     "InputError": "errors",
+    "info": "network.summary",
+    "load_network": "network.topology",
+    "to_graph": "network.topology",
     "Port": "engine.router",
     "Protocol": "engine.router",
     "Router": "engine.router",

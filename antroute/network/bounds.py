@@ -1,13 +1,21 @@
-"""The best that any routing could do: the least peak utilisation and the least mean delay."""
+"""The best that any routing could do: the least peak utilisation and the least mean delay.
 
-import highspy
+Both improve a flow while they adjust a toll on each arc. The flow gives an upper bound, shortest
+paths under the tolls give a lower one, and the search ends when the two agree.
+"""
+
 import numpy as np
 
 from antroute.network.flows import Flow
 from antroute.network.model import Network
 from antroute.network.paths import components
 
-DELAY_TOLERANCE = 1e-4
+_EXACT_UP_TO = 60_000  # routers × arcs
+_FINE_UP_TO = 2_000_000
+_MOST_PASSES = 10_000
+_PASSES_PER_CHECK = 8
+_PASSES_TO_FIT = 48  # after which it is worth asking whether the demand fits at all
+_FULL = 0.99995
 
 
 def routable(
@@ -18,6 +26,17 @@ def routable(
     return np.where((part[:, None] == part) & ~np.eye(network.size, dtype=bool), demand, 0.0)
 
 
+def peak_tolerance(network: Network) -> float:
+    """The share by which `least_peak_utilisation` may lie below the true value."""
+    size = network.size * network.arcs
+    return 0.0 if size <= _EXACT_UP_TO else 1e-3 if size <= _FINE_UP_TO else 1e-2
+
+
+def delay_tolerance(network: Network) -> float:
+    """The share by which `optimal_delay` may lie above the true value."""
+    return peak_tolerance(network) or 1e-4
+
+
 def least_peak_utilisation(
     network: Network, demand: np.ndarray, capacity: np.ndarray | None = None
 ) -> float:
@@ -26,36 +45,31 @@ def least_peak_utilisation(
     demand = routable(network, demand, capacity)
     if not (total := demand.sum()):
         return 0.0
-    ends = np.flatnonzero(demand.any(axis=0))
-    size, arcs, count = network.size, network.arcs, len(ends)
-    supply = demand.T[ends] / total * size
-    lower, upper = supply.copy(), supply.copy()
-    lower[np.arange(count), ends] = -np.inf
-    solver = highspy.Highs()
-    solver.setOptionValue("output_flag", False)
-    none = np.empty(0)
-    lower, upper = (
-        np.r_[np.full(arcs, -np.inf), lower.ravel()],
-        np.r_[np.zeros(arcs), upper.ravel()],
-    )
-    solver.addRows(len(lower), lower, upper, 0, none, none, none)
-    solver.addCol(1, 0, np.inf, arcs, np.arange(arcs), -capacity / capacity.max())
-    offset = arcs + size * np.arange(count)[:, None]
-    rows = np.broadcast_arrays(np.arange(arcs), offset + network.source, offset + network.target)
-    columns = count * arcs
-    zeros = np.zeros(columns)
-    solver.addCols(
-        columns,
-        zeros,
-        zeros,
-        zeros + np.inf,
-        3 * columns,
-        3 * np.arange(columns),
-        np.stack(rows, axis=2).ravel(),
-        np.tile([1.0, 1.0, -1.0], columns),
-    )
-    solver.run()
-    return float(solver.getObjectiveValue() * total / size / capacity.max())
+    alive = capacity > 0
+    room = np.where(alive, capacity / capacity.max(), 1.0)
+    length = np.where(alive, 1 / room, np.inf)
+    flow = Flow(network, demand / total, length)
+    tolerance = peak_tolerance(network)
+    tolls = np.zeros(network.arcs)  # for a unit of utilisation; they sum to 1
+    lower, upper = 0.0, np.inf
+    for step in range(_MOST_PASSES):
+        used = flow.load / room
+        upper = min(upper, used.max())
+        stiffness = _firmness(step) * (tolls + 1 / network.arcs) / upper
+        tolls = np.maximum(_level(tolls + stiffness * used, stiffness), 0)
+        if step % _PASSES_PER_CHECK == 0:
+            lower = max(lower, flow.cheapest(np.where(alive, tolls / room, np.inf)))
+            if upper <= lower * (1 + (tolerance or 1e-3)):
+                break
+        offset = _level(tolls + stiffness * used, stiffness) - stiffness * used
+        # A charge for length, fading with the gap, keeps flow off needless detours.
+        base = 0.1 * (1 - lower / upper) / network.arcs * length
+        flow.rebalance(base, (offset / room, stiffness / room**2))
+    if not tolerance and upper > lower * (1 + 1e-12):
+        from antroute.network.simplex import polish
+
+        lower = polish(flow, room * alive, lower)
+    return float(lower * total / capacity.max())
 
 
 def optimal_delay(
@@ -80,24 +94,43 @@ def optimal_delay(
     base = np.where(alive, delay + service, np.inf)
     flow = Flow(network, demand / total, base)
     hop = flow.load[alive] @ base[alive] / flow.load.sum()
-    toll = np.zeros(network.arcs)
+    tolls = np.zeros(network.arcs)  # marginal queueing delay
+    stiffness = tolls + hop
     lower, upper = 0.0, np.inf
-    for step in range(5000):
+    for step in range(_MOST_PASSES):
         used = flow.load / room
-        stiffness = hop + toll + toll @ flow.load / flow.load.sum()
-        toll, _ = _queue_toll(service, toll + stiffness * used, stiffness)
+        if step % _PASSES_PER_CHECK == 0:
+            typical = hop + tolls + tolls @ flow.load / flow.load.sum()
+            stiffness = np.sqrt(stiffness * typical * _firmness(step))
+        tolls, _ = _queue_toll(service, tolls + stiffness * used, stiffness)
         if used.max() < 1:
             upper = min(upper, flow.load @ (delay + service / (1 - used)))
-        if step % 8 == 0:
-            paid = flow.cheapest(base + toll)
-            lower = max(lower, paid - room @ (np.sqrt(toll + service) - np.sqrt(service)) ** 2)
-            if upper <= lower * (1 + DELAY_TOLERANCE):
+        if step % _PASSES_PER_CHECK == 0:
+            paid = flow.cheapest(base + tolls)
+            lower = max(lower, paid - room @ (np.sqrt(tolls + service) - np.sqrt(service)) ** 2)
+            if upper <= lower * (1 + delay_tolerance(network)):
+                return float(upper)
+        if step == _PASSES_TO_FIT and upper == np.inf:
+            peak = least_peak_utilisation(network, demand, capacity)
+            if peak * (1 + peak_tolerance(network)) > _FULL:
                 break
-            if upper == np.inf and paid >= (toll + np.where(alive, base, 0)) @ room:
-                return None
-        ahead, slope = _queue_toll(service, toll + stiffness * used, stiffness)
-        flow.rebalance(base, ahead - slope * used, slope / room)
-    return float(upper) if upper < np.inf else None
+        ahead, slope = _queue_toll(service, tolls + stiffness * used, stiffness)
+        flow.rebalance(
+            base, (ahead - slope * used, slope / room), (tolls - stiffness, stiffness / room)
+        )
+    return None
+
+
+def _firmness(step: int) -> float:
+    """Stiff tolls converge sooner but can oscillate, so they soften if the search drags on."""
+    return 4.5 / (1 + step / 300) ** 0.5
+
+
+def _level(push: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
+    """`push − stiffness × peak`, with the peak at which the positive results sum to 1."""
+    order = np.argsort(-push / stiffness)
+    peak = ((np.cumsum(push[order]) - 1) / np.cumsum(stiffness[order])).max()
+    return push - stiffness * peak
 
 
 def _queue_toll(
@@ -108,18 +141,18 @@ def _queue_toll(
     Returns the toll, and its slope with respect to the utilisation behind `push`.
     """
     excess = push + service - stiffness
-    idle = np.minimum(
-        np.cbrt(service / stiffness / 2), np.sqrt(service / 2 / np.maximum(excess, 1e-300))
-    )
-    idle = np.maximum(idle, -excess / stiffness)
-    for _ in range(8):  # Newton's method, which rises to the root from this start
-        idle += (service / idle**2 - stiffness * idle - excess) / (
-            2 * service / idle**3 + stiffness
-        )
-    return np.maximum(service / idle**2 - service, 0), 1 / (1 / stiffness + idle**3 / 2 / service)
+    # Newton's method on the idle share, 1 − u, rises to the root from this start.
+    crowded = np.sqrt(service / 2 / np.maximum(excess, 1e-200))
+    idle = np.maximum(np.minimum(np.cbrt(service / stiffness / 2), crowded), -excess / stiffness)
+    for _ in range(6):
+        toll = service / (idle * idle)
+        idle += (toll - stiffness * idle - excess) / (2 * toll / idle + stiffness)
+    toll = service / (idle * idle)
+    return np.maximum(toll - service, 0), 1 / (1 / stiffness + idle / toll / 2)
 
 
 def _capacity(network: Network, capacity: np.ndarray | None) -> np.ndarray:
+    """A link that is dead in one direction is dead in both."""
     if capacity is None:
         return network.capacity
     return np.where(capacity[network.reverse] > 0, capacity, 0.0)

@@ -6,13 +6,14 @@ from pathlib import Path
 
 _PAPER = "Di Caro and Dorigo's AntNet paper (JAIR 9, 1998)"
 
-# What each built-in network takes for granted about its delays.
-BUILT_IN = {
+BUILT_IN = ("nsfnet", "nttnet", "simplenet")
+DOUBTFUL_DELAYS = {
     "nsfnet": f"{_PAPER} gives NSFNET's delays only as 4 to 20 ms; these per-link values are "
     "unverified.",
     "nttnet": f"{_PAPER} gives NTTnet's delays only as about 1 to 5 ms; 2.5 ms on every link is a "
     "placeholder. The links are those of OMNeT++'s Net60 sample, which has the paper's counts.",
-    "simplenet": "",
+    "sndlib/india35": "SNDlib's positions for india35 are read as degrees, though they do not lie "
+    "in India; delays from them are only nominal.",
 }
 
 

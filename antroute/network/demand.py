@@ -1,8 +1,10 @@
 """Traffic matrices: who sends how much to whom."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,12 +12,15 @@ import numpy as np
 
 from antroute.errors import InputError, suggest
 from antroute.network.model import Network
-from antroute.network.readers import tables
+from antroute.network.readers import repetita, tables
+from antroute.network.readers.formats import format_of, parse_sndlib
 from antroute.network.readers.source import at, decode, read_bytes
-from antroute.units import bit_rate
+from antroute.units import bit_rate, seconds
 
 Matrix: TypeAlias = str | Path | np.ndarray | Mapping[tuple[str, str], float]
 Entry: TypeAlias = tuple[str, str, str, float]  # where it stands, source, target, bit/s
+
+MOST_SERIES_ENTRIES = 100_000_000
 
 _KINDS = ("uniform", "gravity", "topology")
 
@@ -37,18 +42,18 @@ def load_demands(matrix: Matrix, network: Network, *, base: Path = Path()) -> De
     if isinstance(matrix, str) and (kind := matrix.strip().lower()) in _KINDS:
         return _own(network) if kind == "topology" else _shape(network, kind)
     if isinstance(matrix, str | Path):
-        path = base / Path(matrix).expanduser()
-        if not path.exists():
+        path = base / os.path.expanduser(matrix)
+        if not os.path.exists(path):
             remedy = "check the path" if path.suffix else suggest(str(matrix), _KINDS)
             raise InputError(f"there is no matrix or file {str(path)!r}; {remedy}")
         with at(path):
-            return _read(path, network)
+            return _series(path, network) if path.is_dir() else _read(path, network)
     with at("the traffic matrix"):
         notes: list[str] = []
         if isinstance(matrix, Mapping):
             if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in matrix):
                 raise InputError("write it as {(source, target): bit/s}")
-            entries = ((f"{a} to {b}", str(a), str(b), bit_rate(v)) for (a, b), v in matrix.items())
+            entries = _named((a, b, bit_rate(rate)) for (a, b), rate in matrix.items())
             return _single(_dense(entries, network, notes), notes)
         return _single(_array(matrix, network), notes)
 
@@ -78,10 +83,63 @@ def _shape(network: Network, kind: str) -> Demands:
 
 
 def _read(path: Path, network: Network) -> Demands:
+    data = read_bytes(path)
     notes: list[str] = []
-    names = {name.casefold() for name in network.names}
-    entries = tables.read_matrix(decode(read_bytes(path)), lambda n: n.casefold() in names, notes)
-    return _single(_dense(entries, network, notes), notes, files=(path,))
+    two_way = False
+    entries: Iterable[Entry]
+    match format_of(data):
+        case "xml" | "sndlib":
+            draft = parse_sndlib(data).draft
+            entries, two_way = _named(draft.demands), draft.two_way_demands
+        case "repetita demands":
+            rows = repetita.read_demands(decode(data), network.size)
+            entries = _named((network.names[a], network.names[b], rate) for a, b, rate in rows)
+        case _:
+            known = {name.casefold() for name in network.names}
+            entries = tables.read_matrix(decode(data), lambda name: name.casefold() in known, notes)
+    return _single(_dense(entries, network, notes), notes, two_way=two_way, files=(path,))
+
+
+def _series(folder: Path, network: Network) -> Demands:
+    """SNDlib's measured matrices, one file for each interval."""
+    files = sorted(p for p in folder.glob("[!.]*") if p.suffix.lower() in (".xml", ".txt"))
+    if len(files) * network.size**2 > MOST_SERIES_ENTRIES:
+        most = MOST_SERIES_ENTRIES // network.size**2
+        raise InputError(f"the limit for this network is {most:,} matrices; use a shorter period")
+    notes: list[str] = []
+    series: dict[datetime, tuple[Path, np.ndarray, str]] = {}
+    for path in files:
+        with at(path.name):
+            if format_of(data := read_bytes(path)) == "csv" and "readme" in path.name.lower():
+                continue
+            instance = parse_sndlib(data)
+            if instance.time in series:
+                raise InputError(f"{series[instance.time][0].name} has the same time; remove one")
+            matrix = _dense(_named(instance.draft.demands), network, notes)
+            np.fill_diagonal(matrix, 0)
+            series[instance.time] = path, matrix, instance.meta.get("granularity", "")
+            notes += instance.draft.assumptions
+    if not any(matrix.any() for _, matrix, _ in series.values()):
+        raise InputError(
+            "it holds no measured traffic; fill it with SNDlib matrices (.xml or .txt)"
+        )
+    times = sorted(series)
+    paths, matrices, granularities = zip(*map(series.get, times), strict=True)
+    starts = tuple((time - times[0]).total_seconds() for time in times)
+    steps = np.diff(starts)
+    try:
+        interval = seconds(granularities[-1])
+    except InputError:  # none is stated, or it is a month or a year
+        interval = min(steps, default=math.inf)
+    if gaps := int((steps > 1.5 * interval).sum()):
+        notes.append(f"Across gaps in the measurements ({gaps}), the matrix before them holds.")
+    return Demands(
+        matrices, starts, starts[-1] + interval, True, tuple(dict.fromkeys(notes)), paths
+    )
+
+
+def _named(demands: Iterable[tuple[object, object, float]]) -> Iterator[Entry]:
+    return ((f"{a} to {b}", str(a), str(b), rate) for a, b, rate in demands)
 
 
 def _single(
@@ -121,8 +179,8 @@ def _dense(entries: Iterable[Entry], network: Network, notes: list[str]) -> np.n
     for place, source, target, rate in entries:
         with at(place):
             pair = router(source), router(target)
-            if rate < 0:
-                raise InputError(f"the rate is {rate:g}; it cannot be negative")
+            if not 0 <= rate < math.inf:
+                raise InputError(f"the rate is {rate:g}; make it zero or more")
         repeats += bool(matrix[pair] and rate)
         matrix[pair] += rate
     if repeats:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from itertools import chain
 from math import nan
 
 import numpy as np
@@ -38,7 +39,7 @@ class Link:
     directed: bool = False  # it pairs up with a directed link that runs the other way
 
     def __post_init__(self) -> None:
-        if self.capacity <= 0:
+        if self.capacity <= 0 or self.capacity == math.inf:
             raise InputError(f"the capacity is {self.capacity:g}; make it positive or leave it out")
         for name in ("delay", "weight", "length"):
             if getattr(self, name) < 0:
@@ -57,10 +58,10 @@ class Draft:
     def assemble(self, name: str) -> Network:
         check_size(len(self.nodes), len(self.links))
         index = {key: number for number, key in enumerate(self.nodes)}
-        for ends in [(link.source, link.target) for link in self.links] + self.demands:
-            if unknown := [end for end in ends[:2] if end not in index]:
-                raise InputError(f"{ends[0]} – {ends[1]}: there is no node {unknown[0]!r}; add it")
-        notes = list(self.assumptions)
+        for a, b, *_ in chain(((link.source, link.target) for link in self.links), self.demands):
+            if unknown := [end for end in (a, b) if end not in index]:
+                raise InputError(f"{a} – {b}: there is no node {unknown[0]!r}; add it to the nodes")
+        notes = list(dict.fromkeys(self.assumptions))
         proper = [link for link in self.links if link.source != link.target]
         if not proper:
             raise InputError("it holds no links between routers; is this the topology file?")
@@ -85,10 +86,6 @@ class Draft:
             spans = great_circle(positions[source], positions[target])
             length = np.where(np.isnan(length), spans, length)
         origin = np.select([delay >= 0, length >= 0], ["read", "distance"], "missing")
-        demands = np.zeros((len(index), len(index))) if self.demands else None
-        if demands is not None:
-            for start, end, rate in self.demands:
-                demands[index[start], index[end]] += rate * (start != end)
         return Network(
             name=name,
             names=_unique_names(self.nodes, notes),
@@ -101,13 +98,21 @@ class Draft:
             endpoints=np.array([node.endpoint for node in self.nodes.values()]),
             positions=positions if placed else None,
             geographic=geographic,
-            demands=demands,
+            demands=self._matrix(index) if self.demands else None,
             assumptions=tuple(notes),
             capacity_origin=tuple(a.capacity_origin if a.capacity > 0 else "missing" for a in arcs),
             delay_origin=tuple(origin.tolist()),
             self_loops=loops,
             two_way_demands=self.two_way_demands,
         )
+
+    def _matrix(self, index: dict[Hashable, int]) -> np.ndarray:
+        matrix = np.zeros((len(index), len(index)))
+        for source, target, rate in self.demands:
+            if not 0 <= rate < math.inf:
+                raise InputError(f"the demand from {source} to {target} is {rate:g}; correct it")
+            matrix[index[source], index[target]] += rate * (source != target)
+        return matrix
 
 
 def check_size(routers: float, links: float) -> None:

@@ -2,16 +2,21 @@
 
 This is Dial's Algorithm B. Each destination keeps its routers in an order that its flow only
 descends, and each router shifts flow from its dearest used path to its cheapest one. An arc's price
-is `base + max(0, offset + slope × load)`, which the bounds steer by the method of multipliers.
+is a base plus a toll, which is the highest of zero and up to two straight lines in the arc's load.
 """
+
+from itertools import chain
 
 import numpy as np
 
-from antroute.jit import lean
+from antroute.jit import inline, lean
 from antroute.network.model import Network
 from antroute.network.paths import distances
 
 _TRACE = 1e-14  # of the total demand: a flow below this is rounding error
+_MOST_WALKS = 8
+
+Line = tuple[np.ndarray, np.ndarray]  # by arc: the height at no load, and the slope
 
 
 class Flow:
@@ -27,16 +32,18 @@ class Flow:
         self.flow = np.zeros((len(self.ends), network.arcs))
         self.load = np.zeros(network.arcs)
         self._waiting = self.demand.copy()
-        self.rebalance(costs, np.zeros(network.arcs), np.zeros(network.arcs))
+        self.rebalance(costs)
 
     def cheapest(self, prices: np.ndarray) -> float:
         """What the demand would pay on its shortest paths."""
         distance = distances(self.network, prices)[self.ends]
         return float(np.vdot(np.where(self.demand > 0, distance, 0), self.demand))
 
-    def rebalance(self, base: np.ndarray, offset: np.ndarray, slope: np.ndarray) -> None:
+    def rebalance(self, base: np.ndarray, *lines: Line) -> None:
         """One pass over all destinations. `base` is positive, and infinite on dead arcs."""
         network = self.network
+        tariff = np.zeros((network.arcs, 5))
+        tariff[:, : 1 + 2 * len(lines)] = np.column_stack([base, *chain(*lines)])
         _rebalance(
             network.first,
             network.target,
@@ -45,8 +52,9 @@ class Flow:
             self._waiting,
             self.flow,
             self.load,
-            np.stack([base, offset + slope * self.load, slope], axis=1),
-            np.empty((3, network.size), np.int64),
+            tariff,
+            np.empty(network.arcs),
+            np.empty((4, network.size), np.int64),
             np.empty((2, network.size)),
         )
 
@@ -60,12 +68,15 @@ def _rebalance(
     waiting: np.ndarray,
     flows: np.ndarray,
     load: np.ndarray,
-    tariff: np.ndarray,  # by arc: base, surcharge at the present load, slope
+    tariff: np.ndarray,  # by arc: the base, then the two lines
+    prices: np.ndarray,
     marks: np.ndarray,
     labels: np.ndarray,
 ) -> None:
-    rank, cheap_arc, dear_arc = marks[0], marks[1], marks[2]
+    rank, cheap_arc, dear_arc, carries = marks[0], marks[1], marks[2], marks[3]
     cheap, dear = labels[0], labels[1]
+    for arc in range(len(load)):
+        prices[arc] = _price(tariff, arc, load[arc])[0]
     for row in range(len(flows)):
         order, flow = orders[row], flows[row]
         for place in range(len(order)):
@@ -74,19 +85,22 @@ def _rebalance(
         # Find each router's cheapest descending path and its dearest used one.
         end = order[0]
         cheap[end] = dear[end] = 0.0
+        carries[end] = True
         for place in range(1, reached[row]):
             router = order[place]
             least, most, best, worst = np.inf, -1.0, -1, -1
             for arc in range(first[router], first[router + 1]):
                 onward = target[arc]
                 if rank[onward] < place:
-                    price = tariff[arc, 0] + (tariff[arc, 1] if tariff[arc, 1] > 0 else 0.0)
+                    price = prices[arc]
                     if cheap[onward] + price < least:
                         least, best = cheap[onward] + price, arc
-                    if flow[arc] > _TRACE and dear[onward] + price > most:
+                    used = flow[arc] > _TRACE and carries[onward]
+                    if used and dear[onward] + price > most:
                         most, worst = dear[onward] + price, arc
+            carries[router] = worst >= 0
             if worst < 0:
-                most, worst = least - cheap[target[best]] + dear[target[best]], best
+                most, worst = prices[best] + dear[target[best]], best
             if most < dear[target[best]]:  # keep the path about to gain flow descending
                 most = dear[target[best]]
             cheap[router], dear[router] = least, most
@@ -102,9 +116,11 @@ def _rebalance(
                 waiting[row, router] = 0.0
             if cheap_arc[router] == dear_arc[router]:
                 continue
-            # Walk the two paths until they meet: once to size a Newton step, once to take it.
-            saving, stiffness, shift = 0.0, 1e-300, np.inf
-            for moving in range(2):
+            # Walk the two paths until they meet, shifting flow and sizing the next Newton step.
+            # After the first step, only go back if it went too far.
+            shift = shifted = 0.0
+            for walk in range(_MOST_WALKS):
+                saving, stiffness, spare = 0.0, 1e-300, np.inf
                 gainer = loser = router
                 while True:
                     if rank[gainer] > rank[loser]:
@@ -113,22 +129,22 @@ def _rebalance(
                     else:
                         arc, sign = dear_arc[loser], -1.0
                         loser = target[arc]
-                    if moving:
-                        flow[arc] += sign * shift
-                        load[arc] += sign * shift
-                        tariff[arc, 1] += sign * shift * tariff[arc, 2]
-                    else:
-                        saving -= sign * tariff[arc, 0]
-                        if tariff[arc, 1] > 0:
-                            saving -= sign * tariff[arc, 1]
-                            stiffness += tariff[arc, 2]
-                        if sign < 0 and flow[arc] < shift:
-                            shift = flow[arc]
+                        spare = flow[arc] if flow[arc] < spare else spare
+                    flow[arc] += sign * shift
+                    load[arc] += sign * shift
+                    price, slope = _price(tariff, arc, load[arc])
+                    prices[arc] = price
+                    saving -= sign * price
+                    stiffness += slope
                     if gainer == loser:
                         break
-                if saving / stiffness < shift:
-                    shift = saving / stiffness
-                if shift <= 0:
+                shifted += shift
+                shift = saving / stiffness
+                if not walk and shift > 0 and spare > 0:
+                    shift = spare if spare < shift else shift
+                elif shift < -0.1 * shifted < 0:
+                    shift = shift if shift > -shifted else -shifted / 2
+                else:
                     break
 
         # Sort by dearest path. That is nearly the present order, and no flow runs against it.
@@ -138,3 +154,14 @@ def _rebalance(
                 order[place] = order[place - 1]
                 place -= 1
             order[place] = router
+
+
+@inline
+def _price(tariff: np.ndarray, arc: int, load: float) -> tuple[float, float]:
+    """An arc's price at this load, and its slope."""
+    toll = slope = 0.0
+    for line in range(1, 5, 2):
+        height = tariff[arc, line] + tariff[arc, line + 1] * load
+        if height > toll:
+            toll, slope = height, tariff[arc, line + 1]
+    return tariff[arc, 0] + toll, slope

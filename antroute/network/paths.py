@@ -8,6 +8,7 @@ import numpy as np
 
 from antroute.errors import InputError, suggest
 from antroute.jit import lean
+from antroute.network.heap import pop, push
 from antroute.network.model import Network
 
 METRICS = ("hops", "delay", "capacity", "weight")
@@ -72,7 +73,7 @@ def offered_load(network: Network, routes: np.ndarray, demand: np.ndarray) -> np
     waiting = np.array(demand.T, float, order="C")
     feeders, order = np.empty((2, network.size), np.int64)
     routes = np.ascontiguousarray(routes, float)
-    _push(network.first, network.target, routes, waiting, load, feeders, order)
+    _carry(network.first, network.target, routes, waiting, load, feeders, order)
     return load
 
 
@@ -147,15 +148,7 @@ def search(
     size, reached = 1, 0
     while size:
         key, router = keys[0], items[0]
-        size -= 1
-        hole, child = 0, 1
-        while child < size:
-            child += keys[child + 1] < keys[child]
-            if keys[child] >= keys[size]:
-                break
-            keys[hole], items[hole] = keys[child], items[child]
-            hole, child = child, 2 * child + 1
-        keys[hole], items[hole] = keys[size], items[size]
+        size = pop(keys, items, size)
         if key > distance[router]:
             continue
         order[reached] = router
@@ -164,13 +157,7 @@ def search(
             through = key + costs[arc]
             if through < distance[target[arc]]:
                 distance[target[arc]] = through
-                hole = size
-                size += 1
-                while hole and keys[(hole - 1) >> 1] > through:
-                    parent = (hole - 1) >> 1
-                    keys[hole], items[hole] = keys[parent], items[parent]
-                    hole = parent
-                keys[hole], items[hole] = through, target[arc]
+                size = push(keys, items, size, through, target[arc])
     return reached
 
 
@@ -231,7 +218,7 @@ def _mark_first_hops(
 
 
 @lean
-def _push(
+def _carry(
     first: np.ndarray,
     target: np.ndarray,
     routes: np.ndarray,

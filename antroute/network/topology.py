@@ -1,6 +1,6 @@
 """From a name, a file or a NetworkX graph to a `Network` with every capacity and delay known."""
 
-import json
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from antroute.errors import InputError, suggest
-from antroute.network.catalogue import BUILT_IN, catalogue
-from antroute.network.draft import FIBRE_KM_PER_S, Draft
+from antroute.network.catalogue import BUILT_IN, DOUBTFUL_DELAYS, catalogue
+from antroute.network.draft import FIBRE_KM_PER_S
+from antroute.network.generators import GENERATORS, generate
 from antroute.network.model import Network
-from antroute.network.readers import graphs, tables
-from antroute.network.readers.source import at, decode, read_bytes
+from antroute.network.readers import graphs
+from antroute.network.readers.formats import parse_topology, read_topology
+from antroute.network.readers.source import at
 from antroute.units import show
 
 if TYPE_CHECKING:
@@ -66,6 +68,8 @@ def fill(network: Network, quantity: str, every: float | None, default: float | 
     notes = list(network.assumptions)
     if every is not None:
         values[:], origins[:] = every, "set"
+        if quantity == "delay":
+            notes = [note for note in notes if note not in DOUBTFUL_DELAYS.values()]
     elif default is not None and (lacking := np.isnan(values)).any():
         values[lacking], origins[lacking] = default, "assumed"
         shown = show(default, _UNITS[quantity])
@@ -83,7 +87,7 @@ def fill(network: Network, quantity: str, every: float | None, default: float | 
 def gaps(network: Network) -> list[str]:
     """What the network lacks for a simulation, with the remedy."""
     return [
-        f"no {quantity} is known for {_some(network, lacking)}, such as "
+        f"the {quantity} of {_some(network, lacking)} is unknown, starting with "
         f"{network.link_name(int(lacking.argmax()))}; under [network], set default_{quantity} = "
         f'"{example}" to fill the gaps, or {quantity} to set every link'
         for quantity, example in _EXAMPLES.items()
@@ -119,26 +123,28 @@ def _some(network: Network, arcs: np.ndarray) -> str:
 
 
 def _read_named(text: str, base: Path) -> Network:
-    path = base / Path(text).expanduser()
-    if path.is_file():
+    path = base / os.path.expanduser(text)
+    if os.path.isfile(path):
         with at(path):
-            return replace(_parse(read_bytes(path)).assemble(path.name), files=(path,))
+            draft, files = read_topology(path)
+            return replace(draft.assemble(path.name), files=files)
+    kind, colon, _ = text.strip().lower().partition(":")
+    if kind.strip() in GENERATORS:
+        with at(text):
+            return generate(text).assemble(text)
     names = {name.lower(): name for name in catalogue()}
-    if not (name := names.get(text.strip().lower())):
-        if path.suffix or path.is_dir():
-            raise InputError(f"there is no topology file {path}; check the path")
-        endings = [known for lower, known in names.items() if lower.endswith(f"/{text.lower()}")]
-        remedy = f"did you mean {endings[0]!r}?" if endings else suggest(text, catalogue())
-        raise InputError(f"there is no topology or file {text!r}; {remedy}")
-    draft = _parse(catalogue()[name].read_bytes())
-    if not (caveat := BUILT_IN.get(name)):
-        return draft.assemble(name)
-    network = draft.assemble(name)
-    return replace(network, assumptions=(caveat,), delay_origin=("assumed",) * network.arcs)
-
-
-def _parse(data: bytes) -> Draft:
-    text = decode(data)
-    if text.lstrip().startswith("{"):
-        return graphs.read_node_link(json.loads(text))
-    return tables.read_links(text)
+    if name := names.get(kind + colon):
+        network = parse_topology(catalogue()[name].read_bytes()).assemble(name)
+        if caveat := DOUBTFUL_DELAYS.get(name):
+            network = replace(network, assumptions=(caveat,))
+            if name in BUILT_IN:
+                network = replace(network, delay_origin=("assumed",) * network.arcs)
+        return network
+    if colon and "=" in text:
+        raise InputError(f"there is no generator {kind!r}; {suggest(kind, GENERATORS)}")
+    if path.suffix or os.path.isdir(path):
+        raise InputError(f"there is no topology file {path}; check the path")
+    endings = [known for lower, known in names.items() if lower.endswith(f"/{kind}")]
+    raise InputError(
+        f"there is no topology or file {text!r}; {suggest(text, endings or names.values())}"
+    )

@@ -1,7 +1,9 @@
 """What a column or an attribute means, from its name: `capacity_bps`, `Delay (ms)`, `bandwidth`."""
 
+import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,6 +32,14 @@ _NAME = re.compile(
     r"(?:[\s_-]*(?:node|router|site))?(?:[\s_(\[-]+(?:in )?([^\s_(\[-][^)\]]*)[)\]]?)?",
     re.IGNORECASE,
 )
+# Bare numbers outside these ranges, in SI units, were surely meant in Mbit/s, ms or the like.
+_PLAUSIBLE = {"capacity": (1000, math.inf), "delay": (0, 0.999)}
+_SUFFIXES = {
+    "capacity": ("bps", "mbps"),
+    "rate": ("bps", "mbps"),
+    "delay": ("s", "ms"),
+    "length": ("km", "mi"),
+}
 
 
 class Attribute(NamedTuple):
@@ -37,10 +47,24 @@ class Attribute(NamedTuple):
     unit: str  # of values that have none of their own
 
     def parse(self, value: object) -> float:
-        parser = _PARSERS.get(self.meaning, number)
         if self.unit and is_plain(value):
             value = f"{value} {self.unit}"
-        return parser(value)
+        return _PARSERS.get(self.meaning, number)(value)
+
+    def parse_typed(self, value: object, notes: list[str]) -> float:
+        """Like `parse`, for a file, whose author may have had another unit in mind."""
+        parsed = self.parse(value)
+        if not self.unit and self.meaning in _SUFFIXES and is_plain(value):
+            usual, other = _SUFFIXES[self.meaning]
+            least, most = _PLAUSIBLE.get(self.meaning, (0, math.inf))
+            if parsed > 0 and not least <= parsed <= most:
+                raise InputError(
+                    f"{value} has no unit; add one, or put it in the name, as in "
+                    f"{self.meaning}_{other} or {self.meaning}_{usual}"
+                )
+            if (note := f"A {self.meaning} without a unit is read in {usual}.") not in notes:
+                notes.append(note)
+        return parsed
 
 
 def is_plain(value: object) -> bool:
@@ -50,18 +74,19 @@ def is_plain(value: object) -> bool:
 
 @lru_cache(maxsize=1024)
 def attribute(name: str) -> Attribute | None:
-    """The meaning of a name, or None if it is of no concern here."""
-    words = re.sub(r"^([A-Za-z][a-z]+)(?=[A-Z])", r"\1 ", name.strip()[:100])  # DelayMs
-    match = _NAME.fullmatch(words)
+    """The meaning of a name and its unit, or None unless both are clear."""
+    if found := resembles(name):
+        with suppress(InputError):
+            found.parse(1)
+            return found
+    return None
+
+
+def resembles(name: str) -> Attribute | None:
+    """The meaning of a name, taking whatever follows it for a unit."""
+    words = " ".join(name[:100].split())
+    match = _NAME.fullmatch(re.sub(r"^([A-Za-z][a-z]+)(?=[A-Z])", r"\1 ", words))  # DelayMs
     if not match or not (meaning := _MEANINGS.get(match[1].lower())):
         return None
     unit = (match[2] or "").strip()
-    if unit.isupper():  # a header in capitals says nothing about bytes
-        unit = unit.lower()
-    found = Attribute(meaning, unit)
-    try:
-        if unit:
-            _PARSERS.get(meaning, number)(f"1 {unit}")
-    except InputError:
-        return None
-    return found
+    return Attribute(meaning, unit.lower() if unit.isupper() else unit)  # capitals are not bytes

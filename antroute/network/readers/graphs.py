@@ -1,7 +1,8 @@
 """Graphs whose nodes and edges carry attributes: NetworkX, node-link JSON, GML and GraphML."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import partial
 from math import nan
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from antroute.errors import InputError
 from antroute.network.draft import Draft, Link, Node, check_size, number
-from antroute.network.readers.attributes import attribute, is_plain
+from antroute.network.readers.attributes import Attribute, attribute, is_plain
 from antroute.network.readers.source import at
 from antroute.network.readers.speeds import labelled_speed
 from antroute.units import bit_rate
@@ -26,6 +27,7 @@ def read_graph(
     *,
     directed: bool,
     geographic: bool = False,
+    from_file: bool = True,
 ) -> Draft:
     """`geographic` says that a node's `pos`, or its `x` and `y`, are longitude and latitude."""
     draft = Draft(geographic=geographic)
@@ -40,7 +42,7 @@ def read_graph(
             label = " ".join(str(data.get("label", data.get("name", key))).split())
             silent = data.get("hyperedge") in (1, "1") or data.get("internal") in (0, "0")
             silent = silent or data.get("type") in _SILENT_TYPES
-            endpoint = bool(data.get("endpoint", not silent))
+            endpoint = str(data.get("endpoint", not silent)).lower() not in ("0", "false")
             draft.nodes[key] = Node(label or str(key), *position, endpoint)
             plane[key] = _plane_position(data)
         check_size(len(draft.nodes), 0)
@@ -48,10 +50,13 @@ def read_graph(
         draft.geographic = True
     else:
         draft.nodes = {k: Node(n.label, *plane[k], n.endpoint) for k, n in draft.nodes.items()}
-    for source, target, data in edges:
+    parse = (
+        partial(Attribute.parse_typed, notes=draft.assumptions) if from_file else Attribute.parse
+    )
+    for source, target, given in edges:
         ends = (draft.nodes[end].label if end in draft.nodes else end for end in (source, target))
         with at("link {} – {}".format(*ends)):
-            draft.links.append(Link(source, target, directed=directed, **_quantities(data)))
+            draft.links.append(Link(source, target, directed=directed, **_quantities(given, parse)))
         check_size(0, len(draft.links))
     return draft
 
@@ -62,6 +67,7 @@ def read_networkx(graph: Any) -> Draft:
         graph.edges(data=True),
         directed=graph.is_directed(),
         geographic=bool(graph.graph.get("geographic")),
+        from_file=False,
     )
     _add_demands(draft, graph.graph.get("demands"), 1)
     return draft
@@ -100,7 +106,7 @@ def is_one_way(draft: Draft) -> bool:
     return not any((target, source) in pairs for source, target in pairs)
 
 
-def _quantities(data: Attributes) -> dict[str, Any]:
+def _quantities(data: Attributes, parse: Callable[[Attribute, object], float]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     names: dict[str, str] = {}
     # The Topology Zoo's LinkSpeed has its unit in another attribute.
@@ -112,7 +118,7 @@ def _quantities(data: Attributes) -> dict[str, Any]:
         if kind.meaning == "length" and not kind.unit and is_plain(value):
             continue  # it could be in any unit
         with at(name):
-            parsed = kind.parse(value)
+            parsed = parse(kind, value)
         other = names.setdefault(kind.meaning, name)
         if found.setdefault(kind.meaning, parsed) != parsed:
             if kind.meaning not in (name, other):

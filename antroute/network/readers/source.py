@@ -27,6 +27,8 @@ def read_bytes(path: Path) -> bytes:
         raise InputError("the file is empty; save or download it again")
     if data.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
         raise InputError("this is a web page; download the raw file instead")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise InputError("this is a workbook or an archive; save it as CSV, or unpack it")
     return data
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from antroute.errors import InputError
 from antroute.network.draft import Draft, Link, Node, check_size
-from antroute.network.readers.attributes import Attribute, attribute
+from antroute.network.readers.attributes import Attribute, attribute, resembles
 from antroute.network.readers.source import at
 
 Row = tuple[int, list[str]]  # a line number and its cells
@@ -29,8 +29,8 @@ def read_links(text: str) -> Draft:
     table = _find_header(text, _names_ends)
     if not table:
         raise InputError(
-            "found no topology in it; a CSV file needs a header such as "
-            "source,target,capacity_bps,delay_s"
+            "found no topology in it; use GML, GraphML, node-link JSON, SNDlib, REPETITA, or CSV "
+            "with a header such as source,target,capacity_bps,delay_s"
         )
     draft = Draft()
     for line, values in table.records("capacity", "delay", "weight", "length"):
@@ -55,15 +55,17 @@ def read_matrix(
     """The place, source, target and bit/s of each entry in a pair list or a square table."""
 
     def names_routers(cells: list[str]) -> bool:
-        return len(cells) > 2 and 2 * sum(map(is_router, cells[1:])) >= len(cells)
+        known = sum(map(is_router, cells[1:]))
+        return known > 1 and 2 * known >= len(list(filter(None, cells)))
 
-    if table := _find_header(text, _names_ends):
+    table = _find_header(text, lambda cells: _names_ends(cells) or names_routers(cells))
+    if table and names_routers(table.header):
+        yield from table.square(is_router)
+    elif table:
         for line, values in table.records("rate"):
             if "rate" not in values:
                 raise InputError(f"line {line}: no rate; the columns are source,target,rate_bps")
             yield f"line {line}", values["source"], values["target"], values["rate"]
-    elif table := _find_header(text, names_routers):
-        yield from table.square(is_router)
     else:
         raise InputError(
             "found no traffic matrix in it; a CSV file needs the header source,target,rate_bps, "
@@ -102,7 +104,13 @@ class _Table:
 
     def square(self, is_router: Callable[[str], bool]) -> Iterator[tuple[str, str, str, float]]:
         """Rows are sources and columns are targets. The corner may hold the unit."""
-        corner = max(next(i for i, name in enumerate(self.header) if i and name) - 1, 0)
+        corner = min((next(i for i, c in enumerate(row) if c) for _, row in self.rows), default=0)
+        corner = min(corner, len(self.header) - 1)
+        if is_router(self.header[corner]):
+            raise InputError(
+                f"line {self.line}: a square table needs a corner cell before its router names, "
+                "and a list needs the header source,target,rate_bps"
+            )
         unit = re.search(r"\b[kmgt]?b(?:it|yte)?s?(?:/s|ps)\b", self.header[corner], re.IGNORECASE)
         kind = Attribute("rate", unit[0] if unit else "")
         self._find_decimal([cell for _, cells in self.rows for cell in cells[corner + 1 :]])
@@ -135,6 +143,12 @@ class _Table:
                 columns[kind.meaning] = index, kind
             elif name:
                 unread.append(name)
+        for name in unread:
+            if (kind := resembles(name)) and kind.meaning in set(meanings) - set(columns):
+                raise InputError(
+                    f"line {self.line}: {kind.unit!r} in {name!r} is not a unit of {kind.meaning}; "
+                    "use a name like capacity_mbps, delay_ms or rate_bps"
+                )
         if unread:
             self.assumptions.append(f"These columns are not read: {', '.join(unread)}.")
         return columns
@@ -175,7 +189,7 @@ class _Table:
                 if not (either and mark == decimal):
                     digits = digits.replace(mark, "")
             text = cell.replace(figure[0], digits.replace(",", "."), 1)
-        return kind.parse(text)
+        return kind.parse_typed(text, self.assumptions)
 
 
 def _names_ends(cells: list[str]) -> bool:

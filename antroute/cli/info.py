@@ -1,0 +1,142 @@
+"""Show what was read from a topology and what was assumed, or list the names available."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from antroute.errors import InputError
+from antroute.units import show
+
+_ORIGINS = {
+    "read": "read",
+    "label": "from a label",
+    "distance": "from distance",
+    "set": "set",
+    "assumed": "assumed",
+    "missing": "missing",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", nargs="?", metavar="FILE_OR_NAME", help="a topology; without one, list names")
+    add("--default-capacity", metavar="RATE", help='for links without one, such as "10 Gbit/s"')
+    add("--default-delay", metavar="TIME", help='for links without one, such as "2 ms"')
+    add("--matrix", metavar="FILE", help="check a traffic matrix, or a folder of them, against it")
+    add("--links", action="store_true", help="list every link, with the origin of its values")
+    add("--map", type=Path, metavar="FILE", help="draw the network in a PNG, SVG or PDF file")
+
+
+def execute(options: argparse.Namespace) -> dict[str, Any]:
+    from antroute.network.summary import info
+    from antroute.network.topology import read_network
+
+    if options.file is None:
+        names = info()
+        if not options.json:
+            _print_names(names)
+        return names
+    network = read_network(options.file)
+    found = info(
+        network,
+        default_capacity=options.default_capacity,
+        default_delay=options.default_delay,
+        matrix=options.matrix,
+    )
+    if options.map:
+        _draw(network, options.map)
+    if not options.json:
+        _print_topology(found)
+        if options.links:
+            _print_links(found["link_table"])
+    return found
+
+
+def _print_names(names: dict[str, list[str]]) -> None:
+    from antroute.cli.terminal import say
+
+    say(f"Built in: {', '.join(names['built_in'])}\n")
+    say("Generators, with their defaults:\n  " + "\n  ".join(names["generators"]))
+    folders: dict[str, list[str]] = {}
+    for name in names["topohub"]:
+        folder, _, last = name.rpartition("/")
+        if folder.startswith("gabriel/"):
+            folder, last = "gabriel", folder.partition("/")[2]
+        if last not in folders.setdefault(folder, []):
+            folders[folder].append(last)
+    for folder, members in sorted(folders.items()):
+        pattern = "SIZE/0 to 9, with a SIZE of" if folder == "gabriel" else "NAME, with a NAME of"
+        members.sort(key=lambda name: int(name) if name.isdigit() else 0)
+        say(f"\n{folder}/{pattern}: {', '.join(members)}")
+
+
+def _print_topology(found: dict[str, Any]) -> None:
+    from antroute.cli.terminal import say
+
+    def count(key: str, remarks: dict[str, int]) -> str:
+        extra = ", ".join(f"{number:,} {what}" for what, number in remarks.items() if number)
+        return f"{found[key]:,}" + (f" ({extra})" if extra else "")
+
+    demand = "none"
+    if found["matrices"]:
+        demand = f"{show(found['demand_bps'], 'bit/s')} listed for {found['demands']:,} pairs"
+        demand += f", in the first of {found['matrices']:,} matrices" * (found["matrices"] > 1)
+    loops = found["self_loops"]
+    rows = {
+        "Routers": count("nodes", {"transit only": found["nodes"] - found["endpoints"]}),
+        "Links": count("links", {"parallel": found["parallel_links"], "self-loops": loops}),
+        "Components": count("components", {}),
+        "Bridges": count("bridges", {}),
+        "Capacity": _range(found["capacity_bps"], "bit/s"),
+        "Delay": _range(found["delay_s"], "s"),
+        "Demand": demand,
+    }
+    say("\n  ".join([found["name"], *(f"{title:<12}{text}" for title, text in rows.items())]))
+    for title, key in ("Assumed", "assumptions"), ("Needed before it can run", "gaps"):
+        if found[key]:
+            say("\n  ".join([f"\n{title}", *(text[0].upper() + text[1:] for text in found[key])]))
+
+
+def _range(spread: dict[str, Any], unit: str) -> str:
+    origins = ", ".join(f"{count:,} {_ORIGINS[key]}" for key, count in spread["origins"].items())
+    return f"{_either(spread['least'], spread['most'], unit, ' to ')} ({origins})"
+
+
+def _print_links(links: list[dict[str, Any]]) -> None:
+    from antroute.cli.terminal import say, table
+
+    def cells(link: dict[str, Any]) -> list[str]:
+        capacity, delay, weight = (
+            _either(link[key], link[f"reverse_{key}"], unit, " / ")
+            for key, unit in (("capacity_bps", "bit/s"), ("delay_s", "s"), ("weight", None))
+        )
+        origins = _ORIGINS[link["capacity_origin"]], _ORIGINS[link["delay_origin"]]
+        ends = link["source"], link["target"]
+        return [*ends, capacity, origins[0], delay, origins[1], weight, "yes" * link["bridge"]]
+
+    say("")
+    header = "Source", "Target", "Capacity", "", "Delay", "", "Weight", "Bridge"
+    table(header, map(cells, links), labels=2)
+
+
+def _either(one: float | None, other: float | None, unit: str | None, between: str) -> str:
+    """Both values, or one if they read alike."""
+    texts = (f"{v:g}" if v and not unit else show(v, unit or "") for v in (one, other))
+    return between.join(dict.fromkeys(texts))
+
+
+def _draw(network: Any, path: Path) -> None:
+    from antroute.cli.terminal import note
+    from antroute.network.paths import bridges
+    from antroute.report.maps import draw_network
+    from antroute.report.style import figure
+
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"--map {path}: end the name with .png, .svg or .pdf")
+    with figure(9, 6.5) as sheet:
+        axes = sheet.add_subplot()
+        draw_network(axes, network, marked=(cut := bridges(network)))
+        axes.set_title(network.name + ", with its bridges dotted" * bool(len(cut)))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        sheet.savefig(path)
+    note(f"Saved {path}")
