@@ -103,6 +103,7 @@ class Draft:
             capacity_origin=tuple(a.capacity_origin if a.capacity > 0 else "missing" for a in arcs),
             delay_origin=tuple(origin.tolist()),
             self_loops=loops,
+            listed_demands=len(self.demands),
             two_way_demands=self.two_way_demands,
         )
 

@@ -33,6 +33,7 @@ class Network:
     capacity_origin: tuple[str, ...] = ()  # by arc: read, label, set, assumed or missing
     delay_origin: tuple[str, ...] = ()  # by arc: read, distance, set, assumed or missing
     self_loops: int = 0  # links from a router to itself, which were left out
+    listed_demands: int = 0  # the entries behind `demands`, zeros included
     two_way_demands: bool = False  # each of `demands` stands for both directions
 
     @property

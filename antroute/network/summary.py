@@ -94,7 +94,7 @@ def _demand(network: Network, matrix: Matrix | None) -> tuple[dict[str, Any], tu
     demands = load_demands("topology" if matrix is None else matrix, network)
     listed: Any = network.demands if matrix is None else demands.matrices[0]
     return {
-        "demands": int(np.count_nonzero(listed)),
+        "demands": network.listed_demands if matrix is None else int(np.count_nonzero(listed)),
         "demand_bps": float(listed.sum()) if demands.absolute else None,
         "matrices": len(demands.matrices),
     }, demands.assumptions

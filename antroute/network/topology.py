@@ -145,6 +145,5 @@ def _read_named(text: str, base: Path) -> Network:
     if path.suffix or os.path.isdir(path):
         raise InputError(f"there is no topology file {path}; check the path")
     endings = [known for lower, known in names.items() if lower.endswith(f"/{kind}")]
-    raise InputError(
-        f"there is no topology or file {text!r}; {suggest(text, endings or names.values())}"
-    )
+    remedy = f"did you mean {endings[0]!r}?" if endings else suggest(text, names.values())
+    raise InputError(f"there is no topology or file {text!r}; {remedy}")

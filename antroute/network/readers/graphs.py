@@ -127,7 +127,9 @@ def _quantities(data: Attributes, parse: Callable[[Attribute, object], float]) -
                 found[name], names[name] = parsed, name
     if "capacity" not in found:
         stated = number(given.get("LinkSpeedRaw", 0))
-        labelled = labelled_speed(str(given.get("LinkLabel", given.get("label", ""))))
+        # Outside the Zoo, a label such as "E1" is more likely a link's name than its speed.
+        caption = re.sub(r"\b[ET]-?\d", "", str(given.get("label", "")))
+        labelled = labelled_speed(str(given.get("LinkLabel", caption)))
         if labelled and not np.isclose(labelled, stated):
             found |= {"capacity": labelled, "capacity_origin": "label"}
         elif stated:

@@ -8,14 +8,14 @@ _LINES = {"T1": 1.544e6, "DS1": 1.544e6, "E1": 2.048e6, "E3": 34.368e6, "T3": 44
 _LINES["DS3"] = _LINES["T3"]
 _SPEED = re.compile(
     r"(?<![\w.,])(?:(?P<before>\d{1,3}) ?[x×*] ?)?"
-    r"(?:OC[- ]?(?P<oc>\d{1,4})c?|STM[- ]?(?P<stm>\d{1,3})c?|(?P<line>(?:T|E|DS)-?[13])"
-    r"|(?P<figure>\d{1,6}(?:\.\d{1,6})?) ?(?P<prefix>[kMGT])"
+    r"(?:OC[- ]?(?P<oc>\d{1,4})c?|STM[- ]?(?P<stm>\d{1,3})c?|(?P<line>(?-i:T|E|DS)-?[13])"
+    r"|(?P<figure>\d{1,6}(?:\.\d{1,6})?) ?(?P<prefix>[kGT]|m(?=b)|(?-i:M))"
     r"(?:(?-i:b)(?:ps|/s)?|bits?(?:/s)?|b?E)?)"
     r"(?: ?[x×*] ?(?P<after>\d{1,3}))?(?![\w])",
     re.IGNORECASE,
 )
 _VAGUE = re.compile(
-    r"(?<![\w-])[\d.]{1,12} ?(?:[-–/]|to) ?\d|[<>≤≥]"
+    r"(?<![\w-])[\d.]{1,12} ?(?:[-–/]|to) ?\d|[<>≤≥]|(?<![\w-])\d{1,3} (?:OC|STM|DS|[TE]\d)"
     r"|\b(?:below|above|under|over|less|more|up to)\b",
     re.IGNORECASE,
 )
@@ -33,7 +33,7 @@ def _speed(match: re.Match[str]) -> float:
     if match["figure"]:
         speed = float(match["figure"]) * 1000 ** ("kmgt".index(match["prefix"].casefold()) + 1)
     elif match["line"]:
-        speed = _LINES[match["line"].upper().replace("-", "")]
+        speed = _LINES[match["line"].replace("-", "")]
     else:
         speed = _OC1 * (int(match["oc"]) if match["oc"] else 3 * int(match["stm"]))
     return speed * int(match["before"] or 1) * int(match["after"] or 1)

@@ -1,0 +1,63 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from network.networks import build, tangle
+
+from antroute.network import reroute
+from antroute.network.bounds import least_peak_utilisation, routable
+from antroute.network.paths import ecmp_routes, offered_load
+from antroute.network.weights import HEAVIEST, congestion, tuned_weights
+
+
+def ecmp_load(network, weights, demand):
+    return offered_load(network, ecmp_routes(network, np.array(weights, float)), demand)
+
+
+def test_the_cost_is_fortz_and_thorups():
+    def cost(load):
+        return congestion(np.array([load]), np.array([1.0]))
+
+    assert [cost(1 / 3), cost(1.0), cost(1.2)] == pytest.approx([1 / 3, 32 / 3, 32 / 3 + 550])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_incremental_loads_equal_fresh_ones(seed):
+    network, demand = tangle(seed, size=14, links=14 + 4 * seed)
+    random = np.random.default_rng(seed)
+    routing = reroute.start(network, routable(network, demand), network.weight)
+    for router in random.integers(network.size, size=150):
+        ports = routing.weights[slice(*network.first[router : router + 2])]
+        before = ports.copy()
+        ports[:] = np.where(
+            random.random(len(ports)) < 0.5, random.integers(1, 6, len(ports)), ports
+        )
+        reroute.reroute(routing, router, before)
+        if random.random() < 0.3:
+            reroute.undo(routing)
+            ports[:] = before
+        assert routing.load == pytest.approx(ecmp_load(network, routing.weights, demand), abs=1e-3)
+
+
+def test_the_search_finds_the_best_weights_of_a_triangle():
+    network = build([(0, 1), (1, 2), (0, 2, {"capacity": 4e5})])
+    demand = 1e5 * np.array([[0, 3, 6], [1, 0, 4], [7, 0, 0]])
+
+    def cost(weights):
+        return congestion(ecmp_load(network, weights, demand), network.capacity)
+
+    best = min(map(cost, product((1, 2, 3), repeat=6)))
+    assert cost(tuned_weights(network, demand)) == pytest.approx(best)
+
+
+def test_tuning_is_repeatable_and_relieves_congestion():
+    network, demand = tangle(3, size=12, links=24)
+    demand *= 0.9 / least_peak_utilisation(network, demand)
+    weights = tuned_weights(network, demand)
+    assert np.array_equal(weights, tuned_weights(network, demand))
+    assert set(weights) <= set(range(1, HEAVIEST + 1))
+    tuned, usual = (
+        (ecmp_load(network, each, demand) / network.capacity).max()
+        for each in (weights, 1 / network.capacity)
+    )
+    assert 0.9 - 1e-9 <= tuned < usual
