@@ -25,10 +25,14 @@ _HOMES = {
     "solve": "solver.api",
 }
 
-__all__ = list(_HOMES)
+_MODULES = {"plots": "report.plots", "report": "report"}
+
+__all__ = [*_HOMES, *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"antroute.{_MODULES[name]}")
     if name not in _HOMES:
         raise AttributeError(f"module 'antroute' has no attribute {name!r}")
     return getattr(import_module(f"antroute.{_HOMES[name]}"), name)

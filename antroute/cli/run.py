@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from antroute import report
 from antroute.errors import InputError
 
 if TYPE_CHECKING:
@@ -75,4 +76,6 @@ def conclude(result: "Comparison | Sweep", options: argparse.Namespace) -> dict[
         for assumption in result.assumptions:
             say(f"Assumed: {assumption}")
     note(f"Saved in {result.folder}")
+    if result.folder and not options.no_plots:
+        note(f"Open {report.save(result, result.folder)[-1]}")
     return result.to_dict()

@@ -126,7 +126,7 @@ def _save(
     """Write into a new folder under `out`, so that no earlier result is overwritten."""
     import json
 
-    from antroute.report.solver import pictures
+    from antroute import report
 
     numbered = (out / f"{stem}-{number}" for number in itertools.count(1))
     folder = next(path for path in numbered if not path.exists())
@@ -135,6 +135,5 @@ def _save(
     if best.solution is not None:
         for suffix, text in best.problem.files(best.solution).items():
             (folder / f"{stem}{suffix}").write_text(text, encoding="utf-8")
-    for name, picture in pictures(runs).items():
-        picture.savefig(folder / f"{name}.png")
+    report.save(runs, folder)
     return folder

@@ -1,19 +1,42 @@
 """The look that every figure shares."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
+from io import BytesIO
+from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axis import Axis
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from antroute.units import show
 
 # Okabe and Ito's colours, then Tol's muted ones: both sets suit colour-blind readers.
 PALETTE = (
     *("#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000"),
     *("#882255", "#332288", "#999933", "#777777", "#44AA99", "#AA4499", "#117733"),
 )
+INK, EVENT, EVENT_INK = "#333333", "#f9ece8", "#8c2f21"
+LOAD_COLOURS = LinearSegmentedColormap.from_list(
+    "load", ["#d9dadf", "#bcbad8", "#9a8ec6", "#7450a5", "#3a0a5e"]
+)
+BOUND: dict[str, Any] = {"color": INK, "linestyle": (0, (4, 2)), "linewidth": 1.1}
 
+_PROTOCOLS = (
+    *("trail", "ospf", "antnet", "ospf-tuned", "spf", "ospf-lfa", "oracle"),
+    *("bellman-ford", "q-routing", "antnet-fa", "static"),
+)
+_EAST_ASIAN_FONTS = (
+    *("Noto Sans CJK JP", "Hiragino Sans", "Arial Unicode MS", "Microsoft YaHei", "Yu Gothic"),
+    *("Malgun Gothic", "Droid Sans Fallback"),
+)
 _SETTINGS: Any = {
     "text.parse_math": False,  # a router called $x$ stays text
     "axes.prop_cycle": cycler(color=PALETTE),
@@ -21,6 +44,7 @@ _SETTINGS: Any = {
     "axes.spines.right": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 11,
+    "axes.axisbelow": True,
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
     "font.size": 9.5,
@@ -29,8 +53,77 @@ _SETTINGS: Any = {
 }
 
 
+class Picture(Figure):
+    """A figure that keeps the style whenever it is drawn, and shows itself in a notebook."""
+
+    def draw(self, renderer: Any) -> None:
+        with _styled():
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with _styled():
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        return png(self)
+
+
 @contextmanager
 def figure(width: float = 8, height: float = 4.5) -> Iterator[Figure]:
     """A new figure to draw on inside the block. Matplotlib's global state is left alone."""
-    with mpl.rc_context(_SETTINGS):
-        yield Figure(figsize=(width, height), layout="constrained")
+    with _styled():
+        yield Picture(figsize=(width, height), layout="constrained")
+
+
+def png(picture: Figure) -> bytes:
+    buffer = BytesIO()
+    picture.savefig(buffer, format="png")
+    return buffer.getvalue()
+
+
+def colours(labels: Iterable[str]) -> dict[str, str]:
+    """A built-in protocol always has the same colour. Other labels take those that are left."""
+    labels = list(labels)
+    fixed = dict(zip(_PROTOCOLS, PALETTE, strict=False))
+    taken = {fixed[label] for label in labels if label in fixed}
+    free = cycle(colour for colour in PALETTE if colour not in taken)
+    return {label: fixed.get(label) or next(free) for label in labels}
+
+
+def legend(picture: Figure, entries: Mapping[str, Any]) -> None:
+    """Name each handle, in a row below the figure. A name such as _x is shown too."""
+    widest = max(map(len, entries)) + 7
+    columns = max(1, int(13 * picture.get_figwidth()) // widest)
+    names = [short(name, 60) for name in entries]
+    box = picture.legend(
+        entries.values(), ["-"] * len(names), loc="outside lower center", ncols=columns
+    )
+    for text, name in zip(box.get_texts(), names, strict=True):
+        text.set_text(name)
+
+
+def in_units(axis: Axis, unit: str) -> None:
+    """Label the ticks as quantities, such as 20 ms."""
+    if axis.get_scale() == "log":
+        low, high = sorted(axis.get_view_interval())
+        steps = (1,) if high > 300 * low else (1, 2, 5) if high > 6 * low else range(1, 10)
+        axis.set_major_locator(LogLocator(subs=tuple(steps)))
+        axis.set_minor_formatter(NullFormatter())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: show(value, unit) if value else "0"))
+
+
+def short(text: str, length: int = 28) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    with mpl.rc_context(_SETTINGS | {"font.family": _fonts()}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not")
+        yield
+
+
+@cache
+def _fonts() -> list[str]:
+    installed = set(fontManager.get_font_names())
+    return ["DejaVu Sans", *(name for name in _EAST_ASIAN_FONTS if name in installed)]

@@ -49,6 +49,11 @@ class SolveResult:
             ],
         }
 
+    def _repr_html_(self) -> str:
+        from antroute.report import brief
+
+        return brief(self)
+
 
 def solve(
     source: Any,

@@ -124,6 +124,11 @@ class Comparison:
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.protocols)} on {self.scenario.name}>"
 
+    def _repr_html_(self) -> str:
+        from antroute.report import brief
+
+        return brief(self)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep:
@@ -180,6 +185,11 @@ class Sweep:
 
     def __repr__(self) -> str:
         return f"<Sweep of {', '.join(self.vary)} on {self[0].scenario.name}: {len(self)} points>"
+
+    def _repr_html_(self) -> str:
+        from antroute.report import brief
+
+        return brief(self)
 
 
 def _means(records: Sequence[object], metrics: Iterable[str]) -> dict[str, Estimate]:

@@ -1,0 +1,121 @@
+"""A result in a sentence. With several seeds, a gap counts only if its interval leaves out 0."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from antroute.study.comparison import Comparison, Sweep
+from antroute.study.statistics import Estimate
+from antroute.study.tables import COLUMNS, setting
+from antroute.units import show
+
+DELAY, LOSS = "delay_mean_s", "loss"
+
+
+class Standing(NamedTuple):
+    """How a protocol did on one metric, beside the rival that did best on it."""
+
+    own: float
+    rival: str
+    theirs: float
+    gap: Estimate  # theirs minus its own, paired by seed
+
+    @property
+    def verdict(self) -> str:
+        if not self.gap.mean and not self.gap.half_width:
+            return "the same"
+        if self.gap.n > 1 and not self.gap.significant:
+            return "not clearly different"
+        return "lower" if (self.gap.mean or 0) > 0 else "higher"
+
+
+def comparison_finding(result: Comparison) -> str:
+    """The first protocol's delay and loss, each beside its best rival's."""
+    lead, *others = result.protocols
+    seeds = len(result.runs_of(lead))
+    basis = f"Over {seeds} seeds" if seeds > 1 else "On one seed, which gives no interval"
+    means = result.summary()[lead]
+    lost = show(means[LOSS].mean, "%")
+    if not any(run.sent for run in result.runs):
+        return "No packet was sent after the warm-up, so there is nothing to compare."
+    if means[DELAY].mean is None:
+        return f"{basis}, {lead} delivered no packet, and its loss was {lost}."
+    delay, loss = (_standing(result, lead, metric) for metric in (DELAY, LOSS))
+    first = _clause(delay, "s") if delay else show(means[DELAY].mean, "s")
+    second = _clause(loss, "%") if loss else lost
+    opposed = delay and loss and {delay.verdict, loss.verdict} == {"lower", "higher"}
+    joint = "but" if opposed else "and"
+    text = f"{basis}, {lead}’s mean delay was {first}, {joint} its loss was {second}."
+    return text + f" Each is set against the best of {len(others)} rivals." * (len(others) > 1)
+
+
+def sweep_finding(result: Sweep) -> str:
+    """The range of the first protocol's delay and loss, and how often it beat its rivals."""
+    lead, *others = result.protocols
+    points = [point for point in result if lead in point.protocols]
+    summaries = [point.summary()[lead] for point in points]
+    delay, loss = (
+        _range(points, [summary[metric].mean for summary in summaries], COLUMNS[metric][1])
+        for metric in (DELAY, LOSS)
+    )
+    text = f"{lead}’s mean delay {delay}, and its loss {loss}."
+    if others:
+        rival = others[0] if len(others) == 1 else "the best rival at each point"
+        delay, loss = (_tally(points, lead, metric) for metric in (DELAY, LOSS))
+        text += f" Beside {rival}, its delay was {delay}; its loss was {loss}."
+    single = any(summary[LOSS].n == 1 for summary in summaries)
+    return text + " One seed gives no interval." * single
+
+
+def settings_text(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{key} = {setting(value)}" for key, value in settings.items())
+
+
+def _standing(result: Comparison, lead: str, metric: str) -> Standing | None:
+    means = {label: values[metric].mean for label, values in result.summary().items()}
+    gaps = {label: values[metric] for label, values in result.differences(lead).items()}
+    rivals = {label: mean for label in gaps if (mean := means[label]) is not None and gaps[label].n}
+    if not rivals or (own := means[lead]) is None:
+        return None
+    rival = min(rivals, key=rivals.__getitem__)
+    return Standing(own, rival, rivals[rival], gaps[rival])
+
+
+def _clause(standing: Standing, unit: str) -> str:
+    own, rival, theirs, _ = standing
+    figures = f"{show(own, unit)} against {show(theirs, unit)}"
+    if standing.verdict == "the same":
+        return f"the same as {rival}’s ({show(own, unit)})"
+    if standing.verdict == "not clearly different":
+        return f"not clearly different from {rival}’s ({figures})"
+    if unit == "s" and own >= 2 * theirs:
+        return f"{_rounded(own / theirs)} times {rival}’s ({figures})"
+    amount = f"{_rounded(min(100 * abs(own / theirs - 1), 99))}% " if unit == "s" else ""
+    return f"{amount}{standing.verdict} than {rival}’s ({figures})"
+
+
+def _rounded(value: float) -> str:
+    return f"{float(f'{value:.2g}'):,g}"
+
+
+def _range(points: list[Comparison], means: list[float | None], unit: str) -> str:
+    known = {at: mean for at, mean in enumerate(means) if mean is not None}
+    if not known:
+        return "is unknown"
+    low, high = min(known, key=known.__getitem__), max(known, key=known.__getitem__)
+    least, most = show(known[low], unit), show(known[high], unit)
+    if least == most:
+        return f"stayed at {least}"
+    if unit == "%":
+        return f"ran from {least} to {most}"
+    first, last = (settings_text(points[at].settings) for at in (low, high))
+    return f"ran from {least} ({first}) to {most} ({last})"
+
+
+def _tally(points: list[Comparison], lead: str, metric: str) -> str:
+    standings = filter(None, (_standing(point, lead, metric) for point in points))
+    counts = Counter(standing.verdict for standing in standings).most_common()
+    if not counts:
+        return "unknown"
+    (verdict, count), *rest = counts
+    parts = [f"{verdict} at {count} of {len(points)} points", *(f"{v} at {n}" for v, n in rest)]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

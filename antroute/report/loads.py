@@ -1,0 +1,77 @@
+"""Maps of link load."""
+
+import math
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from antroute.engine.results import Run
+from antroute.network.model import Network
+from antroute.report.geometry import places
+from antroute.report.maps import draw_network
+from antroute.report.series import frames_between
+from antroute.report.style import LOAD_COLOURS, colours, figure, in_units, short
+from antroute.study.comparison import Comparison
+from antroute.units import show
+
+Span = tuple[float, float]
+
+HEADING = 0.5  # inches above each map
+
+
+def link_load(result: Comparison) -> Figure:
+    """Each protocol's mean load on every link, before and during the first event if there is one.
+
+    The half of a link that is nearer to a router shows the load that leaves it.
+    """
+    network, labels, spans = result.network, result.protocols, _spans(result)
+    points, palette = places(network), colours(labels)
+    columns = 2 if len(labels) == 4 else min(len(labels), 3)
+    rows = len(spans) * math.ceil(len(labels) / columns)
+    width, height = np.ptp(points, axis=0) + 0.1
+    tall = min(9.6 / columns * np.clip(height / width, 0.45, 1), 4.2)  # in inches, as are the rest
+    total = rows * (tall + HEADING) + 0.65
+    with figure(9.6, total) as fig:
+        fig.set_layout_engine("none")  # the grid is plain, and this halves the time to draw it
+        for number, label in enumerate(labels):
+            band, column = divmod(number, columns)
+            for row, span in enumerate(spans, band * len(spans) + 1):
+                left, bottom = column / columns, 1 - row * (tall + HEADING) / total
+                axes = fig.add_axes((left, bottom, 1 / columns, tall / total))
+                load, down = _mean_load(result.runs_of(label), span)
+                names = None if columns < 3 else False
+                lines = draw_network(
+                    axes, network, load, limits=(0, 1), marked=down, names=names, places=points
+                )
+                lines.set(cmap=LOAD_COLOURS, linewidth=1.4 * np.array(lines.get_linewidth()))
+                title = f"{short(label, 18)}, {span[0]:,g} to {span[1]:,g} s"
+                top, look = bottom + (tall + 0.22) / total, {"size": 10.5, "weight": "bold"}
+                fig.text(left + 0.015, top, title, look, color=palette[label])
+                fig.text(left + 0.015, top - 0.18 / total, _busiest(network, load), size=9)
+        strip = fig.add_axes((0.35, 0.35 / total, 0.3, 0.1 / total))
+        in_units(fig.colorbar(lines, strip, location="bottom").ax.xaxis, "%")
+        fig.text(0.335, 0.4 / total, "link load", ha="right", va="center")
+    return fig
+
+
+def _busiest(network: Network, load: np.ndarray) -> str:
+    arc = load.argmax()
+    source, target = (
+        short(network.names[end[arc]], 12) for end in (network.source, network.target)
+    )
+    return f"most: {show(load[arc], '%')}, {source} → {target}"
+
+
+def _spans(result: Comparison) -> list[Span]:
+    warmup, duration = result.scenario.warmup, result.scenario.duration
+    later = [(episode.start, episode.end) for episode in result.episodes if episode.start >= warmup]
+    start, stop = min(later, default=(warmup, duration))
+    return [(warmup, start)] * (start > warmup) + [(start, stop)]
+
+
+def _mean_load(runs: list[Run], span: Span) -> tuple[np.ndarray, np.ndarray]:
+    """The load by arc over the seeds, and the arcs that were down for most of the time."""
+    frames = frames_between(runs[0].trace, *span)
+    load = [run.trace.frame_utilisation[frames].mean(axis=0, dtype=float) for run in runs]
+    working = [run.trace.frame_working[frames].mean(axis=0) for run in runs]
+    return np.mean(load, axis=0), np.flatnonzero(np.mean(working, axis=0) < 0.5)

@@ -1,0 +1,107 @@
+"""Pieces of HTML. Every text that passes through here is escaped."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from html import escape
+from importlib.resources import files
+
+from antroute.study.tables import Table
+
+MOST_ROWS = 2000
+
+# Whatever a page holds, the browser will fetch nothing for it.
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+
+
+@dataclass(frozen=True, repr=False)
+class Page:
+    """A whole HTML document. A notebook shows it in a frame."""
+
+    html: str
+
+    def _repr_html_(self) -> str:
+        look = "width: 100%; height: 860px; border: 0"
+        return f'<iframe srcdoc="{escape(self.html)}" style="{look}"></iframe>'
+
+
+def document(kind: str, title: str, about: str, finding: str, parts: Iterable[str]) -> Page:
+    """A page that opens with its finding. The `parts` that follow are HTML already."""
+    lines = (
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        tag("title", f"{title}: antroute {kind}"),
+        f"<style>{asset('page.css')}</style></head><body><main>",
+        tag("p", f"antroute · {kind}", "kind"),
+        tag("h1", title),
+        tag("p", about, "about") if about else "",
+        tag("p", finding, "finding"),
+        *parts,
+        "</main></body></html>",
+    )
+    return Page("\n".join(filter(None, lines)))
+
+
+def asset(name: str) -> str:
+    return (files("antroute.report") / "assets" / name).read_text(encoding="utf-8")
+
+
+def tag(name: str, text: str, style: str = "") -> str:
+    attribute = f' class="{style}"' if style else ""
+    return f"<{name}{attribute}>{escape(text)}</{name}>"
+
+
+def section(title: str, *parts: str) -> str:
+    """A heading over some HTML, or nothing if there is none."""
+    return tag("h2", title) + "".join(parts) if any(parts) else ""
+
+
+def folded(title: str, *parts: str) -> str:
+    """Like a section, but closed until it is clicked."""
+    return f"<details>{tag('summary', title)}{''.join(parts)}</details>" if any(parts) else ""
+
+
+def bullets(sentences: Iterable[str]) -> str:
+    items = "".join(tag("li", sentence) for sentence in sentences)
+    return items and f"<ul>{items}</ul>"
+
+
+def table(content: Table, colours: Mapping[str, str] | None = None) -> str:
+    """A table and its notes, if it has rows. A label that has a colour gets a dot of it."""
+    if not content.rows:
+        return ""
+
+    def label(text: str) -> str:
+        colour = (colours or {}).get(text)
+        dot = f'<span class="dot" style="background: {colour}"></span>' if colour else ""
+        return f'<th class="label">{dot}{escape(text)}</th>'
+
+    def line(row: list[str], cell: str) -> str:
+        figures = (tag(cell, text) for text in row[content.labels :])
+        return f"<tr>{''.join(map(label, row[: content.labels]))}{''.join(figures)}</tr>"
+
+    notes = list(content.notes)
+    if len(content.rows) > MOST_ROWS:
+        notes.append(f"These are the first {MOST_ROWS:,} rows; the CSV files have them all.")
+    body = "\n".join(line(row, "td") for row in content.rows[:MOST_ROWS])
+    grid = f"<table><thead>{line(content.header, 'th')}</thead><tbody>{body}</tbody></table>"
+    return f'<div class="card rows">{grid}</div>' + tag("p", " ".join(notes), "note") * bool(notes)
+
+
+def gallery(pictures: Mapping[str, bytes], captions: Mapping[str, str]) -> str:
+    """PNG pictures by name, in the order of their captions. One without a caption comes last."""
+
+    def figure(name: str) -> str:
+        caption, data = captions.get(name, name), b64encode(pictures[name]).decode()
+        image = f'<img alt="{escape(caption)}" src="data:image/png;base64,{data}">'
+        return f'<figure class="card"><div>{image}</div>{tag("figcaption", caption)}</figure>'
+
+    return "".join(figure(name) for name in {**captions, **pictures} if name in pictures)
+
+
+def brief(finding: str, tables: Iterable[Table]) -> str:
+    """A result as a notebook shows it, in the notebook's own style."""
+    parts = (tag("h4", content.title) + table(content) for content in tables if content.rows)
+    # The classes keep Jupyter's MathJax away from a name such as $x$.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{tag("p", finding)}{"".join(parts)}</div>'

@@ -1,0 +1,24 @@
+"""What the pages of a scenario's results share: what was simulated, and what was assumed."""
+
+import json
+from collections.abc import Iterable
+
+from antroute.network.model import Network
+from antroute.report.markup import bullets, folded, section, tag
+from antroute.study.identity import plain
+from antroute.study.schema import Scenario
+
+
+def about(scenario: Scenario, network: Network, more: str) -> str:
+    size = f"{network.size:,} routers, {len(network.links):,} links"
+    return " · ".join(filter(None, [scenario.description, size, more]))
+
+
+def basis(scenario: Scenario, assumptions: Iterable[str], title: str = "The scenario") -> str:
+    """What the numbers rest on. The scenario's folder is left out, since reports are passed on."""
+    table = {key: value for key, value in plain(scenario).items() if key != "base"}
+    return section(
+        "Assumptions",
+        bullets(assumptions) or tag("p", "Nothing was assumed beyond the scenario."),
+        folded(title, tag("pre", json.dumps(table, indent=2, ensure_ascii=False), "card")),
+    )

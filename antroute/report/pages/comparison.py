@@ -1,0 +1,68 @@
+"""A comparison's page."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from matplotlib.figure import Figure
+
+from antroute.report import markup
+from antroute.report.findings import comparison_finding, settings_text
+from antroute.report.loads import link_load
+from antroute.report.markup import Page, gallery, section, table, tag
+from antroute.report.pages.basis import about, basis
+from antroute.report.replay import replay_html
+from antroute.report.style import colours
+from antroute.report.timeline import delays, over_time
+from antroute.report.trails import trails
+from antroute.study import tables
+from antroute.study.comparison import Comparison
+
+MOST_EVENT_TABLES = 10
+CAPTIONS = {
+    "over-time": "Delay, throughput and loss through the run. Each line is the mean of the seeds, "
+    "and its band their range. Only delivered packets have a delay, so read it beside loss.",
+    "delays": "The delays of the packets delivered after the warm-up, all seeds together. "
+    "The right-hand scale is logarithmic, to show the slowest few.",
+    "link-load": "Each link’s load as a share of its capacity, averaged over the seeds. "
+    "The half of a link nearer to a router shows the load that leaves it. A dotted link is down.",
+    "trails": "How one router shares its trail toward one destination among its ports. "
+    "For a protocol without trails, these are its routes.",
+}
+
+
+def figures(
+    result: Comparison, router: str | None = None, destination: str | None = None
+) -> dict[str, Figure]:
+    return {
+        "over-time": over_time(result),
+        "delays": delays(result),
+        "link-load": link_load(result),
+        "trails": trails(result, router, destination),
+    }
+
+
+def page(result: Comparison, pictures: Mapping[str, bytes]) -> Page:
+    scenario, palette = result.scenario, colours(result.protocols)
+    main, *further = _tables(result)
+    covered = f"Measured from {scenario.warmup:,g} to {scenario.duration:,g} s."
+    events = len(result.episodes)
+    parts = [
+        table(replace(main, notes=[covered, *main.notes]), palette),
+        section("Replay", replay_html(result)),
+        *(section(content.title, table(content, palette)) for content in further),
+        tag("p", f"All {events:,} events are in incidents.csv.") * (events > MOST_EVENT_TABLES),
+        section("Paths", table(tables.path_table(result), palette)),
+        section("Figures", gallery(pictures, CAPTIONS)),
+        basis(scenario, result.assumptions),
+    ]
+    subject = about(scenario, result.network, settings_text(result.settings))
+    return markup.document("comparison", scenario.name, subject, comparison_finding(result), parts)
+
+
+def brief(result: Comparison) -> str:
+    return markup.brief(comparison_finding(result), _tables(result))
+
+
+def _tables(result: Comparison) -> list[tables.Table]:
+    incidents = tables.incident_tables(result)[:MOST_EVENT_TABLES]
+    return [tables.comparison_table(result), tables.difference_table(result), *incidents]

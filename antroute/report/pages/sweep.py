@@ -1,0 +1,41 @@
+"""A sweep's page."""
+
+from collections.abc import Mapping
+
+from matplotlib.figure import Figure
+
+from antroute.report import markup
+from antroute.report.findings import sweep_finding
+from antroute.report.markup import Page, gallery, section, table
+from antroute.report.pages.basis import about, basis
+from antroute.report.style import colours
+from antroute.report.sweeps import curves, heat_maps
+from antroute.study.comparison import Sweep
+from antroute.study.tables import sweep_table
+
+CAPTIONS = {
+    "heat-maps": "Means over the seeds. The protocols share each column’s scale; darker is worse.",
+    "curves": "Means over the seeds, with 95% intervals. Recovery and adaptation, if shown, "
+    "follow the first event; “never” means that at least one seed did not settle.",
+}
+
+
+def figures(result: Sweep) -> dict[str, Figure]:
+    several = sum(len(values) > 1 for values in result.vary.values()) > 1
+    return ({"heat-maps": heat_maps(result)} if several else {}) | {"curves": curves(result)}
+
+
+def page(result: Sweep, pictures: Mapping[str, bytes]) -> Page:
+    scenario = result[0].scenario
+    parts = [
+        gallery(pictures, CAPTIONS),
+        section("Every point", table(sweep_table(result), colours(result.protocols))),
+        basis(scenario, result.assumptions, "The scenario at the first point"),
+    ]
+    grid = f"{len(result):,} points of {' and '.join(result.vary)}"
+    subject = about(scenario, result[0].network, grid)
+    return markup.document("sweep", scenario.name, subject, sweep_finding(result), parts)
+
+
+def brief(result: Sweep) -> str:
+    return markup.brief(sweep_finding(result), [sweep_table(result)])
