@@ -26,7 +26,9 @@ def on_cluster(tasks: Sequence[Task], scheduler: Any) -> Iterator[tuple[int, Any
         raise InputError('a scheduler needs Dask; pip install "antroute[dask]"') from None
     try:
         own = isinstance(scheduler, str)
-        connection = distributed.Client(scheduler, set_as_default=False) if own else None
+        connection = (
+            distributed.Client(scheduler, timeout=10, set_as_default=False) if own else None
+        )
     except (OSError, ValueError) as error:
         raise InputError(
             f"no Dask scheduler answers at {scheduler!r} ({error}); "

@@ -1,6 +1,6 @@
 """What `run` and `sweep` return: the runs, and the statistics over their seeds."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -76,16 +76,25 @@ class Comparison:
 
     def differences(self, reference: str | None = None) -> Estimates:
         """Each other protocol minus `reference`, by default the first, paired by seed."""
+        return self._paired(reference, METRICS, lambda run: run)
+
+    def incident_differences(self, event: int = 0, reference: str | None = None) -> Estimates:
+        """The same for one event, counted from 0."""
+        return self._paired(reference, INCIDENT_METRICS, lambda run: run.incidents[event])
+
+    def _paired(
+        self, reference: str | None, metrics: Sequence[str], record: Callable[[Run], object]
+    ) -> Estimates:
         reference = reference or self.protocols[0]
-        rivals = {run.seed: run for run in self.runs_of(reference)}
+        rivals = {run.seed: record(run) for run in self.runs_of(reference)}
 
         def paired(label: str, metric: str) -> Estimate:
             runs = (run for run in self.runs_of(label) if run.seed in rivals)
-            pairs = ((getattr(run, metric), getattr(rivals[run.seed], metric)) for run in runs)
+            pairs = ((getattr(record(r), metric), getattr(rivals[r.seed], metric)) for r in runs)
             return estimate(own - other for own, other in pairs if None not in (own, other))
 
         others = (label for label in self.protocols if label != reference)
-        return {label: {metric: paired(label, metric) for metric in METRICS} for label in others}
+        return {label: {metric: paired(label, metric) for metric in metrics} for label in others}
 
     def rows(self, kind: str = "runs") -> list[Row]:
         """One of the `TABLES`, as a dictionary for each row."""

@@ -5,7 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +23,7 @@ from antroute.network.traffic import Traffic
 from antroute.protocols.registry import find_protocol, protocol_file
 from antroute.study.comparison import Bounds
 from antroute.study.events import Places, Timetable
+from antroute.study.identity import digest
 from antroute.study.schema import Scenario
 from antroute.study.user_code import blamed
 from antroute.study.workload import Workload
@@ -28,11 +31,12 @@ from antroute.study.workload import Workload
 USUAL_HOPS_PER_SECOND = 15e6  # only to warn of a long run
 MAX_HOPS = 1e12  # in one packet run
 
+_SOLUTIONS: dict[str, Any] = {}
+
 
 class Experiment:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self._optimal_delays: dict[bytes, float | None] = {}  # events often repeat a state
         with located(scenario.origin):
             self.protocols = {label: self._protocol(label) for label in scenario.protocols}
             links = scenario.network
@@ -48,7 +52,7 @@ class Experiment:
             for number, settings in enumerate(scenario.traffic, 1):
                 with located(f"traffic[{number}]"):
                     workload = Workload(settings, self.network, scenario.base, scenario.duration)
-                    workload.scale_to_load(partial(bounds.least_peak_utilisation, self.network))
+                    workload.scale_to_load(self._least_peak)
                 self.workloads.append(workload)
             demand = np.sum([workload.shape() for workload in self.workloads], axis=0)
             self.places = Places(scenario, self.network, demand)
@@ -152,12 +156,15 @@ class Experiment:
         options = {key: value for key, value in table.items() if key.lower() != "kind"}
         return protocol, protocol.Options.read(options, "protocols", label)
 
+    def _least_peak(self, demand: np.ndarray, capacity: np.ndarray | None = None) -> float:
+        return _solved(bounds.least_peak_utilisation, self.network, demand, capacity)
+
     def _worst_peak_utilisation(self, demand: np.ndarray) -> float:
         fixed = self.timetable.fixed
-        states = [link_state(self.network, fixed, 0.0)]
-        states += [state for _, state in link_states(self.network, fixed, self.scenario.duration)]
-        distinct = {usable_capacity(state).tobytes(): usable_capacity(state) for state in states}
-        peak = partial(bounds.least_peak_utilisation, self.network, demand)
+        first = 0.0, link_state(self.network, fixed, 0.0)
+        states = chain([first], link_states(self.network, fixed, self.scenario.duration))
+        distinct = {usable_capacity(s).tobytes(): usable_capacity(s) for _, s in states}
+        peak = partial(self._least_peak, demand)
         return max(map(peak, distinct.values()))
 
     def _refuse_endless(self) -> None:
@@ -192,7 +199,7 @@ class Experiment:
         if (links := self._fixed_links(start, stop)) is None or links["loss"].any():
             return Bounds(None, None, start, stop)
         demand = self._typical_traffic.demand(self.network.size, start, stop)
-        peak = bounds.least_peak_utilisation(self.network, demand, usable_capacity(links))
+        peak = self._least_peak(demand, usable_capacity(links))
         return Bounds(peak, self._optimal_delay(start, stop), start, stop)
 
     def _optimal_delay(self, start: float, stop: float) -> float | None:
@@ -204,14 +211,16 @@ class Experiment:
         unfit = on["fixed_gap"] | on["fixed_size"] | (on["start"] > start) | (on["stop"] < stop)
         if unfit.any() or (links["loss"] % 1).any() or len(set(on["bits"])) != 1:
             return None
+        demand = self._typical_traffic.demand(self.network.size, start, stop)
         state = usable_capacity(links), links["delay"]
-        if (
-            key := np.array(state).tobytes() + on["first_flow"].tobytes()
-        ) not in self._optimal_delays:
-            demand = self._typical_traffic.demand(self.network.size, start, stop)
-            delay = bounds.optimal_delay(self.network, demand, on["bits"][0], *state)
-            self._optimal_delays[key] = delay
-        return self._optimal_delays[key]
+        return _solved(bounds.optimal_delay, self.network, demand, on["bits"][0], *state)
+
+
+def _solved(bound: Callable[..., Any], *problem: Any) -> Any:
+    """A sweep's points, and a scenario's events, pose the same few problems many times."""
+    if (key := digest([bound, problem])) not in _SOLUTIONS:
+        _SOLUTIONS[key] = bound(*problem)
+    return _SOLUTIONS[key]
 
 
 @lru_cache(maxsize=1)  # it may be large, and a sweep holds many experiments

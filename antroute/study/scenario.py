@@ -128,7 +128,7 @@ def _read(file: Path) -> dict[str, Any]:
     if file.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"a scenario may have at most {MAX_FILE_BYTES:,} bytes")
     try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(text := file.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError("this is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
@@ -140,7 +140,10 @@ def _read(file: Path) -> dict[str, Any]:
             if twice
             else 'text and quantities need straight quotes, as in duration = "60 s"'
         )
-        raise InputError(f"not valid TOML: {error}; {remedy}") from None
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else ""
+        shown = f" in {line!r:.80}" if line else ""  # which also spells out invisible characters
+        raise InputError(f"not valid TOML: {error}{shown}; {remedy}") from None
 
 
 def _copied(value: Any) -> Any:

@@ -1,6 +1,5 @@
 """The keys of a scenario. docs/scenarios.md describes each."""
 
-from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -51,7 +50,7 @@ def _link(value: Any) -> Any:
 def _seeds(value: Any) -> Any:
     if isinstance(value, list | tuple | range):
         return value
-    if isinstance(value, bool) or not isinstance(value, Integral):
+    if not str(value).strip().isdecimal():
         raise InputError(f"give how many, such as 5, or which, such as [3, 4], not {value!r:.60}")
     value = int(value)
     if not 1 <= value <= MAX_SEEDS:

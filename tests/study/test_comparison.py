@@ -31,6 +31,10 @@ def test_differences_are_paired_by_seed(result):
         stats.ttest_rel(static, ospf).confidence_interval()
     )
     assert found.significant
+    lost = result.table("incidents").pivot(index="seed", columns="protocol", values="lost")
+    assert result.incident_differences()["static"]["lost"].low == pytest.approx(
+        stats.ttest_rel(lost.static, lost.ospf).confidence_interval().low
+    )
     assert result.differences("static")["ospf"]["loss"].mean == pytest.approx(-found.mean)
 
 

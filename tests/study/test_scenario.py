@@ -28,6 +28,7 @@ from antroute.study.schema import EventSettings, NetworkSettings, Scenario, Traf
         ("[protocols.ospf]", "[protocols.x]\nkind = 3", "`kind` names a protocol"),
         ("[protocols.ospf]", "[protocols.static]", "line 17.*give each key once"),
         ('"2 s"', "2 s", "line 2.*need straight quotes"),
+        ("seeds = 2", "seeds =\xa02", r"'seeds =\\xa02'"),
         ('"2 s"', '"2 Mbit/s"', "duration: '2 Mbit/s' is not a time"),
         ('"2 s"', '"1 s"', r"events\[1\].at: 1 s is not before the end"),
         ('at = "1 s"', "", "`at` is missing"),
@@ -45,7 +46,7 @@ from antroute.study.schema import EventSettings, NetworkSettings, Scenario, Traf
     ],
 )
 def test_a_mistake_names_the_file_the_key_and_the_remedy(here, old, new, message):
-    (here / "s.toml").write_text(SCENARIO.replace(old, new))
+    (here / "s.toml").write_text(SCENARIO.replace(old, new), encoding="utf-8")
     with pytest.raises(InputError, match=rf"^s\.toml: .*{message}"):
         Experiment(load_scenario("s.toml"))
 
