@@ -8,7 +8,7 @@ from antroute.engine.fluid.stepping import CONTROL_MEMORY, reach, read
 from antroute.jit import inline, lean
 from antroute.streams import exponential, uniform
 
-METER_WIDTH = len(plane.METER)
+METER_WIDTH = plane.METER.itemsize // 8
 
 
 @lean
