@@ -1,0 +1,144 @@
+"""Undirected graphs in the compact form that the colouring and partitioning kernels read."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from antroute.errors import InputError
+from antroute.record import Record
+
+MOST_VERTICES = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Graph(Record):
+    """Vertex v's neighbours are `neighbours[starts[v] : starts[v + 1]]`, in rising order."""
+
+    size: int
+    starts: np.ndarray
+    neighbours: np.ndarray
+    weights: np.ndarray  # of the edges, beside `neighbours`
+
+    def degrees(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    def tails(self) -> np.ndarray:
+        """The vertex at the other end of each entry of `neighbours`."""
+        return np.repeat(np.arange(self.size), self.degrees())
+
+    def edges(self) -> np.ndarray:
+        """Every edge once, as a row of two vertices."""
+        pairs = np.column_stack([self.tails(), self.neighbours])
+        return pairs[pairs[:, 0] < pairs[:, 1]]
+
+
+@dataclass(frozen=True, eq=False)
+class GivenGraph:
+    """A graph as the user gave it. Answers are checked against this, not against a `Graph`."""
+
+    name: str
+    edges: np.ndarray  # rows of two vertices, counted from 0; loops and repeats may occur
+    edge_weights: np.ndarray
+    vertex_weights: np.ndarray
+    labels: Sequence[Hashable] | None = None  # NetworkX's nodes
+    positions: list[Any] = field(default_factory=list)  # their `pos` attributes
+
+    @property
+    def size(self) -> int:
+        return len(self.vertex_weights)
+
+    def compact(self) -> Graph:
+        return from_edges(self.size, self.edges, self.edge_weights)
+
+    def label(self, values: np.ndarray) -> list[int] | dict[Hashable, int]:
+        """A number for each vertex: by node for a NetworkX graph, otherwise as a list."""
+        plain = values.tolist()
+        return plain if self.labels is None else dict(zip(self.labels, plain, strict=True))
+
+    def unlabel(self, answer: Any) -> np.ndarray:
+        """The inverse of `label`."""
+        if len(answer) != self.size:
+            raise ValueError(f"the answer covers {len(answer)} of {self.size} vertices")
+        return np.array([answer[vertex] for vertex in self.labels or range(self.size)], np.int64)
+
+    def loops(self) -> int:
+        return len(np.unique(self.edges[np.equal(*self.edges.T), 0]))
+
+    def describe(self) -> dict[str, Any]:
+        graph = self.compact()
+        return {
+            "name": self.name,
+            "vertices": self.size,
+            "edges": len(graph.neighbours) // 2,
+            "isolated_vertices": int(np.sum(graph.degrees() == 0)),
+            "loops_ignored": self.loops(),
+        }
+
+
+def given_graph(source: Any, weight: str | None) -> GivenGraph:
+    """A NetworkX graph, or a dense or SciPy sparse adjacency matrix.
+
+    `weight` names the attribute of edges and nodes to use. With None, everything weighs 1.
+    """
+    given = _networkx(source, weight) if hasattr(source, "adj") else _matrix(source, weight)
+    check_size(given.size, given.name)
+    _check_weights(given.name, "an edge", given.edge_weights)
+    _check_weights(given.name, "a vertex", given.vertex_weights)
+    return given
+
+
+def _check_weights(name: str, kind: str, weights: np.ndarray) -> None:
+    for bad in weights[~(np.isfinite(weights) & (weights >= 0))]:
+        raise InputError(f"{name}: {kind} weighs {bad}; give finite weights of 0 or more")
+
+
+def _networkx(source: Any, weight: str | None) -> GivenGraph:
+    name, index = str(source.name or "graph"), {node: at for at, node in enumerate(source)}
+    edges = np.array([(index[one], index[other]) for one, other in source.edges()], np.int64)
+    try:
+        edge_weights, vertex_weights = (
+            np.array([float(data.get(weight, 1)) for *_, data in items(data=True)])
+            for items in (source.edges, source.nodes)
+        )
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name}: every {weight!r} attribute must be a number: {error}") from None
+    positions = [data["pos"] for data in source.nodes.values() if "pos" in data]
+    return GivenGraph(
+        name, edges.reshape(-1, 2), edge_weights, vertex_weights, list(index), positions
+    )
+
+
+def _matrix(source: Any, weight: str | None) -> GivenGraph:
+    from scipy import sparse
+
+    try:
+        matrix = sparse.csr_array(source if sparse.issparse(source) else np.array(source, float))
+        size, columns = matrix.shape
+    except (TypeError, ValueError):
+        size, columns = 0, 1
+    if size != columns:
+        raise InputError("give a file, a NetworkX graph or a square adjacency matrix of numbers")
+    # An edge may stand on either side of the diagonal, or on both.
+    matrix = matrix.astype(float) if weight else matrix != 0
+    _check_weights("graph", "an edge", matrix.data)
+    upper = sparse.triu(matrix.maximum(matrix.T))
+    edges = np.column_stack([upper.row, upper.col]).astype(np.int64)
+    return GivenGraph("graph", edges, upper.data.astype(float), np.ones(size))
+
+
+def from_edges(size: int, edges: np.ndarray, weights: np.ndarray | float = 1.0) -> Graph:
+    """A graph from rows of two vertices. Loops are dropped; parallel edges add their weights."""
+    one, other = np.asarray(edges, np.int64).reshape(-1, 2).T
+    proper = one != other
+    one, other, weights = one[proper], other[proper], np.broadcast_to(weights, len(proper))[proper]
+    arcs, arc_of = np.unique(np.r_[one * size + other, other * size + one], return_inverse=True)
+    starts = np.searchsorted(arcs, np.arange(size + 1) * size)
+    summed = np.bincount(arc_of, np.r_[weights, weights]).astype(float)
+    return Graph(size, starts, (arcs % max(size, 1)).astype(np.uint32), summed)
+
+
+def check_size(size: int, where: str) -> None:
+    if size > MOST_VERTICES:
+        raise InputError(f"{where}: {size:,} vertices are more than the limit of {MOST_VERTICES:,}")
