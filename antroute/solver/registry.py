@@ -29,7 +29,23 @@ class Kind(NamedTuple):
     options: tuple[Option, ...] = ()
 
 
-PROBLEMS: dict[str, Kind] = {}
+PROBLEMS: dict[str, Kind] = {
+    "partition": Kind(
+        "partition",
+        (".graph", ".metis"),
+        (
+            Option("parts", int, "partition: how many parts (2)"),
+            Option("imbalance", float, "partition: a part's most above an even share (0.03)"),
+            Option("levels", int, "partition: the most levels; 1 turns coarsening off"),
+        ),
+    ),
+    "qap": Kind("qap", (".dat", ".qap")),
+    "colouring": Kind(
+        "colouring",
+        (".col", ".b", ".clq"),
+        (Option("colours", int, "colouring: use at most this many, and count the clashes"),),
+    ),
+}
 
 ALGORITHMS = {
     "ant-system": "rules:AntSystem",
