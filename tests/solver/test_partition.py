@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import Delaunay
 
 import antroute
 from antroute.cli import main
@@ -69,9 +70,10 @@ def test_vertex_weights_are_balanced():
 
 def test_levels_and_trails_earn_their_place_and_threads_change_nothing():
     def run(**options):
-        return partition(mesh, parts=12, iterations=25, **options)
+        return partition(mesh, parts=8, iterations=20, **options)
 
-    mesh = nx.random_geometric_graph(700, 0.08, seed=1)
+    corners = Delaunay(np.random.default_rng(1).random((2500, 2))).simplices
+    mesh = nx.Graph([edge for three in corners for edge in itertools.combinations(three, 2)])
     usual = run()
     assert usual.cost < min(run(levels=1).cost, run(frozen=True).cost)
     assert usual.solution == run(threads=3).solution

@@ -33,6 +33,15 @@ class Graph(Record):
         pairs = np.column_stack([self.tails(), self.neighbours])
         return pairs[pairs[:, 0] < pairs[:, 1]]
 
+    def among(self, kept: np.ndarray) -> "Graph":
+        """The graph of the vertices that a mask keeps."""
+        if kept.all():
+            return self
+        arcs = kept[self.tails()] & kept[self.neighbours]
+        starts = np.r_[0, np.cumsum(arcs)][self.starts[np.r_[kept, True]]]
+        neighbours = (np.cumsum(kept) - 1).astype(np.uint32)[self.neighbours[arcs]]
+        return Graph(len(starts) - 1, starts, neighbours, self.weights[arcs])
+
 
 @dataclass(frozen=True, eq=False)
 class GivenGraph:
@@ -50,7 +59,13 @@ class GivenGraph:
         return len(self.vertex_weights)
 
     def compact(self) -> Graph:
-        return from_edges(self.size, self.edges, self.edge_weights)
+        """The graph without loops, and with the weights of parallel edges added up."""
+        size, proper = self.size, np.not_equal(*self.edges.T)
+        (one, other), weights = self.edges[proper].T, self.edge_weights[proper]
+        arcs, arc_of = np.unique(np.r_[one * size + other, other * size + one], return_inverse=True)
+        starts = np.searchsorted(arcs, np.arange(size + 1) * size)
+        summed = np.bincount(arc_of, np.r_[weights, weights]).astype(float)
+        return Graph(size, starts, (arcs % max(size, 1)).astype(np.uint32), summed)
 
     def label(self, values: np.ndarray) -> list[int] | dict[Hashable, int]:
         """A number for each vertex: by node for a NetworkX graph, otherwise as a list."""
@@ -126,17 +141,6 @@ def _matrix(source: Any, weight: str | None) -> GivenGraph:
     upper = sparse.triu(matrix.maximum(matrix.T))
     edges = np.column_stack([upper.row, upper.col]).astype(np.int64)
     return GivenGraph("graph", edges, upper.data.astype(float), np.ones(size))
-
-
-def from_edges(size: int, edges: np.ndarray, weights: np.ndarray | float = 1.0) -> Graph:
-    """A graph from rows of two vertices. Loops are dropped; parallel edges add their weights."""
-    one, other = np.asarray(edges, np.int64).reshape(-1, 2).T
-    proper = one != other
-    one, other, weights = one[proper], other[proper], np.broadcast_to(weights, len(proper))[proper]
-    arcs, arc_of = np.unique(np.r_[one * size + other, other * size + one], return_inverse=True)
-    starts = np.searchsorted(arcs, np.arange(size + 1) * size)
-    summed = np.bincount(arc_of, np.r_[weights, weights]).astype(float)
-    return Graph(size, starts, (arcs % max(size, 1)).astype(np.uint32), summed)
 
 
 def check_size(size: int, where: str) -> None:

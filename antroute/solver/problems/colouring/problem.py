@@ -9,7 +9,7 @@ import numpy as np
 from antroute.solver.problem import Problem, Solution
 from antroute.solver.problems.colouring.attempt import Attempt, Walk, clashes
 from antroute.solver.problems.colouring.greedy import clique_size, dsatur, first_fit, peel
-from antroute.solver.problems.graphs import GivenGraph, from_edges
+from antroute.solver.problems.graphs import GivenGraph
 from antroute.solver.search import Search
 from antroute.solver.settings import Stop
 from antroute.streams import stream
@@ -46,8 +46,7 @@ class Colouring(Problem):
     def _try(self, search: Search, proper: np.ndarray, k: int) -> None:
         """Seek k colours until they suffice or the search ends, from a proper colouring."""
         hard = self._cores >= k
-        edges = self.graph.edges()
-        core = from_edges(int(hard.sum()), (np.cumsum(hard) - 1)[edges[hard[edges].all(axis=1)]])
+        core = self.graph.among(hard)
         trailed = core.size <= self.most_trailed
         attempt = Attempt(core, k) if trailed else Walk(core, k)
         settings = search.settings if trailed else replace(search.settings, ants=1)

@@ -57,7 +57,7 @@ class Partition(Problem):
         self.shape = max(self._edges.shape[1], 1), 1
 
     def defaults(self, algorithm: str) -> dict[str, Any]:
-        return {"ants": 4, "beta": 1.0, "evaporation": 0.1, "floor": 0.02}
+        return {"ants": 4, "evaporation": 0.1, "floor": 0.02}
 
     def plan(self, search: Search) -> None:
         if search.rule.scored:
