@@ -27,7 +27,7 @@ def draw(result: SolveResult) -> Figure | None:
             draw_classes(axes, layout(given, problem.graph), edges, colours, clashing)
         else:
             _draw_matrix(axes, edges, colours)
-        clashes = f", {len(clashing)} clashing edges" if len(clashing) else ""
+        clashes = f"; clashing edges: {len(clashing)}" if len(clashing) else ""
         axes.set_title(f"{problem.name}: {colours.max() + 1} colours{clashes}")
     return fig
 

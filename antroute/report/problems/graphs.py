@@ -12,12 +12,13 @@ from antroute.report.style import PALETTE
 from antroute.solver.problems.graphs import GivenGraph, Graph
 
 _PIVOTS = 30
+_TINTS = [tint for tint in PALETTE if tint != "#000000"]  # black is for marked edges
 
 
 def tints(count: int) -> np.ndarray:
     """So many colours, as rows of red, green, blue and alpha."""
-    if count <= len(PALETTE):
-        return mpl.colors.to_rgba_array(PALETTE)[:count]
+    if count <= len(_TINTS):
+        return mpl.colors.to_rgba_array(_TINTS)[:count]
     return mpl.colormaps["turbo"](np.arange(count) * 0.618034 % 1)
 
 
@@ -63,8 +64,8 @@ def draw_classes(
 ) -> None:
     """Vertices in their classes' colours, with the `marked` edges in black."""
     if len(edges) <= 100_000:
-        draw_edges(axes, points, edges, color="#cccccc", linewidth=0.4, zorder=1)
-    area = min(120, 12_000 / len(points))
+        draw_edges(axes, points, edges, color="#aaaaaa", linewidth=0.5, zorder=1)
+    area = min(60, 40_000 / len(points))
     x, y = points.T
     axes.scatter(x, y, c=tints(classes.max() + 1)[classes], s=area, linewidth=0, zorder=2)
     draw_edges(axes, points, marked, color="black", linewidth=1, zorder=3)
