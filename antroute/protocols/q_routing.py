@@ -17,7 +17,7 @@ REPLY_BYTES = 12  # for each packet answered, or each destination offered
 
 class QRouting(Neighbourly):
     class Options(Neighbourly.Options):
-        interval: Timer = 0.02
+        interval: Timer = 0.005
         learning_rate: Annotated[Share, Field(gt=0)] = 0.5
         processing: Seconds = 0.001  # for each reply received
 
@@ -28,6 +28,7 @@ class QRouting(Neighbourly):
         self.table = table = Estimates(
             q=np.ascontiguousarray(onward + plan.costs("time")[router.arcs]),
             best=np.zeros(size),
+            chosen=np.full(size, -1),
             routes=router.routes,
             links=router.links,
             meters=router.meters,
@@ -79,6 +80,7 @@ class QRouting(Neighbourly):
 class Estimates(Record):
     q: np.ndarray  # seconds to each destination through each port
     best: np.ndarray  # by destination
+    chosen: np.ndarray  # likewise: its port, or -1
     routes: np.ndarray
     links: np.ndarray
     meters: np.ndarray
@@ -96,15 +98,15 @@ def learn(table: Estimates, port: int, onward: Floats) -> None:
     read["packets"], read["waited"] = meter["packets"], meter["waited"]
     if packets <= 0:
         return
-    users = 0.0
+    users = 0
     for destination in range(len(onward)):
-        users += table.routes[destination, port]
-    step = 1 - (1 - table.rate) ** (packets / max(users, 1.0))
+        users += table.chosen[destination] == port
+    step = 1 - (1 - table.rate) ** (packets / max(users, 1))
     hop = waited / packets + table.links[port]["delay"]
     for destination in range(len(onward)):
         old, seen = table.q[destination, port], hop + onward[destination]
-        if old == np.inf or table.routes[destination, port] > 0:
-            table.q[destination, port] = seen if old == np.inf else old + step * (seen - old)
+        if old == np.inf or table.chosen[destination] == port:
+            table.q[destination, port] = old + step * (seen - old) if old + seen < np.inf else seen
             _choose_route(table, destination)
 
 
@@ -135,5 +137,7 @@ def _choose_route(table: Estimates, destination: int) -> None:
         if table.q[destination, port] < least:
             least, chosen = table.q[destination, port], port
     table.best[destination] = least
-    for port in range(table.q.shape[1]):
-        table.routes[destination, port] = port == chosen
+    if chosen != table.chosen[destination]:
+        table.chosen[destination] = chosen
+        for port in range(table.q.shape[1]):
+            table.routes[destination, port] = port == chosen

@@ -15,6 +15,7 @@ BUILT_IN = {
     "static": "static:Static",
     "ospf": "ospf:Ospf",
     "ospf-lfa": "ospf_lfa:OspfLfa",
+    "ospf-tuned": "ospf_tuned:OspfTuned",
     "spf": "spf:Spf",
     "bellman-ford": "bellman_ford:BellmanFord",
     "q-routing": "q_routing:QRouting",
