@@ -103,7 +103,7 @@ def _rate_factor(unit: str) -> float | None:
         return _PREFIXES[unit.lower()]
     per_second = _PER_SECOND.fullmatch(unit)
     data = _DATA.fullmatch(per_second[1] if per_second else unit)
-    if not data or unit.endswith(("BPS", "B/S")):  # capitals hide whether it is bits or bytes
+    if not data or unit.endswith(("BPS", "Bps", "B/S")):  # people mean bits or bytes by these
         return None
     in_bits = data[2].lower().startswith("bit")
     if not (per_second or in_bits):  # "10 Gbit" is a usual way to name a link's rate

@@ -1,9 +1,10 @@
 """A network as a file lists it, and its assembly into arcs. What the file omits stays NaN."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from math import nan
 
@@ -17,6 +18,7 @@ MOST_LINKS = 50_000
 FIBRE_KM_PER_S = 200_000
 
 _EARTH_RADIUS_KM = 6371.0
+_INVISIBLE = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u200b\\ud800-\\udfff\\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,17 @@ class Draft:
     demands: list[tuple[Hashable, Hashable, float]] = field(default_factory=list)
     two_way_demands: bool = False
     assumptions: list[str] = field(default_factory=list)
+
+    def pair_if_mirrored(self) -> None:
+        """If several links are all listed both ways, take those for directions, not parallels."""
+        listed = Counter((link.source, link.target) for link in self.links)
+        if len(listed) > 2 and all(listed[b, a] == count for (a, b), count in listed.items()):
+            self.links = [replace(link, directed=True) for link in self.links]
+            self.assumptions.append("Each link is listed both ways; those are its two directions.")
+
+    def demands_are_one_way(self) -> bool:
+        pairs = {(source, target) for source, target, _ in self.demands if source != target}
+        return not any((target, source) in pairs for source, target in pairs)
 
     def assemble(self, name: str) -> Network:
         check_size(len(self.nodes), len(self.links))
@@ -162,7 +175,8 @@ def _unique_names(nodes: dict[Hashable, Node], notes: list[str]) -> tuple[str, .
     uses = Counter(node.label for node in nodes.values())
     names: dict[str, None] = {}
     for key, node in nodes.items():
-        name = node.label
+        if _INVISIBLE.search(name := node.label):
+            raise InputError(f"the name {name!r} holds an invisible character; remove it")
         while name in names or uses[name] > (name == node.label):
             name += f"#{key}"
         names[name] = None

@@ -18,6 +18,7 @@ MATRIX = [[0, 0, 3e6], [0, 0, 0], [0, 1.5e6, 0]]
     [
         *samples.MATRICES,
         "Peak\n\nFrom;To;Traffic (Mbps)\nbasel;ULM;1\nBasel;Ulm;2\nUlm;Köln;1,5\nUlm;Ulm;9\n",
+        "Traffic in kbit/s\nfrom/to,Köln,Ulm\nBasel,0,3000\nUlm,1500,0\n",
         ",Basel,Köln,Ulm\nBasel,,,3 Mbps\nKöln,0,0,0\nUlm,0,1.5e6\n",
     ],
 )

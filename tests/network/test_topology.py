@@ -32,6 +32,7 @@ def test_every_format_gives_the_same_links(text, save):
         "My links;;\n;;\nFrom; To ;Bandwidth (Mbit/s);Latency [ms];Notes\na;b ;1.500,0;2,5;x\n;;\n",
         'Node A\tNode B\tCAPACITY_KBPS\tDelayMs\n"a"\tb\t1 500 000\t2.5\n',
         '# planned\ndelay,target,source,capacity\n2.5ms,b,a,"1,500,000,000"\n',
+        "Source,Target,Capacity Bps,Delay S\na,b,1.5e9,0.0025\nTotal,,1.5e9,\n",
         "sep=;\nsource;target;capacity_bps;delay_s\na;b;1,50E+09;0,0025\n",
         "source;target;capacity_gbps;delay_ms\na;b;1,500;2,5\n",
         "source,target,capacity_gbps,length_km\na,b,1.500,500\n",
@@ -51,6 +52,8 @@ def test_spreadsheets(text, save):
         (samples.CSV.encode("cp1252"), "UTF-8"),
         (b"PK\x03\x04", "save it as CSV"),
         ("source,target,capacity\na,b,10\n", "line 2: capacity: 10 has no unit"),
+        ("source,target,capacity (MBps)\na,b,5\n", "not a unit of capacity"),
+        ("source,target\na,b\x1b[0m\n", "invisible"),
         ("source,target,delay\na,b,5\n", "delay_ms"),
         ("source,target,capacity (Gb)\na,b,5\n", "not a unit of capacity"),
         ("source;target;capacity_mbps\na;b;1.500\n", "decimals or thousands"),
@@ -86,6 +89,11 @@ def test_origins(save):
     assert network.delay == pytest.approx(np.full(4, math.pi / 2 * 6371 / 200_000))
     assert "The capacity of 1 of 2 links is the default, 5 Mbit/s." in network.assumptions
     assert load_network(network, capacity=1.0).capacity_origin == ("set",) * 4
+
+
+def test_a_list_of_both_directions_does_not_double_the_links(save):
+    network = read_network(save("source,target,weight\na,b,1\nb,a,2\nb,c,3\nc,b,4\n"))
+    assert network.weight.tolist() == [1, 2, 3, 4]
 
 
 def test_each_direction_keeps_its_weight(save):

@@ -89,4 +89,5 @@ def resembles(name: str) -> Attribute | None:
     if not match or not (meaning := _MEANINGS.get(match[1].lower())):
         return None
     unit = (match[2] or "").strip()
-    return Attribute(meaning, unit.lower() if unit.isupper() else unit)  # capitals are not bytes
+    recased = unit.endswith("BPS") or (unit == "Bps" and words.istitle() and words.endswith(unit))
+    return Attribute(meaning, unit.lower() if recased else unit)  # those capitals are not bytes

@@ -96,14 +96,8 @@ def read_node_link(document: Any) -> Draft:
         geographic |= from_topohub
     draft = read_graph(nodes, edges, directed=bool(document.get("directed")), geographic=geographic)
     _add_demands(draft, about.get("demands"), 1e6 if from_topohub else 1)
-    draft.two_way_demands = from_topohub and is_one_way(draft)
+    draft.two_way_demands = from_topohub and draft.demands_are_one_way()
     return draft
-
-
-def is_one_way(draft: Draft) -> bool:
-    """Whether no demand has its reverse listed, which in SNDlib means that each runs both ways."""
-    pairs = {(source, target) for source, target, _ in draft.demands if source != target}
-    return not any((target, source) in pairs for source, target in pairs)
 
 
 def _quantities(data: Attributes, parse: Callable[[Attribute, object], float]) -> dict[str, Any]:

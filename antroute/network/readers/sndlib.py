@@ -1,15 +1,13 @@
 """SNDlib's native and XML formats, for networks and for measured traffic matrices."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from math import nan
 from xml.etree.ElementTree import Element
 
 from antroute.errors import InputError
 from antroute.network.draft import Draft, Link, Node, number
-from antroute.network.readers.graphs import is_one_way
 from antroute.network.readers.source import at
 
 _UNITS = {f"{prefix}BITPERSEC": 1000.0**n for n, prefix in enumerate(("", "K", "M", "G", "T"))}
@@ -105,12 +103,9 @@ def _instance(
         with at(place):
             draft.demands.append((source, target, unit * number(rate)))
 
-    listed = Counter((link.source, link.target) for link in draft.links)
-    if listed and all(listed[b, a] == count for (a, b), count in listed.items()):
-        draft.links = [replace(link, directed=True) for link in draft.links]
-        draft.assumptions.append("Each link is listed both ways; the two are its two directions.")
+    draft.pair_if_mirrored()
     if any(not link.capacity > 0 for link in draft.links):
         draft.assumptions.append("Only installed capacity counts, not the modules on offer.")
     # A design problem's demands may be undirected; a measurement's never are.
-    draft.two_way_demands = bool(links) and is_one_way(draft)
+    draft.two_way_demands = bool(links) and draft.demands_are_one_way()
     return Instance(draft, meta)

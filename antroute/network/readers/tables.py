@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
@@ -21,6 +20,8 @@ _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 50
 _BLANKS = {"", "-", "–", "n/a", "na", "#n/a", "nan", "null", "none"}
 _GROUPED = re.compile(r"[1-9]\d{0,2}([ ',.’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_RATE_UNIT = re.compile(r"(?<![a-z])[kmgt]?b(?:it|yte)?s?(?:/s|ps)\b", re.IGNORECASE)
+_TOTALS = ("total", "sum", "grand total")
 _FIGURE = re.compile(r"\d(?:[\d ',.’]*\d)?")
 
 
@@ -40,7 +41,8 @@ def read_links(text: str) -> Draft:
             draft.nodes.setdefault(end, Node(str(end)))
         check_size(len(draft.nodes), len(draft.links))
     _refuse_near_twins([node.label for node in draft.nodes.values()])
-    rows = Counter((link.source, link.target) for link in draft.links)
+    draft.pair_if_mirrored()
+    rows = {(link.source, link.target) for link in draft.links if not link.directed}
     if both := sum((b, a) in rows for a, b in rows if a != b) // 2:
         draft.assumptions.append(
             f"Each row is a duplex link, so pairs listed both ways ({both}) have parallel links."
@@ -75,8 +77,9 @@ def read_matrix(
 
 
 class _Table:
-    def __init__(self, header: Row, rows: list[Row], separator: str) -> None:
-        self.line, self.header = header
+    def __init__(self, top: list[Row], rows: list[Row], separator: str) -> None:
+        *titles, (self.line, self.header) = top
+        self.title = " ".join(cell for _, cells in titles for cell in cells)
         self.rows = [row for row in rows if row[1] != self.header]
         self.separator = separator
         self.assumptions: list[str] = []
@@ -91,6 +94,9 @@ class _Table:
             values: dict[str, Any] = {}
             with at(f"line {line}"):
                 cells = self._padded(cells)
+                blank, other = sorted(cells[columns[end][0]] for end in ("source", "target"))
+                if not blank and other.lower() in _TOTALS:
+                    continue
                 for meaning, (index, kind) in columns.items():
                     if meaning in meanings:
                         if cells[index].lower() not in _BLANKS:
@@ -103,7 +109,7 @@ class _Table:
             yield line, values
 
     def square(self, is_router: Callable[[str], bool]) -> Iterator[tuple[str, str, str, float]]:
-        """Rows are sources and columns are targets. The corner may hold the unit."""
+        """Rows are sources and columns are targets. The corner or a title may hold the unit."""
         corner = min((next(i for i, c in enumerate(row) if c) for _, row in self.rows), default=0)
         corner = min(corner, len(self.header) - 1)
         if is_router(self.header[corner]):
@@ -111,12 +117,12 @@ class _Table:
                 f"line {self.line}: a square table needs a corner cell before its router names, "
                 "and a list needs the header source,target,rate_bps"
             )
-        unit = re.search(r"\b[kmgt]?b(?:it|yte)?s?(?:/s|ps)\b", self.header[corner], re.IGNORECASE)
+        unit = _RATE_UNIT.search(f"{self.header[corner]} {self.title}")
         kind = Attribute("rate", unit[0] if unit else "")
         self._find_decimal([cell for _, cells in self.rows for cell in cells[corner + 1 :]])
 
         def is_total(name: str) -> bool:
-            return name.lower() in ("total", "sum", "grand total") and not is_router(name)
+            return name.lower() in _TOTALS and not is_router(name)
 
         targets = [(i, n) for i, n in enumerate(self.header) if i > corner and not is_total(n)]
         for line, cells in self.rows:
@@ -199,9 +205,11 @@ def _names_ends(cells: list[str]) -> bool:
 def _find_header(text: str, is_header: Callable[[list[str]], bool]) -> _Table | None:
     for separator in _SEPARATORS:
         rows = _rows(text, separator)
+        top = []
         for row in islice(rows, _TITLE_ROWS):
+            top.append(row)
             if is_header(row[1]):
-                return _Table(row, list(rows), separator)
+                return _Table(top, list(rows), separator)
     return None
 
 
