@@ -37,7 +37,9 @@ def seconds(*command: str, repeats: int = 1) -> float:
 
 
 def main(seeds: int) -> None:
-    seconds(*COMMAND, *SWEEP, "--seeds=1", "--set=duration=61", "--set=traffic.load_basis=intact")
+    seconds(
+        *COMMAND, "run", "geant", "--seeds=1", "--set=traffic.load=0.01", "--no-plots"
+    )  # compiles
     print(f"--help: {seconds(*COMMAND, '--help', repeats=5):.2f} s")
     started = seconds(sys.executable, "-c", UNTIL_SIMULATING, "run", "geant", repeats=3)
     print(f"until `run geant` is simulating: {started:.2f} s")

@@ -71,11 +71,13 @@ def key_and_value(option: str, text: str) -> tuple[str, str]:
 def conclude(result: "Comparison | Sweep", options: argparse.Namespace) -> dict[str, Any]:
     """Say what was assumed, draw the figures, and say where everything is."""
     from antroute.cli.terminal import note, say
+    from antroute.study.archive import load
 
     if not options.json:
         for assumption in result.assumptions:
             say(f"Assumed: {assumption}")
     note(f"Saved in {result.folder}")
     if result.folder and not options.no_plots:
-        note(f"Open {report.save(result, result.folder)[-1]}")
+        # Like the tables beside them, the figures cover the folder's earlier runs too.
+        note(f"Open {report.save(load(result.folder), result.folder)[-1]}")
     return result.to_dict()

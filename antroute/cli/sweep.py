@@ -34,4 +34,5 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
         result = batch.sweep(options.scenario, vary, **arguments, progress=update)
     if not options.json:
         show(tables.sweep_table(result))
+        show(tables.sweep_incident_table(result))
     return run.conclude(result, options)

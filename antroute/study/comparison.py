@@ -130,6 +130,11 @@ class Comparison:
             "folder": self.folder and str(self.folder),
         }
 
+    def __str__(self) -> str:
+        from antroute.study.tables import comparison_table, incident_tables
+
+        return "\n\n".join(map(str, [comparison_table(self), *incident_tables(self)]))
+
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.protocols)} on {self.scenario.name}>"
 
@@ -191,6 +196,11 @@ class Sweep:
 
     def __getitem__(self, index: int) -> Comparison:
         return self.comparisons[index]
+
+    def __str__(self) -> str:
+        from antroute.study.tables import sweep_table
+
+        return str(sweep_table(self))
 
     def __repr__(self) -> str:
         return f"<Sweep of {', '.join(self.vary)} on {self[0].scenario.name}: {len(self)} points>"

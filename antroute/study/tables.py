@@ -3,6 +3,7 @@
 import json
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,6 +27,11 @@ PATH_COLUMNS = {
     "reordered": ("reordered", "%"),
 }
 BEST = "best possible"
+_INCIDENT = ("protocol", "packets lost", "unnoticed", "mean delay", "recovery", "adaptation")
+_RECOVERY = (
+    "Recovery: until loss is within a point of what it was. "
+    "Adaptation: until delay is also within 25% of the best."
+)
 _PEAK_LOAD = "Peak load is what the routes offer the busiest link, so it can pass 100%."
 
 
@@ -36,6 +42,14 @@ class Table:
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)  # sentences to print beneath
     labels: int = 1  # how many columns, from the left, are text rather than figures
+
+    def __str__(self) -> str:
+        lines = [self.header, *self.rows]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        pads = [str.ljust] * self.labels + [str.rjust] * (len(widths) - self.labels)
+        aligned = (zip(pads, line, widths, strict=True) for line in lines)
+        body = ("   ".join(pad(cell, width) for pad, cell, width in line) for line in aligned)
+        return "\n".join([self.title, *map(str.rstrip, body), *self.notes])
 
 
 def comparison_table(result: Comparison) -> Table:
@@ -95,25 +109,31 @@ def incident_tables(result: Comparison) -> list[Table]:
         ]
         if optimum:
             rows.append([BEST, "", "", show(optimum, "s"), "", ""])
-        header = ["protocol", "packets lost", "unnoticed", "mean delay", "recovery", "adaptation"]
         title = f"Event: {episode.label}, {_span(episode.start, episode.end)}"
-        tables.append(Table(title, header, rows))
+        tables.append(Table(title, [*_INCIDENT], rows, [] if tables else [_RECOVERY]))
     return tables
 
 
 def sweep_table(result: Sweep) -> Table:
     """The comparison table's rows for every point, behind its settings."""
-    keys = list(result.vary)
-    rows = [
-        [*(setting(point.settings[key]) for key in keys), *row]
-        for point in result
-        for row in _rows(point)
-    ]
+    rows = _behind_settings(result, _rows)
     notes = [*dict.fromkeys(map(_replications, result)), _PEAK_LOAD]
     if any(point.bounds.until_s < point.scenario.duration for point in result):
         notes.append(f"Peak load and the {BEST} cover only the time before the network changes.")
-    header = [*keys, "protocol", *_headings(COLUMNS)]
-    return Table(result[0].scenario.name, header, rows, notes, labels=len(keys) + 1)
+    header = [*result.vary, "protocol", *_headings(COLUMNS)]
+    return Table(result[0].scenario.name, header, rows, notes, labels=len(result.vary) + 1)
+
+
+def sweep_incident_table(result: Sweep) -> Table:
+    """What followed the first event, at every point."""
+
+    def first(point: Comparison) -> list[list[str]]:
+        return incident_tables(point)[0].rows if point.episodes else []
+
+    events = {point.episodes[0].label for point in result if point.episodes}
+    title = f"Event: {events.pop()}" if len(events) == 1 else "The first event"
+    rows = _behind_settings(result, first)
+    return Table(title, [*result.vary, *_INCIDENT], rows, [_RECOVERY], len(result.vary) + 1)
 
 
 def interval(value: Estimate, unit: str) -> str:
@@ -135,6 +155,17 @@ def interval(value: Estimate, unit: str) -> str:
 def setting(value: Any) -> str:
     """A varied key's value as a user would type it."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _behind_settings(
+    result: Sweep, rows: Callable[[Comparison], list[list[str]]]
+) -> list[list[str]]:
+    keys = list(result.vary)
+    return [
+        [*(setting(point.settings[key]) for key in keys), *row]
+        for point in result
+        for row in rows(point)
+    ]
 
 
 def _rows(result: Comparison) -> list[list[str]]:

@@ -37,9 +37,19 @@ def test_an_edited_scenario_just_runs_and_overwrites_nothing(here, command):
     assert str(here / "results/s-2") in command("run", "s.toml")[2]
 
 
+def test_the_report_covers_the_whole_folder(here):
+    assert main(["run", "s.toml", "--protocol=mine:Mine", "--out=out", "--no-plots"]) == 0
+    assert not list(here.glob("out/*.png"))
+    assert main(["run", "s.toml", "--protocol=ospf", "--seeds=3", "--out=out"]) == 0
+    assert "Mine" in (here / "out/report.html").read_text(encoding="utf-8")
+    assert list(here.glob("out/*.png"))
+
+
 def test_a_sweep_finds_its_own_folder_again(command):
     sweep = "sweep", "s.toml", "--vary", "traffic.rate=1 Mbit/s,2 Mbit/s"
-    assert "2 Mbit/s       static" in command(*sweep)[1]
+    overall, after_event = command(*sweep)[1].split("Event: failure of a – b")
+    assert "2 Mbit/s       static" in overall
+    assert after_event.count("never") >= 2
     assert "s-2" in command(*sweep, "--set=warmup=0.5")[2]
     _, out, err = command(*sweep, "--json", "--seeds=3")
     assert "8 of 12 runs are already in" in err

@@ -67,6 +67,12 @@ def test_the_text_tables_say_when_bounds_hold_and_who_never_recovered(result):
     assert (table.rows[-1][0], table.rows[-1][5]) == ("best possible", "10%")
     assert "cover 0 to 5 s" in table.notes[-1]
     assert tables.incident_tables(result)[0].rows[1][4] == "never"
+    assert str(result).splitlines()[4].split() == [
+        "best",
+        "possible",
+        *table.rows[-1][2].split(),
+        "10%",
+    ]
 
 
 @pytest.mark.parametrize(
