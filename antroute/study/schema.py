@@ -64,6 +64,7 @@ def protocol_tables(value: Any) -> Any:
     return {str(name): {} for name in names} if isinstance(names, list | tuple) else value
 
 
+Delay = Annotated[Seconds, Field(le=MAX_DURATION)]
 Routers = Annotated[int | list[str], BeforeValidator(_routers)]
 Link = Annotated[Literal["busiest"] | list[str], BeforeValidator(_link)]
 Links = Annotated[list[Link], Field(min_length=1)]
@@ -87,8 +88,8 @@ class NetworkSettings(_Part):
     topology: Any
     capacity: BitRate | None = None
     default_capacity: BitRate | None = None
-    delay: Seconds | None = None
-    default_delay: Seconds | None = None
+    delay: Delay | None = None
+    default_delay: Delay | None = None
     buffer: Annotated[Count, Field(le=10**9)] = 1000
     router_buffer: Bytes | None = None
     hop_limit: Annotated[Count, Field(le=65_000)] | None = None
@@ -162,7 +163,7 @@ class EventSettings(_Part):
     group: str | None = None
     silent: bool = False
     capacity: BitRate | None = None
-    delay: Seconds | None = None
+    delay: Delay | None = None
     weight: Positive | None = None
     loss: Share | None = None
     mtbf: Period | None = None
