@@ -52,7 +52,7 @@ class Record:
             if isinstance(value, np.ndarray):
                 words += [value.ctypes.data, *value.shape, *value.strides]
             elif isinstance(value, Record):
-                words.append(vars(value)["_address"])
+                words.append(int(value))
             else:
                 words.append(
                     int(np.float64(value).view(np.int64) if field.type is float else value)
@@ -60,6 +60,10 @@ class Record:
         table = np.array(words, np.int64)
         kind = _RecordType(type(self).__name__, tuple(layout))
         vars(self).update(_table=table, _address=table.ctypes.data, _numba_type_=kind)
+
+    def __int__(self) -> int:
+        """The pointer that kernels receive."""
+        return vars(self)["_address"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(getattr(self, field.name) for field in fields(self))
@@ -74,7 +78,9 @@ class Record:
             return partial(function, self)
         _, *others = inspect.signature(function.py_func).parameters.values()
         signature = (numba.typeof(self), *(_ARGUMENTS[other.annotation] for other in others))
-        return partial(function.compile(signature), self)
+        bound = partial(function.compile(signature), int(self))
+        vars(bound)["record"] = self  # keeps its arrays alive
+        return bound
 
 
 class _RecordType(types.Type):
@@ -104,7 +110,7 @@ class _FieldTypes(AttributeTemplate):
 
 @unbox(_RecordType)
 def _unbox(_: _RecordType, record: Any, call: Any) -> NativeValue:
-    address = call.pyapi.object_getattr_string(record, "_address")
+    address = call.pyapi.number_long(record)
     pointer = call.builder.bitcast(call.pyapi.long_as_voidptr(address), _WORD.as_pointer())
     call.pyapi.decref(address)
     return NativeValue(pointer)

@@ -26,6 +26,7 @@ class Replay:
         setup = clock.plane.setup
         self.times = np.linspace(0, setup.duration, FRAMES + 1).round(9)
         self._watched = self._most_affected()[: max(1, TRAIL_ENTRIES // setup.network.arcs)]
+        self._rows = np.unique(setup.network.first[setup.network.source], return_inverse=True)
         self._transmitted = np.zeros(setup.network.arcs)
         self._frames: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
         clock.to_follow = ANTS_PER_FRAME
@@ -53,8 +54,7 @@ class Replay:
         trails = self._clock.plane.routes[self._watched]
         if self._routers[0].protocol.trails is not None:
             trails = np.hstack([router.protocol.trails[self._watched] for router in self._routers])
-        network = self._clock.plane.setup.network
-        starts, owner = np.unique(network.first[network.source], return_inverse=True)
+        starts, owner = self._rows
         totals = np.add.reduceat(trails, starts, axis=1)[:, owner]
         return np.rint(255 * trails / np.maximum(totals, 1e-300)).astype(np.uint8)
 

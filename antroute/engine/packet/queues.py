@@ -3,6 +3,7 @@
 import numpy as np
 
 from antroute.engine.packet.state import NONE, URGENT, State, schedule, signed
+from antroute.engine.packet.prefetch import prefetch
 from antroute.jit import inline, lean
 
 
@@ -44,10 +45,15 @@ def pop(state: State, arc: np.uint32) -> np.uint32:
     slot = wire["head"]
     following = state.packets[slot]["next"]
     wire["head"] = following
-    wire["tail"] = following if following == NONE else wire["tail"]
+    wire["tail"] = wire["tail"] * (following != NONE)
     wire["queued"] -= wire["unsent"] == slot
     wire["unsent"] = following if wire["unsent"] == slot else wire["unsent"]
     schedule(state, signed(arc), state.packets[following]["due"])
+    if len(state.wires) > 256:
+        packet, router = state.packets[following], wire["far_router"]
+        prefetch(state.packets, packet["next"])
+        prefetch(state.routes[packet["target"]], state.first[router])
+        prefetch(state.visited[following], router >> np.uint32(6))
     return slot
 
 
