@@ -48,13 +48,13 @@ def advance(state: State, until: float) -> None:
                 _deliver(state, slot, now)
                 continue
             ingress = -1 if state.u_turns else signed(state.wires[arc]["far_port"])
+            _forward(state, slot, router, ingress, -1, now)
         else:
-            slot, now, ingress = sources.emit(state, lane), state.lanes[lane]["due"], -1
+            slot, now = sources.emit(state, lane), state.lanes[lane]["due"]
             if slot == NONE:
                 return
             router = np.uint32(state.flows[state.packets[slot]["flow"]]["source"])
-        _forward(state, slot, router, ingress, lane, now)
-        if lane >= 0:
+            _forward(state, slot, router, -1, lane, now)
             sources.wait_for_next(state, lane)
 
 
