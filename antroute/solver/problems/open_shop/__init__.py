@@ -1,0 +1,49 @@
+"""Open shop scheduling by Beam-ACO."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from antroute.errors import InputError, located
+from antroute.solver.problems.open_shop.problem import OpenShop
+from antroute.solver.problems.rows import amounts, read_rows, table
+from antroute.solver.settings import require
+
+MOST_OPERATIONS = 10_000
+_MOST_TRAILS = _MOST_STARTS = 10_000_000
+
+
+def load(source: Any, *, width: int | None = None) -> OpenShop:
+    """A file or matrix of processing times, with a row for each job and a column per machine."""
+    name, given = (source.stem, _read(source)) if isinstance(source, Path) else ("shop", source)
+    with located(source if isinstance(source, Path) else name):
+        times = amounts(given, "processing times", 2)
+        if times.size > MOST_OPERATIONS or times.size * sum(times.shape) > _MOST_TRAILS:
+            raise InputError(
+                f"{len(times):,} jobs on {times.shape[1]:,} machines are past the limit of "
+                f"{MOST_OPERATIONS:,} operations and {_MOST_TRAILS:,} trails; schedule a part"
+            )
+    if width is not None:
+        require("width", width, 1, _MOST_STARTS // times.size, whole=True)
+    return OpenShop(name, times, width)
+
+
+def _read(path: Path) -> np.ndarray:
+    """`jobs machines` and the times; the times alone; or Taillard's layout, in machine order."""
+    first, *rows = read_rows(path)
+    taillard = len(first.values) == 6 and b"machine seed" in path.read_bytes().lower()
+    if len(first.values) != 2 and not taillard:
+        return table(path, [first, *rows], (len(rows) + 1, len(first.values)), "times")
+    if (first.values[:2] < 1).any() or (first.values[:2] % 1).any():
+        raise InputError(f"{path}, line {first.line}: start with the counts of jobs and machines")
+    jobs, machines = map(int, first.values[:2])
+    if not taillard:
+        return table(path, rows, (jobs, machines), f"times, as line {first.line} counts them")
+    if len(rows) > 2 * jobs:
+        raise InputError(f"{path}, line {rows[2 * jobs].line}: keep one instance in each file")
+    times, places = np.split(table(path, rows, (2 * jobs, machines), "times and machines"), 2)
+    for row in rows[jobs:]:
+        if sorted(row.values) != list(range(1, machines + 1)):
+            raise InputError(f"{path}, line {row.line}: list each machine from 1 up, once")
+    return np.take_along_axis(times, places.argsort(axis=1), axis=1)
