@@ -1,0 +1,93 @@
+"""XCSP3's expressions, such as `ne(dist(x,y),3)`, as Python functions. Nothing is executed."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from antroute.errors import InputError, suggest
+
+_WORD = re.compile(r"([A-Za-z_]\w*(?:\[\d+\])*)(\(?)")
+_MOST_DEPTH = 50
+
+
+def _quotient(one: int, other: int) -> int:
+    """Rounded toward zero, as in C."""
+    return one // other if one * other >= 0 else -(-one // other)
+
+
+_OPERATORS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(operator, name) for name in ("neg", "abs", "sub", "lt", "le", "gt", "ge")},
+    "add": lambda *terms: sum(terms),
+    "mul": lambda *terms: math.prod(terms),
+    "div": _quotient,
+    "mod": lambda one, other: one - other * _quotient(one, other),
+    "sqr": lambda one: one * one,
+    "dist": lambda one, other: abs(one - other),
+    "min": lambda *terms: min(terms),
+    "max": lambda *terms: max(terms),
+    "eq": lambda *terms: len(set(terms)) == 1,
+    "ne": lambda *terms: len(set(terms)) == len(terms),
+    "not": operator.not_,
+    "and": lambda *terms: all(terms),
+    "or": lambda *terms: any(terms),
+    "xor": lambda *terms: sum(map(bool, terms)) % 2,
+    "iff": lambda *terms: len(set(map(bool, terms))) == 1,
+    "imp": lambda one, other: not one or bool(other),
+    "if": lambda condition, one, other: one if condition else other,
+    "set": lambda *terms: terms,
+    "in": lambda one, others: one in others,
+    "notin": lambda one, others: one not in others,
+}
+
+
+def parse(text: str) -> tuple[tuple[str, ...], Callable[..., Any]]:
+    """An expression's variables, and a function of their values. Alike expressions share one."""
+    places: dict[str, int] = {}
+
+    def rename(word: re.Match[str]) -> str:
+        name, call = word.groups()
+        return f"_{name}(" if call else f"v{places.setdefault(name, len(places))}"
+
+    renamed = _WORD.sub(rename, "".join(text.split()))
+    try:
+        return tuple(places), _function(renamed)
+    except (SyntaxError, TypeError, RecursionError, MemoryError):
+        raise InputError(
+            f"cannot read {text.strip()[:60]!r}; write it like eq(add(x,1),y)"
+        ) from None
+
+
+@lru_cache(maxsize=10_000)
+def _function(text: str) -> Callable[..., Any]:
+    evaluate = _compile(ast.parse(text, mode="eval").body, 0)
+
+    def test(*values: int) -> Any:
+        try:
+            return evaluate(values)
+        except ZeroDivisionError:
+            return False
+
+    test(*[1] * text.count("v"))  # shows up a wrong number of operands
+    return test
+
+
+def _compile(node: ast.expr, depth: int) -> Callable[[tuple[int, ...]], Any]:
+    if depth > _MOST_DEPTH:
+        raise InputError(f"an expression is nested more than {_MOST_DEPTH} deep; split it")
+    match node:
+        case ast.Name(name):
+            return operator.itemgetter(int(name[1:]))
+        case ast.Constant(int(number)):
+            return lambda _: number
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
+            return lambda _: -number
+        case ast.Call(ast.Name(name), arguments, []):
+            if (apply := _OPERATORS.get(name[1:])) is None:
+                raise InputError(f"unknown operator {name[1:]!r}; {suggest(name[1:], _OPERATORS)}")
+            operands = [_compile(argument, depth + 1) for argument in arguments]
+            return lambda values: apply(*[operand(values) for operand in operands])
+    raise SyntaxError
