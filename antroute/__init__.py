@@ -21,6 +21,7 @@ _HOMES = {
     "load_scenario": "study.scenario",
     "Problem": "solver.problem",
     "SolveResult": "solver.api",
+    "minimize": "solver.optimize",
     "pick": "solver.ant",
     "solve": "solver.api",
 }
