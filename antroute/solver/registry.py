@@ -29,6 +29,13 @@ class Kind(NamedTuple):
     options: tuple[Option, ...] = ()
 
 
+def on_or_off(word: str) -> bool:
+    return bool(("off", "on").index(word.lower()))
+
+
+_METHOD = Option("method", str, "continuous: orthogonal or recursive; csp: propagate or repair")
+_PROPAGATION = Option("propagation", on_or_off, "csp, sequencing: on, or off as a control")
+
 PROBLEMS: dict[str, Kind] = {
     "partition": Kind(
         "partition",
@@ -45,6 +52,23 @@ PROBLEMS: dict[str, Kind] = {
         (".col", ".b", ".clq"),
         (Option("colours", int, "colouring: use at most this many, and count the clashes"),),
     ),
+    "open-shop": Kind("open_shop", (), (Option("width", int, "open-shop: the beam's width"),)),
+    "csp": Kind("csp", (".xml", ".xcsp"), (_METHOD, _PROPAGATION)),
+    "sequencing": Kind(
+        "sequencing",
+        (".tw", ".tsptw"),
+        (_PROPAGATION, Option("objective", str, "sequencing: setups (the default) or makespan")),
+    ),
+    "continuous": Kind(
+        "continuous",
+        (".py",),
+        (
+            _METHOD,
+            Option("evaluations", int, "continuous: calls of the function (10,000 a parameter)"),
+        ),
+    ),
+    "k-tree": Kind("k_tree", (".stp",), (Option("k", int, "k-tree: the edges in the tree"),)),
+    "bridge": Kind("bridge"),
 }
 
 ALGORITHMS = {
@@ -57,6 +81,8 @@ ALGORITHMS = {
     "max-min": "rules:MaxMin",
     "hyper-cube": "rules:HyperCube",
     "population": "rules:Population",
+    "gradient": "learning:Gradient",
+    "cross-entropy": "learning:CrossEntropy",
 }
 
 _ACRONYMS = {"as": "ant-system", "acs": "colony-system", "mmas": "max-min", "p-aco": "population"}

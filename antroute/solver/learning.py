@@ -1,0 +1,78 @@
+"""Update rules that treat the trails as a model of good solutions, and fit it to each sample."""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from antroute.errors import InputError
+from antroute.jit import lean
+from antroute.pheromone import bound
+from antroute.solver.problem import Solution
+from antroute.solver.rules import Restarting
+
+
+class Fitting(Restarting):
+    """Starts afresh once the model has collapsed onto what it already knows."""
+
+    patience = 30
+
+    def update(self, solutions: list[Solution]) -> None:
+        self.remember(solutions[0])
+        self.fit(solutions)
+        if self.idle > self.patience and solutions[0].cost == solutions[len(solutions) // 2].cost:
+            self.reset()
+
+    def fit(self, solutions: list[Solution]) -> None:
+        raise NotImplementedError
+
+
+class Gradient(Fitting):
+    """Stochastic gradient descent on the expected cost, over the logarithms of the trails."""
+
+    scored = True
+
+    def reset(self) -> None:
+        if self.colony.settings.ants < 2:
+            raise InputError("the gradient rule compares ants with each other; give ants 2 or more")
+        super().reset()
+        self.spread = 0.0  # of the costs; from earlier samples, so that it cannot bias a step
+
+    def fit(self, solutions: list[Solution]) -> None:
+        solutions = [each for each in solutions if math.isfinite(each.cost)]
+        if len(solutions) < 2:
+            return
+        colony, costs = self.colony, np.array([each.cost for each in solutions], float)
+        if min(each.ant for each in solutions) < 0:
+            raise InputError(
+                "this problem's ants keep no record for the gradient; use another rule"
+            )
+        if self.spread > 0:
+            # Measuring each ant against the mean of the others keeps the estimate unbiased.
+            weights = np.zeros(len(colony.ants))
+            weights[[each.ant for each in solutions]] = (costs.mean() - costs) / (len(costs) - 1)
+            rate = colony.settings.step * colony.settings.alpha / self.spread
+            _climb(colony.flat, weights @ colony.scores, rate, 30 / max(colony.settings.alpha, 1))
+        self.spread += (costs.std() - self.spread) * (0.1 if self.spread else 1)
+
+
+class CrossEntropy(Fitting):
+    """Each trail moves toward the share of the sample's elite that uses it."""
+
+    defaults: ClassVar = {"ants": 200, "evaporation": 0.3}
+
+    def initial(self) -> float:
+        return 1 / max(self.colony.problem.shape[1], 1)
+
+    def fit(self, solutions: list[Solution]) -> None:
+        elite = solutions[: max(1, round(self.colony.settings.elite * len(solutions)))]
+        self.blend((solution, 1 / len(elite)) for solution in elite)
+        bound(self.colony.flat, 1e-12, math.inf)
+
+
+@lean
+def _climb(trails: np.ndarray, slopes: np.ndarray, rate: float, limit: float) -> None:
+    """Add rate × slope to each trail's logarithm, which stays within ±limit."""
+    for at in range(len(trails)):
+        if slopes[at] != 0:
+            trails[at] = math.exp(min(max(math.log(trails[at]) + rate * slopes[at], -limit), limit))
