@@ -70,7 +70,9 @@ class FluidPlane(Plane):
             steady_routes=np.zeros((len(ends), arcs)),
             parcel=np.zeros(PARCEL),
             order=np.zeros(size, np.int64),
+            feeds=np.zeros(arcs, bool),
             feeders=np.zeros(size, np.int64),
+            pending=np.zeros(size),
             waiting=np.zeros((size + arcs, PARCEL)),
             step=np.zeros(1, STEP),
             turns=turns,
@@ -84,7 +86,7 @@ class FluidPlane(Plane):
             pool=np.zeros(1, POOL),
             lanes=np.zeros((arcs, 2), LANE),
             chance=stream(setup.seed, Stream.LOSS),
-            longest_step=longest_step(len(ends) * arcs, setup.resolution),
+            longest_step=longest_step(len(ends) * arcs, setup.duration),
             warmup=setup.warmup,
             buffer=setup.buffer,
             hop_limit=setup.hop_limit,
@@ -119,9 +121,9 @@ class FluidPlane(Plane):
         return max(float(tally["sent"] - tally["delivered"] - tally["dropped"].sum()), 0.0)
 
 
-def longest_step(entries: int, resolution: float) -> float:
+def longest_step(entries: int, duration: float) -> float:
     """From 10 ms to 100 ms, as the tables grow from 100,000 entries to a million."""
-    return min(max(entries * 1e-7, 0.01), 0.1, resolution)
+    return min(max(entries * 1e-7, 0.01), 0.1, duration / 20)
 
 
 def _refuse_the_impossible(setup: Setup, per_flow: bool, destinations: int, hops: int) -> None:

@@ -121,7 +121,9 @@ class State(Record):
     # One destination's scratch.
     parcel: np.ndarray
     order: np.ndarray
-    feeders: np.ndarray
+    feeds: np.ndarray  # by arc, whether its router sends by it
+    feeders: np.ndarray  # by router, how many such arcs lead to it
+    pending: np.ndarray  # by router, the packets waiting there
     waiting: np.ndarray  # parcels at each router, then at each port that they may not go back by
 
     # The present step.

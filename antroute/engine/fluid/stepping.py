@@ -92,7 +92,8 @@ def _begin_step(state: State, wanted: float) -> None:
     turned = start >= state.turns[step["turn"] + 1]
     step["turn"] += turned
     # Routes change fastest just after an event, so steps start short there and then lengthen.
-    since, next_turn = start - state.turns[step["turn"]], state.turns[step["turn"] + 1]
+    last_turn, next_turn = state.turns[step["turn"]], state.turns[step["turn"] + 1]
+    since = math.inf if last_turn == 0 or last_turn == state.warmup else start - last_turn
     seconds = min(max(since / 8, state.longest_step / 16), state.longest_step)
     end = start + seconds if start + 1.5 * seconds < next_turn else next_turn
 

@@ -25,6 +25,7 @@ from antroute.engine.offered import ways_on
 from antroute.jit import inline, lean
 
 NEGLIGIBLE = 1e-18  # packets
+FAINT = 1e-9  # a smaller share of a row matters only where it is the last way left
 UNFINISHED = 1e-3  # the share of a step's traffic whose next lap of a loop may wait for the next
 MOST_LAPS = 32
 
@@ -69,8 +70,12 @@ def _sort_routers(state: State, row: int) -> None:
     routes, feeders, order = state.routes[state.ends[row]], state.feeders, state.order
     for router in range(len(order)):
         feeders[router] = 0
-    for arc in range(len(routes)):
-        feeders[state.target[arc]] += routes[arc] > 0
+    for router in range(len(order)):
+        first, last = state.first[router], state.first[router + 1]
+        faint = FAINT * ways_on(routes, first, last, -1)[0] if router != state.ends[row] else np.inf
+        for arc in range(first, last):
+            state.feeds[arc] = routes[arc] > faint
+            feeders[state.target[arc]] += state.feeds[arc]
     listed = farthest = 0
     for router in range(len(order)):
         order[listed] = router
@@ -83,7 +88,7 @@ def _sort_routers(state: State, row: int) -> None:
                 feeders[router], order[listed] = 0, router
                 listed += 1
         for arc in range(state.first[order[done]], state.first[order[done] + 1]):
-            if routes[arc] > 0:
+            if state.feeds[arc]:
                 feeders[state.target[arc]] -= 1
                 if feeders[state.target[arc]] == 0:
                     order[listed] = state.target[arc]
@@ -99,7 +104,7 @@ def _release(state: State, row: int) -> None:
         if state.laden[side, row, arc]:
             cargo, released = state.cargo[side, row, arc], state.ports[arc]["released"]
             _hold(state, row, arc, cargo, 1 - released)
-            _arrive(state, row, arc, cargo, released)
+            _arrive(state, arc, cargo, released)
 
 
 @inline
@@ -113,6 +118,7 @@ def _originate(state: State, row: int, seconds: float) -> None:
         parcel[HOPS_LEFT] = parcel[PACKETS] * state.hop_limit
         parcel[FEWEST_HOPS] = parcel[PACKETS] * state.fewest_hops[row, router]
         _move(parcel, 1.0, state.waiting[router])
+        state.pending[router] += parcel[PACKETS]
         state.fates[BORN, BITS] += parcel[BITS]
         state.fates[BORN, PACKETS] += parcel[PACKETS]
         state.fates[BORN, COUNTED] += parcel[COUNTED]
@@ -123,9 +129,9 @@ def _take_stock(state: State, row: int) -> float:
     """Deliver what has reached the destination, and count the packets that wait elsewhere."""
     _move(state.waiting[state.ends[row]], 1.0, state.fates[DELIVERED])
     _clear(state.waiting[state.ends[row]])
-    packets = 0.0
-    for place in range(len(state.order) if state.u_turns else len(state.waiting)):
-        packets += state.waiting[place, PACKETS]
+    state.pending[state.ends[row]] = packets = 0.0
+    for own in state.pending:
+        packets += own
     return packets
 
 
@@ -134,8 +140,9 @@ def _lap(state: State, row: int, onward: float) -> None:
     """Forward what waits at each router in turn. With `onward` 0, it stays on its next arc."""
     routers = len(state.order)
     for router in state.order:
-        if router == state.ends[row]:
+        if router == state.ends[row] or not state.pending[router]:
             continue
+        state.pending[router] = 0.0
         first, last = state.first[router], state.first[router + 1]
         for back in range(first - 1, first if state.u_turns else last):
             parcel = state.waiting[router if back < first else routers + back]
@@ -160,8 +167,8 @@ def _forward(
     parcel[HOPS_LEFT] = max(parcel[HOPS_LEFT] - parcel[PACKETS], 0.0)
     delay = parcel[DELAY]
     for arc in range(first, last):
-        if routes[arc] > 0 and arc != barred:
-            port, share = state.ports[arc], alive * (routes[arc] / total)
+        port, share = state.ports[arc], alive * (routes[arc] / total)
+        if share * parcel[PACKETS] > NEGLIGIBLE and arc != barred:
             for part in range(MAKEUP):
                 state.offered[arc, part] += share * parcel[part]
             if port["admitted"] < 1:
@@ -171,7 +178,7 @@ def _forward(
             parcel[DELAY] = delay + parcel[PACKETS] * port["sojourn"]
             port["will_hold"] += (share - through) * parcel[BITS]
             _hold(state, row, arc, parcel, share - through)
-            _arrive(state, row, arc, parcel, through)
+            _arrive(state, arc, parcel, through)
 
 
 @inline
@@ -193,12 +200,13 @@ def _hold(state: State, row: int, arc: int, parcel: np.ndarray, share: float) ->
 
 
 @inline
-def _arrive(state: State, row: int, arc: int, parcel: np.ndarray, share: float) -> None:
+def _arrive(state: State, arc: int, parcel: np.ndarray, share: float) -> None:
     if share * parcel[PACKETS] > NEGLIGIBLE:
         loss, place, back = state.links[arc]["loss"], state.target[arc], state.reverse[arc]
         if loss > 0:
             _move(parcel, share * loss, state.fates[plane.LINK_LOSS])
-        if not state.u_turns and place != state.ends[row] and state.routes[state.ends[row], back]:
+        state.pending[place] += share * (1 - loss) * parcel[PACKETS]
+        if not state.u_turns and state.feeds[back]:
             place = len(state.order) + back
         _move(parcel, share * (1 - loss), state.waiting[place])
 
