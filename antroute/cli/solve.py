@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import math
 import statistics
 from collections.abc import Callable
 from pathlib import Path
@@ -23,7 +24,6 @@ _COLONY = (
     Option("ants", int, "solutions built in each iteration"),
     Option("alpha", float, "the trail's exponent"),
     Option("beta", float, "the heuristic's exponent"),
-    Option("evaporation", float, "the share of a trail lost in each update"),
     Option("greed", float, "the chance of taking the strongest option outright"),
     Option("floor", float, "MAX-MIN's lowest trail, as a share of its highest"),
     Option("step", float, "the gradient rule's learning rate"),
@@ -37,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("file", type=Path, help="the instance")
     add("--problem", help=f"{', '.join(PROBLEMS)}; by default the file's suffix decides")
     add("--algorithm", metavar="A,B", help=f"one or more of {', '.join(ALGORITHMS)}")
+    add("--evaporation", type=rates, metavar="A,B", help="the share of a trail lost in each update")
     add("--seed", type=int, default=1, help="the first seed (1)")
     add("--seeds", type=int, default=1, metavar="N", help="runs of each algorithm (1)")
     add("--local-search", action=argparse.BooleanOptionalAction, help="improve each solution")
@@ -46,6 +47,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         group = parser.add_argument_group(title)
         for name, kind, text in options:
             group.add_argument(f"--{name.replace('_', '-')}", type=kind, help=text)
+
+
+def rates(text: str) -> list[float]:
+    return [float(word) for word in text.split(",")]
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
@@ -62,9 +67,13 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
         options.out.mkdir(parents=True, exist_ok=True)
     runs: list[SolveResult] = []
     try:
-        for name, seed in itertools.product(names or [""], seeds):
+        for name, rate, seed in itertools.product(
+            names or [""], options.evaporation or [None], seeds
+        ):
             with progress(f"{name or options.file.name}, seed {seed}") as update:
-                given.update(algorithm=name, seed=seed, watch=_watcher(options, update))
+                given.update(
+                    algorithm=name, evaporation=rate, seed=seed, watch=_watcher(options, update)
+                )
                 runs.append(solve(options.file, options.problem, **given))
             if runs[-1].stopped_by == "interrupted":
                 break
@@ -83,29 +92,21 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _watcher(options: argparse.Namespace, update: Callable[..., None]) -> Callable[..., None]:
-    from antroute.solver.api import DEFAULT_SECONDS
+    from antroute.solver.problem import Problem
 
     unlimited = not (options.iterations or options.stagnation)
-    seconds = options.time or (DEFAULT_SECONDS if unlimited else float("inf"))
-    iterations = options.iterations or float("inf")
+    seconds = options.time or (Problem.seconds if unlimited else None) or math.inf
+    iterations = options.iterations or math.inf
     return lambda now: update(
         max(now.seconds / seconds, now.iterations / iterations), f"best {now.cost:,.10g}"
     )
 
 
 def _show(runs: "list[SolveResult]", best: "SolveResult") -> None:
-    from antroute.cli.terminal import say, table
+    from antroute.cli.terminal import say
 
     if len(runs) > 1:
-        rows = []
-        for name, group in itertools.groupby(runs, lambda run: run.settings.algorithm):
-            costs, built, seconds = zip(
-                *((r.cost, r.solutions, r.seconds) for r in group), strict=True
-            )
-            figures = min(costs), round(statistics.fmean(costs), 4), max(costs)
-            effort = f"{statistics.fmean(built):,.0f}", f"{statistics.fmean(seconds):.2f}"
-            rows.append([name, str(len(costs)), *(f"{x:,.10g}" for x in figures), *effort])
-        table(["algorithm", "runs", "best", "mean", "worst", "solutions", "seconds"], rows)
+        _compare(runs, [name for name, value in best.details.items() if isinstance(value, float)])
     outcome = "no solution found" if best.solution is None else f"cost {best.cost:,.10g}"
     say(f"{best.problem.name}: {outcome}")
     for name, value in best.details.items():
@@ -118,6 +119,23 @@ def _show(runs: "list[SolveResult]", best: "SolveResult") -> None:
     if best.solution is not None:
         text = str(best.solution)
         say(text if len(text) <= 1000 else f"{text[:200]}… (--json or --out gives all of it)")
+
+
+def _compare(runs: "list[SolveResult]", details: list[str]) -> None:
+    from antroute.cli.terminal import table
+    from antroute.solver.api import grouped
+
+    rows = []
+    for label, group in grouped(runs).items():
+        costs = [run.cost for run in group]
+        extras = ([run.details.get(name, math.nan) for run in group] for name in details)
+        figures = min(costs), statistics.fmean(costs), max(costs), *map(statistics.fmean, extras)
+        built = statistics.fmean(run.solutions for run in group)
+        seconds = statistics.fmean(run.seconds for run in group)
+        shown = (f"{x:,.0f}" if abs(x) >= 1e6 else f"{x:,.7g}" for x in figures)
+        rows.append([label, str(len(group)), *shown, f"{built:,.0f}", f"{seconds:.2f}"])
+    titles = (name.replace("_", " ") for name in details)
+    table(["algorithm", "runs", "best", "mean", "worst", *titles, "solutions", "seconds"], rows)
 
 
 def _save(

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from matplotlib.figure import Figure
 
 from antroute.report.style import PALETTE, figure
-from antroute.solver.api import SolveResult
+from antroute.solver.api import SolveResult, grouped
 
 
 def pictures(results: SolveResult | Sequence[SolveResult]) -> dict[str, Figure]:
@@ -16,31 +16,32 @@ def pictures(results: SolveResult | Sequence[SolveResult]) -> dict[str, Figure]:
     best = min(runs, key=lambda run: run.cost)
     if best.solution is None:
         return {}
-    drawers = {"trails": trails} if best.trails is not None and best.trails.size else {}
-    home = type(best.problem).__module__.split(".")
+    home, own = type(best.problem).__module__.split("."), {}
     if home[:3] == ["antroute", "solver", "problems"]:
         name = f"antroute.report.problems.{home[3]}"
         own = vars(import_module(name)) if find_spec(name) else {}
-        hooks = {"solution": "draw", "trails": "draw_trails"}
-        drawers |= {picture: own[hook] for picture, hook in hooks.items() if hook in own}
-    drawn = {picture: draw(best) for picture, draw in drawers.items()}
-    return {"convergence": convergence(runs)} | {k: v for k, v in drawn.items() if v is not None}
+    drawn = {"convergence": convergence(runs)}
+    if "draw" in own:
+        drawn["solution"] = own["draw"](best)
+    if best.trails is not None and best.trails.size:
+        drawn["trails"] = own.get("draw_trails", trails)(best)
+    if "draw_evaporation" in own:
+        drawn["evaporation"] = own["draw_evaporation"](grouped(runs))
+    return {name: picture for name, picture in drawn.items() if picture is not None}
 
 
 def convergence(runs: Sequence[SolveResult]) -> Figure:
-    """The best cost so far against time, in one colour for each algorithm."""
+    """The best cost so far against time, in one colour for runs that differ only in seed."""
     with figure() as fig:
         axes = fig.subplots()
-        colours: dict[str, str] = {}
-        for run in runs:
-            if not run.history:
-                continue
-            label = run.settings.algorithm + ", frozen" * run.settings.frozen
-            first = label not in colours
-            colour = colours.setdefault(label, PALETTE[len(colours) % len(PALETTE)])
-            seconds = [entry.seconds for entry in run.history] + [run.seconds]
-            costs = [entry.cost for entry in run.history] + [run.cost]
-            axes.step(seconds, costs, where="post", color=colour, label=label if first else None)
+        for number, (label, group) in enumerate(grouped(runs).items()):
+            for run in group:
+                seconds = [entry.seconds for entry in run.history] + [run.seconds]
+                costs = [entry.cost for entry in run.history] + [run.cost]
+                (line,) = axes.step(
+                    seconds, costs, where="post", color=PALETTE[number % len(PALETTE)]
+                )
+            line.set_label(label)
         axes.set(xscale="log", xlabel="seconds", ylabel="best cost so far")
         axes.set_title(f"{runs[0].problem.name}: convergence")
         axes.ticklabel_format(axis="y", useOffset=False)

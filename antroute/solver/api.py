@@ -1,7 +1,7 @@
 """`solve` and its result."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
@@ -13,8 +13,6 @@ from antroute.solver.registry import algorithm_name, load, rule_of
 from antroute.solver.rules import Rule
 from antroute.solver.search import Clock, Progress, Search
 from antroute.solver.settings import Settings, Stop
-
-DEFAULT_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
@@ -74,12 +72,26 @@ def solve(
     stop, chosen = Stop(**_take(options, Stop)), _take(options, Settings)
     with clock.running():
         instance = _instance(source, problem, options)
+        settings, rule = configure(instance, algorithm, chosen)
+        instance = instance.prepare(settings)
         if stop == Stop(target=stop.target):
             patience = instance.patience if stop.target is None else None
-            stop = replace(stop, time=DEFAULT_SECONDS, stagnation=patience)
-        search = Search(instance, *configure(instance, algorithm, chosen), stop, clock, watch)
+            stop = replace(stop, time=instance.seconds, stagnation=patience)
+        search = Search(instance, settings, rule, stop, clock, watch)
         search.execute()
     return _result(search)
+
+
+def grouped(runs: Sequence[SolveResult]) -> dict[str, list[SolveResult]]:
+    """Runs that differ only in seed, under their algorithm and whatever else sets them apart."""
+    settings = [asdict(run.settings) for run in runs]
+    groups: dict[str, list[SolveResult]] = {}
+    for run, own in zip(runs, settings, strict=True):
+        alike = [other for other in settings if other["algorithm"] == own["algorithm"]]
+        varied = [k for k in own if k != "seed" and any(other[k] != own[k] for other in alike)]
+        label = ", ".join([own["algorithm"], *(f"{key} {own[key]}" for key in varied)])
+        groups.setdefault(label, []).append(run)
+    return groups
 
 
 def configure(

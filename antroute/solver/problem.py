@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from antroute.solver.colony import Colony
     from antroute.solver.rules import Rule
     from antroute.solver.search import Search
+    from antroute.solver.settings import Settings
 
 
 class Solution(NamedTuple):
@@ -25,10 +26,12 @@ class Problem:
     """Set `shape`, and write `construct`, `cost` and `components`. The rest is optional."""
 
     shape: tuple[int, int]  # of the trails: usually a row for each decision, a column per option
+    breadth: int | None = None  # the options in a decision, if not the number of columns
     name = "problem"  # the instance's, for tables and pictures
     algorithm: "str | type[Rule]" = "max-min"  # the default: a name, or a rule of its own
     bound = -math.inf  # no cost is lower, so the search ends on reaching it
-    patience: int | None = 2000  # idle iterations that end a search for which no limit was given
+    seconds: float | None = 10.0  # these two end a search for which no limit was given
+    patience: int | None = 2000  # iterations without a better solution
 
     def construct(self, ant: Ant) -> Any:
         """One ant's solution, or None if it failed."""
@@ -49,6 +52,10 @@ class Problem:
     def defaults(self, algorithm: str) -> dict[str, Any]:
         """The `Settings` that suit this problem better than the rule's own."""
         return {}
+
+    def prepare(self, settings: "Settings") -> "Problem":
+        """The problem in the form that these settings call for, as the result will hold it."""
+        return self
 
     def quality(self, cost: float, reference: float) -> float:
         """What a solution deposits: 1 / cost, in units of the colony's first best solution."""

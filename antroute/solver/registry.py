@@ -37,6 +37,23 @@ _METHOD = Option("method", str, "continuous: orthogonal or recursive; csp: propa
 _PROPAGATION = Option("propagation", on_or_off, "csp, sequencing: on, or off as a control")
 
 PROBLEMS: dict[str, Kind] = {
+    "tsp": Kind(
+        "tsp",
+        (".tsp", ".atsp", ".csv", ".tsv"),
+        (Option("tour", str, "tsp: a TSPLIB tour file to start from"),),
+    ),
+    "dynamic-tsp": Kind(
+        "dynamic_tsp",
+        (),
+        (
+            Option("change", str, "dynamic-tsp: weights (the default) or cities"),
+            Option("magnitude", float, "dynamic-tsp: the share that each change alters (0.25)"),
+            Option("period", int, "dynamic-tsp: tours built between changes (2.5 a city)"),
+            Option("changes", int, "dynamic-tsp: how many (100)"),
+            Option("on_change", str, "dynamic-tsp: keep the trails, or restart as a control"),
+            Option("environment", int, "dynamic-tsp: the seed of the changes (0)"),
+        ),
+    ),
     "partition": Kind(
         "partition",
         (".graph", ".metis"),
@@ -72,6 +89,7 @@ PROBLEMS: dict[str, Kind] = {
 }
 
 ALGORITHMS = {
+    "focused": "problems.tsp.focused:Focused",
     "ant-system": "rules:AntSystem",
     "elitist": "rules:Elitist",
     "rank": "rules:RankBased",
@@ -79,6 +97,7 @@ ALGORITHMS = {
     "best-so-far": "rules:BestSoFar",
     "colony-system": "rules:ColonySystem",
     "max-min": "rules:MaxMin",
+    "adaptive": "rules:Adaptive",
     "hyper-cube": "rules:HyperCube",
     "population": "rules:Population",
     "gradient": "learning:Gradient",

@@ -11,9 +11,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from antroute.jit import lean
-from antroute.pheromone import bound, deposit, evaporate, faded
+from antroute.pheromone import bound, choose, deposit, evaporate, faded
 from antroute.solver.colony import Colony
 from antroute.solver.problem import Solution
+from antroute.streams import uniform
 
 
 class Rule:
@@ -153,6 +154,7 @@ class MaxMin(Restarting):
         if settings.local_search:
             return 1 / (2 * max(steps, 1))
         # At this floor, a converged colony rebuilds its best solution one time in twenty.
+        options = self.colony.problem.breadth or options
         right = 0.05 ** (1 / max(steps, 1))
         return min(1.0, (1 - right) / (right * (options + 1) / 2))
 
@@ -175,6 +177,25 @@ class MaxMin(Restarting):
             strong = np.count_nonzero(self.colony.flat > low + 0.05 * (high - low))
             if strong <= 1.02 * len(self.components(restart_best)):
                 self.reset()
+
+
+class Adaptive(MaxMin):
+    """MAX-MIN whose evaporation is itself chosen by trails, after Mavrovouniotis and Yang."""
+
+    rates = np.linspace(0.045, 0.9, 20)
+
+    def __init__(self, colony: Colony) -> None:
+        super().__init__(colony)
+        self._trails = np.ones(len(self.rates))
+        self._chosen, self._previous = 0, -np.inf
+
+    def update(self, solutions: list[Solution]) -> None:
+        # The last rate is reinforced if the ants that followed it beat those before them.
+        evaporate(self._trails, 0.98, 0.02)
+        deposit(self._trails, self._chosen, 0.2 * (solutions[0].cost < self._previous))
+        self._chosen = choose(self._trails, uniform(self.colony.stream), -1)
+        self.evaporation, self._previous = float(self.rates[self._chosen]), solutions[0].cost
+        super().update(solutions)
 
 
 class HyperCube(Restarting):

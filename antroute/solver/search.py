@@ -126,8 +126,12 @@ class Search:
     def offer(self, solution: Solution) -> None:
         """Keep a solution of the search's own problem, if it is the best so far."""
         if self.best is None or solution.cost < self.best.cost:
-            self.best = solution
-            self.history.append(self.progress())
+            self.restate(solution)
+
+    def restate(self, solution: Solution) -> None:
+        """Take a solution as the best, whatever it costs, as when the problem has changed."""
+        self.best = solution
+        self.history.append(self.progress())
 
     def progress(self) -> Progress:
         cost = self.best.cost if self.best else math.inf

@@ -1,0 +1,88 @@
+"""The symmetric graph that local search works on: a few promising edges at each node.
+
+An asymmetric instance of n cities becomes 2n nodes: city c is entered at node c and left at node
+n + c, and a fixed edge joins the two.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from antroute.jit import inline, kernel
+from antroute.record import Record
+from antroute.solver.problems.tsp.casts import signed
+from antroute.solver.problems.tsp.metric import Metric, distance
+from antroute.solver.problems.tsp.onetree import root
+
+
+@dataclass(frozen=True, eq=False)
+class Graph(Record):
+    """An edge's price is its length plus the penalties of both its nodes."""
+
+    metric: Metric
+    twins: int  # n if every city is two nodes, else 0
+    penalties: np.ndarray
+    fixed: np.ndarray  # two partners for each node, or -1
+    near: np.ndarray  # each node's candidates, cheapest first; spare places name the node itself
+    prices: np.ndarray  # of those; spare places cost ∞
+    alphas: np.ndarray  # of those
+    typical: float  # the length of an ordinary edge
+    tolerance: float  # a gain below this may be rounding
+
+    def nodes(self, tour: np.ndarray) -> np.ndarray:
+        """A tour of cities as one of nodes."""
+        return np.c_[tour, tour + self.twins].ravel() if self.twins else tour
+
+    def cities(self, order: np.ndarray) -> np.ndarray:
+        """A tour of nodes as a new tour of cities."""
+        if not self.twins:
+            return order.copy()
+        entries = order[order < self.twins]
+        forward = order[(np.argmax(order == 0) + 1) % len(order)] == self.twins
+        return entries if forward else entries[::-1].copy()
+
+
+@inline
+def price(graph: Graph, a: int, b: int) -> float:
+    source, target = signed(a), signed(b)
+    if graph.twins:
+        source, target = max(source, target) - graph.twins, min(source, target)
+        if source < 0 or target >= graph.twins:
+            return np.inf
+    return distance(graph.metric, source, target) + graph.penalties[a] + graph.penalties[b]
+
+
+@kernel
+def greedy(graph: Graph, edges: np.ndarray, ranking: np.ndarray) -> np.ndarray:
+    """Take edges in turn while they form paths, then walk from each path to the nearest other."""
+    size = len(graph.penalties)
+    links, parents = np.empty((size, 2), np.int64), np.empty(size, np.int64)
+    for node in range(size):
+        links[node, 0], links[node, 1], parents[node] = -1, -1, node
+    for edge in ranking:
+        a, b = signed(edges[edge, 0]), signed(edges[edge, 1])
+        if links[a, 1] < 0 and links[b, 1] < 0 and root(parents, a) != root(parents, b):
+            parents[root(parents, a)] = root(parents, b)
+            links[a, int(links[a, 0] >= 0)] = b
+            links[b, int(links[b, 0] >= 0)] = a
+    tips, count = np.empty(size, np.int64), 0
+    for node in range(size):
+        tips[count] = node
+        count += links[node, 1] < 0
+    tour, done, node = np.empty(size, np.int32), 0, tips[0]
+    while done < size:
+        behind = -1
+        while node >= 0:
+            tour[done], parents[node] = node, -1
+            node = links[node, 0] + links[node, 1] - behind
+            behind, done = tour[done], done + 1
+        kept, lowest = 0, np.inf
+        for at in range(count):
+            if parents[tips[at]] >= 0:
+                tips[kept] = tips[at]
+                kept += 1
+                step = price(graph, tour[done - 1], tips[at])
+                if step < lowest:
+                    node, lowest = tips[at], step
+        count = kept
+    return tour

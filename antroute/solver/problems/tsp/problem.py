@@ -1,0 +1,136 @@
+"""What every TSP algorithm shares: numbering, costs, and answers in the user's terms."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from antroute.errors import InputError
+from antroute.solver.problem import Problem, Solution
+from antroute.solver.problems.tsp.instance import Instance
+from antroute.solver.problems.tsp.metric import (
+    TABLE,
+    between,
+    embedding,
+    from_points,
+    from_table,
+    length,
+    tabulate,
+)
+from antroute.solver.problems.tsp.tsplib import tour_text
+from antroute.solver.search import Search
+from antroute.solver.settings import Settings
+
+_TABULATED = 1000  # up to this many cities, distances are looked up
+
+
+class Salesman(Problem):
+    """A solution is an array of cities, in an inner numbering that keeps neighbours together."""
+
+    algorithm = "focused"
+    near: np.ndarray  # the city or node that each trail leads to
+
+    def __init__(self, instance: Instance, given: Sequence[Any] | None = None) -> None:
+        self.instance, self.given, self.name = instance, given, instance.name
+        self.size, self.directed = len(instance.labels), instance.directed
+
+    def defaults(self, algorithm: str) -> dict[str, Any]:
+        if algorithm == "focused":
+            ants = min(max(self.size // 160, 16), 128) * 8
+            return {"ants": ants, "beta": 1.0, "evaporation": 0.2, "floor": 0.05}
+        return {}
+
+    def prepare(self, settings: Settings) -> Problem:
+        # Both subclass this class, and each has kernels that the other does not need.
+        if settings.algorithm == "focused":
+            from antroute.solver.problems.tsp.focused import FocusedSalesman
+
+            return FocusedSalesman(self.instance, self.given)
+        from antroute.solver.problems.tsp.textbook import TextbookSalesman
+
+        return TextbookSalesman(self.instance, self.given)
+
+    def plan(self, search: Search) -> None:
+        self.renumber()
+        if self.size <= 3:
+            tours = [np.array(t, np.uint32) for t in itertools.permutations(range(self.size))]
+            valid = [t for t in tours if not self.instance.broken(self.cities[t])]
+            best = min(valid, key=self.cost)
+            self.bound = self.cost(best)
+            search.offer(Solution(best, self.bound))
+            return
+        self.begin(search)
+        start = None if self.start is None else Solution(self.start, self.cost(self.start))
+        search.run(self, start=start)
+
+    def begin(self, search: Search) -> None:
+        """Set `shape`, and whatever else the ants need."""
+        raise NotImplementedError
+
+    def cost(self, tour: np.ndarray) -> float:
+        return length(self.metric, tour)
+
+    def answer(self, tour: np.ndarray) -> list[Any]:
+        cities = np.roll(self.cities[tour], -np.argmin(self.cities[tour]))
+        if not self.directed and cities[1:2].sum() > cities[-1]:
+            cities[1:] = cities[:0:-1].copy()
+        if (
+            between(self.instance.metric, cities, np.roll(cities, -1)) >= self.instance.missing
+        ).any():
+            raise InputError(
+                f"{self.name}: found no tour that visits each city just once; "
+                "allow more time, or leave revisits on"
+            )
+        return [self.instance.labels[city] for city in cities.tolist()]
+
+    def check(self, answer: Sequence[Any]) -> float:
+        cities = self.instance.tour(answer)
+        total = float(between(self.instance.metric, cities, np.roll(cities, -1)).sum())
+        if self.size == 1:
+            return 0
+        return int(total) if total.is_integer() and abs(total) < 2**53 else total
+
+    def details(self, answer: Sequence[Any]) -> dict[str, Any]:
+        if self.instance.via is None:
+            return {}
+        cities, walk = self.instance.tour(answer).tolist(), []
+        for source, target in zip(cities, cities[1:] + cities[:1], strict=True):
+            leg = []
+            while target != source:
+                leg.append(target := self.instance.via[source, target])
+            walk += reversed(leg)
+        return {"walk": [self.instance.labels[city] for city in [*walk, cities[0]]]}
+
+    def files(self, answer: Sequence[Any]) -> dict[str, str]:
+        """A TSPLIB tour. Cities with names go by their place in the input, from 1."""
+        numbers = (
+            list(answer) if self.instance.numbered else (self.instance.tour(answer) + 1).tolist()
+        )
+        return {".tour": tour_text(self.name, numbers)}
+
+    def describe(self) -> dict[str, Any]:
+        facts = {
+            "name": self.name,
+            "cities": self.size,
+            "symmetric": not self.directed,
+            "distances": self.instance.distances,
+            "fixed_edges": len(self.instance.fixed),
+        }
+        return facts | ({} if self.given is None else {"tour_cost": self.check(self.given)})
+
+    def renumber(self) -> None:
+        """Set the inner numbering, and the metric, fixed edges and start in its terms."""
+        self.metric = metric = self.instance.metric
+        self.cities = np.arange(self.size)  # the instance's number for each of ours
+        if metric.kind != TABLE and self.size <= _TABULATED:
+            self.metric = from_table(tabulate(metric))
+        elif metric.kind != TABLE:
+            from scipy.spatial import KDTree
+
+            self.cities = KDTree(embedding(metric)).indices
+            self.metric = from_points(metric.kind, metric.points[self.cities])
+        ours = np.argsort(self.cities).astype(np.uint32)
+        # Where every edge is fixed, the last one follows from the rest.
+        self.fixed = ours[self.instance.fixed[: self.size - 1]].astype(np.int64)
+        self.start = None if self.given is None else ours[self.instance.tour(self.given)]

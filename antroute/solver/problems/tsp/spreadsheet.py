@@ -1,0 +1,115 @@
+"""Cities in a CSV file: columns x, y and perhaps z, or latitude and longitude, and a name."""
+
+import csv
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from antroute.errors import InputError
+from antroute.solver.problems.tsp.instance import Instance
+from antroute.solver.problems.tsp.metric import EXACT, SPHERE, from_points
+
+Row = tuple[int, list[str]]  # a line number and its cells
+
+_TITLES = {
+    "x": r"x|x ?coord\w*|easting",
+    "y": r"y|y ?coord\w*|northing",
+    "z": r"z|z ?coord\w*",
+    "latitude": r"lat|latitude",
+    "longitude": r"lon|lng|long|longitude",
+    "name": r"(city |node |stop )?(id|name)|city|node|stop|label|place",
+}
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def read(path: Path) -> Instance:
+    try:
+        return _read(path)
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: it is not UTF-8 text; save it as 'CSV UTF-8'") from None
+    except csv.Error as error:
+        raise InputError(f"{path}: {error}; look for an unclosed quote") from None
+
+
+def _read(path: Path) -> Instance:
+    columns, rows = _table(path)
+    geographic = "latitude" in columns and "longitude" in columns
+    axes = ["latitude", "longitude"] if geographic else [a for a in "xyz" if a in columns]
+    cells = [(line, "".join(row[columns[a] : columns[a] + 1])) for line, row in rows for a in axes]
+    for line, cell in cells:
+        if not _NUMBER.fullmatch(cell):
+            raise InputError(f"{path}: line {line}: {cell!r} is not a number; write it as 1234.5")
+    commas = [(line, cell) for line, cell in cells if "," in cell]
+    if commas and not geographic and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
+        line, cell = commas[0]
+        raise InputError(
+            f"{path}: line {line}: the comma in {cell!r} may mark decimals or thousands; "
+            f"write {cell.replace(',', '.')} or {cell.replace(',', '')}"
+        )
+    points = np.array([cell.replace(",", ".") for _, cell in cells], float).reshape(-1, len(axes))
+    labels = _labels(path, rows, columns.get("name"))
+    if not geographic:
+        return Instance(
+            path.stem, labels, from_points(EXACT, points), "Euclidean", display=points[:, :2]
+        )
+    for at in np.flatnonzero((np.abs(points) > [90, 360]).any(axis=1)):
+        raise InputError(
+            f"{path}: line {rows[at][0]}: no such place; give latitude, longitude in degrees"
+        )
+    metric = from_points(SPHERE, np.radians(points))
+    return Instance(path.stem, labels, metric, "great circles, in km", display=points[:, ::-1])
+
+
+def _table(path: Path) -> tuple[dict[str, int], list[Row]]:
+    """The columns by meaning, and the rows below the header. Bare rows of x and y need none."""
+    lines = path.read_text(encoding="utf-8-sig").split("\n")
+    for separator in ";\t|, ":
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        rows = [row for row in rows if any(row[1]) and not re.match(r"#\s", " ".join(row[1]))]
+        for at, (line, header) in enumerate(rows[:50]):
+            words = [re.sub(r"\s*[(\[].*", "", t).replace("_", " ").lower() for t in header]
+            found = [
+                (m, i)
+                for i, w in enumerate(words)
+                for m, t in _TITLES.items()
+                if re.fullmatch(t, w)
+            ]
+            columns = dict(reversed(found))
+            if columns.keys() >= {"x", "y"} or columns.keys() >= {"latitude", "longitude"}:
+                for meaning, index in found:
+                    if meaning != "name" and columns[meaning] != index:
+                        raise InputError(
+                            f"{path}: line {line}: two columns give {meaning}; keep one"
+                        )
+                for below, row in rows[at + 1 :]:
+                    if any(row[len(header) :]):
+                        raise InputError(
+                            f"{path}: line {below} has more cells than the header; "
+                            f"put quotes round any value that holds {separator!r}"
+                        )
+                return columns, [row for row in rows[at + 1 :] if row[1] != header]
+        if rows and all(len(row) == 2 and all(map(_NUMBER.fullmatch, row)) for _, row in rows):
+            return {"x": 0, "y": 1}, rows
+    raise InputError(f"{path}: found no cities; it needs a header such as name,x,y or name,lat,lon")
+
+
+def _labels(path: Path, rows: list[Row], column: int | None) -> list[Any]:
+    if column is None:
+        return list(range(1, len(rows) + 1))
+    names = ["".join(row[column : column + 1]) for _, row in rows]
+    counts = Counter(names)
+    for name, (line, _) in zip(names, rows, strict=True):
+        if not name or counts[name] > 1:
+            raise InputError(
+                f"{path}: line {line}: the name {name!r} is empty or repeated; change it"
+            )
+    return (
+        [int(n) for n in names]
+        if all(re.fullmatch(r"0|[1-9]\d{0,17}", n) for n in names)
+        else names
+    )

@@ -1,0 +1,174 @@
+"""The textbook ant, which builds a whole tour city by city, and then 3-opt if asked for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from antroute.jit import inline, kernel
+from antroute.pheromone import attraction, faded
+from antroute.record import Record
+from antroute.solver.ant import Ant, decide
+from antroute.solver.problems.tsp.casts import signed, unsigned
+from antroute.solver.problems.tsp.improve import NOTHING_SETTLED, improve
+from antroute.solver.problems.tsp.metric import Metric, between, distance, nearest
+from antroute.solver.problems.tsp.problem import Salesman
+from antroute.solver.problems.tsp.survey import survey
+from antroute.solver.problems.tsp.tour import Tour, blank, lay_out
+from antroute.solver.search import Search
+from antroute.streams import below
+
+CANDIDATES = 20
+_MOST_TRAILS = 2**20  # beyond about 1,000 cities, only edges to nearer cities have trails
+
+
+@dataclass(frozen=True, eq=False)
+class Map(Record):
+    metric: Metric
+    directed: bool
+    near: np.ndarray  # the cities that each city's trails lead to, nearest first
+    heuristics: np.ndarray  # of those, raised to β
+    forced: np.ndarray  # up to two cities that fixed edges lead to from each city, or -1
+    closed: np.ndarray  # cities that only a fixed edge may enter
+
+
+class TextbookSalesman(Salesman):
+    """Trails lie on the edges to each city's nearest others, one for each direction."""
+
+    def begin(self, search: Search) -> None:
+        self.chart(search.settings.beta)
+        if search.settings.local_search:
+            self.graph, _ = survey(self.metric, self.directed, self.fixed, search.expired)
+            self._resting: list[Tour] = []
+
+    def chart(self, beta: float) -> None:
+        """List each city's neighbours, with their heuristic values."""
+        near = nearest(self.metric, reach(self.size))
+        lengths = between(self.metric, np.arange(self.size)[:, None], near)
+        lengths -= min(lengths.min(), 0)
+        # A zero length counts as a tenth of the shortest other, and the unit of length drops out.
+        shortest = lengths[lengths > 0].min() if lengths.any() else 1
+        lengths = lengths.clip(min=shortest / 10)
+        forced = np.full((self.size, 2), -1, np.int64)
+        for a, b in (
+            self.fixed if self.directed else np.r_[self.fixed, self.fixed[:, ::-1]]
+        ).tolist():
+            forced[a, int(forced[a, 0] >= 0)] = b
+        closed = (
+            np.isin(np.arange(self.size), self.fixed[:, 1]) if self.directed else forced[:, 1] >= 0
+        )
+        self.near, self.shape = near.astype(np.uint32), near.shape
+        self.breadth = min(CANDIDATES, self.size - 1)
+        heuristics = (lengths[:, :1] / lengths) ** beta
+        self._map = Map(self.metric, self.directed, self.near, heuristics, forced, closed)
+
+    def construct(self, ant: Ant) -> np.ndarray:
+        return _walk(self._map, ant)
+
+    def improve(self, cities: np.ndarray, ant: Ant) -> np.ndarray:
+        try:
+            tour = self._resting.pop()
+        except IndexError:
+            tour = blank(self.graph)
+        lay_out(tour, self.graph.nodes(cities).astype(np.int32))
+        improve(tour, 2, 3, 1 << 60, NOTHING_SETTLED)
+        cities = self.graph.cities(tour.order)
+        self._resting.append(tour)
+        return cities
+
+    def components(self, tour: np.ndarray) -> np.ndarray:
+        return _components(self._map, tour)
+
+
+def reach(size: int) -> int:
+    """How many of a city's edges have trails."""
+    return min(size - 1, max(CANDIDATES, _MOST_TRAILS // size))
+
+
+@kernel
+def _walk(chart: Map, ant: Ant) -> np.ndarray:
+    size, width = chart.near.shape
+    tour, unvisited = np.empty(size, np.uint32), np.empty(size, np.uint8)
+    left, spot = np.empty(size, np.uint32), np.empty(size, np.uint32)  # open cities, and where
+    components, weights = np.empty(CANDIDATES, np.int64), np.empty(CANDIDATES)
+    count = 0
+    for city in range(size):
+        unvisited[city], left[count], spot[city] = not chart.closed[city], city, count
+        count += not chart.closed[city]
+    city, previous = signed(left[below(ant.stream, count)]), -1
+    for step in range(size):
+        tour[step] = city
+        if unvisited[city]:
+            unvisited[city], count = 0, count - 1
+            left[spot[city]], spot[left[count]] = left[count], spot[city]
+        onward = chart.forced[city, 0]
+        if onward == previous and onward >= 0:
+            onward = chart.forced[city, 1]
+        if onward < 0 and count > 0:
+            options = 0
+            for slot in range(min(CANDIDATES, width)):
+                component = unsigned(city * width + slot)
+                components[unsigned(options)] = component
+                weights[unsigned(options)] = attraction(
+                    ant.trails[component], chart.heuristics[city, slot], ant.alpha, 1.0
+                )
+                options += unvisited[chart.near[city, slot]]
+            chosen = decide(ant, components[:options], weights[:options])
+            if chosen >= 0:
+                onward = signed(chart.near[city, components[chosen] - city * width])
+            else:
+                onward = _beyond(chart, ant, city, unvisited, left[:count])
+            if ant.wear > 0:
+                _wear(chart, ant, city, onward, chosen < 0)
+        previous, city = city, onward
+    return tour
+
+
+@inline
+def _beyond(chart: Map, ant: Ant, city: int, unvisited: np.ndarray, left: np.ndarray) -> int:
+    """With no candidate left: the strongest trail to an unvisited city, or else the nearest one."""
+    width, onward, most = chart.near.shape[1], -1, 0.0
+    for slot in range(CANDIDATES, width):
+        if unvisited[chart.near[city, slot]]:
+            trail = ant.trails[city * width + slot]
+            weight = attraction(trail, chart.heuristics[city, slot], ant.alpha, 1.0)
+            if weight > most:
+                onward, most = signed(chart.near[city, slot]), weight
+    if onward < 0:
+        lowest = np.inf
+        for other in left:
+            length = distance(chart.metric, city, signed(other))
+            if length < lowest:
+                onward, lowest = signed(other), length
+    return onward
+
+
+@inline
+def _wear(chart: Map, ant: Ant, a: int, b: int, undecided: bool) -> None:
+    """Wear down what `decide` has not: the way back, and the way out if it did not choose it."""
+    for component in (
+        _trail(chart, a, b) if undecided else -1,
+        -1 if chart.directed else _trail(chart, b, a),
+    ):
+        if component >= 0:
+            ant.trails[component] = faded(ant.trails[component], 1 - ant.wear, ant.rest)
+
+
+@inline
+def _trail(chart: Map, a: int, b: int) -> int:
+    """The component for going from a to b, or -1 if that edge has no trail."""
+    width = chart.near.shape[1]
+    for slot in range(width):
+        if chart.near[a, slot] == b:
+            return a * width + slot
+    return -1
+
+
+@kernel
+def _components(chart: Map, tour: np.ndarray) -> np.ndarray:
+    found, count = np.empty(2 * len(tour), np.int64), 0
+    for at in range(len(tour)):
+        a, b = signed(tour[at - 1]), signed(tour[at])
+        for component in _trail(chart, a, b), -1 if chart.directed else _trail(chart, b, a):
+            found[count] = component
+            count += component >= 0
+    return found[:count]
