@@ -32,9 +32,10 @@ def draw(result: SolveResult) -> Figure | None:
     return fig
 
 
-def draw_trails(result: SolveResult) -> Figure:
+def draw_trails(result: SolveResult) -> Figure | None:
     """The trails of the last colony, with the vertices that they join placed side by side."""
-    assert result.trails is not None
+    if result.trails is None or not result.trails.size:
+        return None
     apart = result.trails.max() - result.trails[np.triu_indices(len(result.trails), 1)]
     order = leaves_list(linkage(apart, "average"))
     with figure(6, 5) as fig:

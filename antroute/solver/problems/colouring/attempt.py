@@ -16,14 +16,14 @@ from antroute.solver.problems.graphs import Graph
 from antroute.streams import below, uniform
 
 _STEPS_PER_VERTEX = 16
-_MOST_WORK = 500_000_000  # steps × vertices in one tabu search, so that time limits are kept
+_MOST_WORK = 1_000_000_000  # steps × vertices in one tabu search, so that time limits are kept
 _TENURE = 10
 _FAINT = 1e-3  # the pull of vertices that no ant has put together
 _WHIM = 0.5  # how far chance may raise a vertex's claim to start a class
 
 
 class Attempt(Problem):
-    """`effort` multiplies the length of each tabu search."""
+    """`effort` multiplies the length of each ant's tabu search."""
 
     bound = 0
 
@@ -36,11 +36,11 @@ class Attempt(Problem):
         return _build(ant, self.graph, self.k)
 
     def improve(self, value: np.ndarray, ant: Ant) -> np.ndarray:
-        return self.repaired(value, ant.stream)
+        return self.repaired(value, self.effort, ant.stream)
 
-    def repaired(self, colours: np.ndarray, random: np.ndarray) -> np.ndarray:
+    def repaired(self, colours: np.ndarray, effort: int, random: np.ndarray) -> np.ndarray:
         size, colours = self.graph.size, colours.copy()
-        steps = min(_STEPS_PER_VERTEX * size * self.effort, _MOST_WORK // max(size, 1))
+        steps = min(_STEPS_PER_VERTEX * size * effort, _MOST_WORK // max(size, 1))
         search = new_search(self.graph, self._adjacent, self.k)
         repair(search, colours, self.k, steps, _TENURE, random)
         return colours
@@ -59,15 +59,15 @@ class Attempt(Problem):
 class Walk(Attempt):
     """For graphs too large for a trail on every pair: each tabu search resumes the last."""
 
-    def __init__(self, graph: Graph, k: int) -> None:
+    def __init__(self, graph: Graph, k: int, start: np.ndarray) -> None:
         super().__init__(graph, k)
-        self.shape, self.colours = (0, 0), np.zeros(graph.size, np.int64)
+        self.shape, self.colours = (0, 0), start
 
     def construct(self, ant: Ant) -> np.ndarray:
         return self.colours
 
-    def repaired(self, colours: np.ndarray, random: np.ndarray) -> np.ndarray:
-        self.colours = super().repaired(colours, random)
+    def repaired(self, colours: np.ndarray, effort: int, random: np.ndarray) -> np.ndarray:
+        self.colours = super().repaired(self.colours, effort, random)
         return self.colours
 
     def components(self, value: np.ndarray) -> np.ndarray:

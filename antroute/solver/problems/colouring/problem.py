@@ -16,6 +16,7 @@ from antroute.streams import stream
 
 _IDLE = 15  # iterations without progress, after which a colony gives way to a new one
 _EFFORTS = (1, 1, 2, 1, 1, 2, 4)  # of successive colonies' tabu searches
+_LONE_EFFORT = 64  # of the one tabu search that goes on between colonies
 
 
 class Colouring(Problem):
@@ -40,15 +41,22 @@ class Colouring(Problem):
 
     def plan(self, search: Search) -> None:
         self._offer(search, self._first)
+        outcomes: dict[float, float] = {}
         while search.best and not search.reason():
-            self._try(search, search.best.value, _count(search.best.value) - 1)
+            self._try(search, search.best.value, _count(search.best.value) - 1, outcomes)
 
-    def _try(self, search: Search, proper: np.ndarray, k: int) -> None:
-        """Seek k colours until they suffice or the search ends, from a proper colouring."""
+    def _try(
+        self, search: Search, proper: np.ndarray, k: int, outcomes: dict[float, float]
+    ) -> None:
+        """Seek k colours until they suffice or the search ends, from a proper colouring.
+
+        Favouring high degrees helps on some graphs and harms on others. So each colony takes β
+        or 0, whichever left fewer clashes when it was last used; `outcomes` remembers that.
+        """
         hard = self._cores >= k
-        core = self.graph.among(hard)
+        core, part = self.graph.among(hard), _squeeze(proper[hard], k)
         trailed = core.size <= self.most_trailed
-        attempt = Attempt(core, k) if trailed else Walk(core, k)
+        attempt = Attempt(core, k) if trailed else Walk(core, k, part)
         settings = search.settings if trailed else replace(search.settings, ants=1)
 
         def settles(part: np.ndarray) -> bool:
@@ -59,12 +67,17 @@ class Colouring(Problem):
             return attempt.cost(part) == 0 or search.reason() is not None
 
         random = stream(settings.seed, k, 0, 0)
-        part = _squeeze(proper[hard], k)
-        if settles(attempt.repaired(part, random) if settings.local_search else part):
-            return
         for attempt.effort in itertools.cycle(_EFFORTS):
-            colony = search.run(attempt, until=Stop(stagnation=_IDLE), settings=settings)
-            if colony.best is None or settles(colony.best.value):
+            if settings.local_search:
+                part = attempt.repaired(part, _LONE_EFFORT, random)
+            if settles(part):
+                return
+            beta = min(settings.beta, 0.0, key=lambda beta: outcomes.get(beta, 0))
+            chosen = replace(settings, beta=beta)
+            best = search.run(attempt, until=Stop(stagnation=_IDLE), settings=chosen).best
+            assert best is not None
+            outcomes[beta] = best.cost
+            if settles(best.value):
                 return
 
     def _offer(self, search: Search, colours: np.ndarray) -> None:
@@ -112,7 +125,7 @@ class FixedColouring(Colouring):
     def plan(self, search: Search) -> None:
         self._offer(search, _squeeze(self._first, self.k))
         if not search.reason():
-            self._try(search, self._first, self.k)
+            self._try(search, self._first, self.k, {})
 
     def _offer(self, search: Search, colours: np.ndarray) -> None:
         search.offer(Solution(colours, clashes(self.graph, colours)))
