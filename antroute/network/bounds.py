@@ -12,9 +12,10 @@ from antroute.network.paths import components
 
 _EXACT_UP_TO = 60_000  # routers × arcs
 _FINE_UP_TO = 2_000_000
-_MOST_PASSES = 10_000
+_MOST_PASSES = 4_000
 _PASSES_PER_CHECK = 8
 _PASSES_TO_FIT = 48  # after which it is worth asking whether the demand fits at all
+_FIRMEST = 4.0
 _FULL = 0.99995
 
 
@@ -51,21 +52,23 @@ def least_peak_utilisation(
     flow = Flow(network, demand / total, length)
     tolerance = peak_tolerance(network)
     tolls = np.zeros(network.arcs)  # for a unit of utilisation; they sum to 1
-    lower, upper = 0.0, np.inf
+    lower, upper, firmness = 0.0, np.inf, _FIRMEST
     for step in range(_MOST_PASSES):
         used = flow.load / room
         upper = min(upper, used.max())
-        stiffness = _firmness(step) * (tolls + 1 / network.arcs) / upper
+        stiffness = firmness * (tolls + 1 / network.arcs) / upper
         tolls = np.maximum(_level(tolls + stiffness * used, stiffness), 0)
         if step % _PASSES_PER_CHECK == 0:
-            lower = max(lower, flow.cheapest(np.where(alive, tolls / room, np.inf)))
+            paid = flow.cheapest(np.where(alive, tolls / room, np.inf))
+            lower = max(lower, paid)
+            firmness = _adapt(firmness, tolls @ used - paid, used.max() - tolls @ used)
             if upper <= lower * (1 + (tolerance or 1e-3)):
                 break
         offset = _level(tolls + stiffness * used, stiffness) - stiffness * used
         # A charge for length, fading with the gap, keeps flow off needless detours.
         base = 0.1 * (1 - lower / upper) / network.arcs * length
         flow.rebalance(base, (offset / room, stiffness / room**2))
-    if not tolerance and upper > lower * (1 + 1e-12):
+    if upper > lower * (1 + (tolerance or 1e-12)):
         from antroute.network.simplex import polish
 
         lower = polish(flow, room * alive, lower)
@@ -81,7 +84,8 @@ def optimal_delay(
 ) -> float | None:
     """The mean delay of a packet under the best fixed split, with M/M/1 links and propagation.
 
-    None if there is no routable demand, or more than the network can carry.
+    None if there is no routable demand, more than the network can carry, or so nearly that much
+    that no value can be certified.
     """
     capacity = _capacity(network, capacity)
     demand = routable(network, demand, capacity)
@@ -96,12 +100,12 @@ def optimal_delay(
     hop = flow.load[alive] @ base[alive] / flow.load.sum()
     tolls = np.zeros(network.arcs)  # marginal queueing delay
     stiffness = tolls + hop
-    lower, upper = 0.0, np.inf
+    lower, upper, firmness = 0.0, np.inf, _FIRMEST
     for step in range(_MOST_PASSES):
         used = flow.load / room
         if step % _PASSES_PER_CHECK == 0:
             typical = hop + tolls + tolls @ flow.load / flow.load.sum()
-            stiffness = np.sqrt(stiffness * typical * _firmness(step))
+            stiffness = np.sqrt(stiffness * typical * firmness)
         tolls, _ = _queue_toll(service, tolls + stiffness * used, stiffness)
         if used.max() < 1:
             upper = min(upper, flow.load @ (delay + service / (1 - used)))
@@ -110,6 +114,9 @@ def optimal_delay(
             lower = max(lower, paid - room @ (np.sqrt(tolls + service) - np.sqrt(service)) ** 2)
             if upper <= lower * (1 + delay_tolerance(network)):
                 return float(upper)
+            expected = 1 - np.sqrt(service / (tolls + service))
+            detours = flow.load[alive] @ (base + tolls)[alive] - paid
+            firmness = _adapt(firmness, detours, (tolls * room) @ np.abs(used - expected))
         if step == _PASSES_TO_FIT and upper == np.inf:
             peak = least_peak_utilisation(network, demand, capacity)
             if peak * (1 + peak_tolerance(network)) > _FULL:
@@ -121,9 +128,12 @@ def optimal_delay(
     return None
 
 
-def _firmness(step: int) -> float:
-    """Stiff tolls converge sooner but can oscillate, so they soften if the search drags on."""
-    return 4.5 / (1 + step / 300) ** 0.5
+def _adapt(firmness: float, detours: float, mismatch: float) -> float:
+    """Firm tolls settle sooner, but oscillate if they move faster than the flow can follow.
+
+    So balance what the flow overpays against how far its loads are from those the tolls expect.
+    """
+    return firmness / 2 if detours > mismatch else min(firmness * 1.5, _FIRMEST)
 
 
 def _level(push: np.ndarray, stiffness: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """A multi-commodity flow that moves toward its cheapest paths as the arcs' prices change.
 
 This is Dial's Algorithm B. Each destination keeps its routers in an order that its flow only
-descends, and each router shifts flow from its dearest used path to its cheapest one. An arc's price
+descends, and each router shifts flow from a dear path to its cheapest one. An arc's price
 is a base plus a toll, which is the highest of zero and up to two straight lines in the arc's load.
 """
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from antroute.jit import inline, lean
 from antroute.network.model import Network
-from antroute.network.paths import distances
+from antroute.network.paths import distances, ecmp_routes
 
 _TRACE = 1e-14  # of the total demand: a flow below this is rounding error
 _MOST_WALKS = 8
@@ -29,10 +29,9 @@ class Flow:
         distance = distances(network, costs)[self.ends]
         self.reached = np.isfinite(distance).sum(axis=1)
         self.order = np.argsort(distance, axis=1, kind="stable")
-        self.flow = np.zeros((len(self.ends), network.arcs))
-        self.load = np.zeros(network.arcs)
-        self._waiting = self.demand.copy()
-        self.rebalance(costs)
+        self.flow = ecmp_routes(network, costs)[self.ends]
+        _load(network.first, network.target, self.order, self.demand.copy(), self.flow)
+        self.load = self.flow.sum(axis=0)
 
     def cheapest(self, prices: np.ndarray) -> float:
         """What the demand would pay on its shortest paths."""
@@ -49,14 +48,30 @@ class Flow:
             network.target,
             self.order,
             self.reached,
-            self._waiting,
             self.flow,
             self.load,
             tariff,
             np.empty(network.arcs),
             np.empty((4, network.size), np.int64),
-            np.empty((2, network.size)),
+            np.empty((3, network.size)),
         )
+
+
+@lean
+def _load(
+    first: np.ndarray,
+    target: np.ndarray,
+    orders: np.ndarray,
+    through: np.ndarray,
+    flows: np.ndarray,
+) -> None:
+    """Turn the routes in `flows` into flows."""
+    for row in range(len(flows)):
+        for place in range(orders.shape[1] - 1, 0, -1):
+            router = orders[row, place]
+            for arc in range(first[router], first[router + 1]):
+                flows[row, arc] *= through[row, router]
+                through[row, target[arc]] += flows[row, arc]
 
 
 @lean
@@ -65,7 +80,6 @@ def _rebalance(
     target: np.ndarray,
     orders: np.ndarray,
     reached: np.ndarray,
-    waiting: np.ndarray,
     flows: np.ndarray,
     load: np.ndarray,
     tariff: np.ndarray,  # by arc: the base, then the two lines
@@ -74,7 +88,7 @@ def _rebalance(
     labels: np.ndarray,
 ) -> None:
     rank, cheap_arc, dear_arc, carries = marks[0], marks[1], marks[2], marks[3]
-    cheap, dear = labels[0], labels[1]
+    cheap, mean, dear = labels[0], labels[1], labels[2]  # the least, mean and most paid onward
     for arc in range(len(load)):
         prices[arc] = _price(tariff, arc, load[arc])[0]
     for row in range(len(flows)):
@@ -82,43 +96,39 @@ def _rebalance(
         for place in range(len(order)):
             rank[order[place]] = place
 
-        # Find each router's cheapest descending path and its dearest used one.
+        # Find each router's cheapest descending arc, and the used one that overpays the most.
         end = order[0]
-        cheap[end] = dear[end] = 0.0
+        cheap[end] = mean[end] = dear[end] = 0.0
         carries[end] = True
         for place in range(1, reached[row]):
             router = order[place]
-            least, most, best, worst = np.inf, -1.0, -1, -1
+            least, best = np.inf, -1
+            for arc in range(first[router], first[router + 1]):
+                if rank[target[arc]] < place and cheap[target[arc]] + prices[arc] < least:
+                    least, best = cheap[target[arc]] + prices[arc], arc
+            waste, worst, carried, paid, most = -np.inf, best, 0.0, 0.0, dear[target[best]]
             for arc in range(first[router], first[router + 1]):
                 onward = target[arc]
-                if rank[onward] < place:
-                    price = prices[arc]
-                    if cheap[onward] + price < least:
-                        least, best = cheap[onward] + price, arc
-                    used = flow[arc] > _TRACE and carries[onward]
-                    if used and dear[onward] + price > most:
-                        most, worst = dear[onward] + price, arc
-            carries[router] = worst >= 0
-            if worst < 0:
-                most, worst = prices[best] + dear[target[best]], best
-            if most < dear[target[best]]:  # keep the path about to gain flow descending
-                most = dear[target[best]]
-            cheap[router], dear[router] = least, most
-            cheap_arc[router], dear_arc[router] = best, worst
+                if flow[arc] > _TRACE and rank[onward] < place and carries[onward]:
+                    cost = prices[arc] + mean[onward]
+                    carried += flow[arc]
+                    paid += flow[arc] * cost
+                    if flow[arc] * (cost - least) > waste:
+                        waste, worst = flow[arc] * (cost - least), arc
+                    if dear[onward] + prices[arc] > most:
+                        most = dear[onward] + prices[arc]
+            carries[router] = carried > 0
+            cheap[router], cheap_arc[router], dear_arc[router] = least, best, worst
+            mean[router] = paid / carried if carried else least
+            dear[router] = most if carried else most + prices[best]
 
         for place in range(reached[row] - 1, 0, -1):
             router = order[place]
-            if waiting[row, router] > 0:  # the first pass loads the shortest paths
-                arc = cheap_arc[router]
-                flow[arc] += waiting[row, router]
-                load[arc] += waiting[row, router]
-                waiting[row, target[arc]] += waiting[row, router]
-                waiting[row, router] = 0.0
             if cheap_arc[router] == dear_arc[router]:
                 continue
             # Walk the two paths until they meet, shifting flow and sizing the next Newton step.
             # After the first step, only go back if it went too far.
-            shift = shifted = 0.0
+            shift = shifted = slack = 0.0
             for walk in range(_MOST_WALKS):
                 saving, stiffness, spare = 0.0, 1e-300, np.inf
                 gainer = loser = router
@@ -141,8 +151,8 @@ def _rebalance(
                 shifted += shift
                 shift = saving / stiffness
                 if not walk and shift > 0 and spare > 0:
-                    shift = spare if spare < shift else shift
-                elif shift < -0.1 * shifted < 0:
+                    shift, slack = spare if spare < shift else shift, saving / 2
+                elif shifted > 0 and saving < -slack and shift < -_TRACE:
                     shift = shift if shift > -shifted else -shifted / 2
                 else:
                     break

@@ -47,7 +47,7 @@ def polish(flow: Flow, room: np.ndarray, lower: float) -> float:
         solver.addCols(len(arc), zeros, zeros, zeros + np.inf, len(rows), starts, rows, values)
         solver.run()
         if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-            return bound  # still a valid bound, and within the tolerance of the search before
+            return bound  # the solver gave up, but this bound holds
         peak = solver.getObjectiveValue() * lower
         prices = np.maximum(-np.array(solver.getSolution().row_dual[: network.arcs]), 0) * share
         bound = max(bound, flow.cheapest(np.where(alive, prices, np.inf)) / (prices @ room))

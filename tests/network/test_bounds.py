@@ -95,6 +95,16 @@ def test_no_delay_without_demand_or_room(load):
     assert optimal_delay(network, demand, 4096) is None
 
 
+def test_many_equal_paths_do_not_stall_the_search():
+    network = load_network("fat-tree:k=6", capacity=1e6, delay=1e-3)
+    [demand] = load_demands("uniform", network).matrices
+    demand *= np.random.default_rng(0).uniform(0.9, 1.1, demand.shape)
+    # The tree is non-blocking, so the busiest edge switch's three uplinks set the peak.
+    peak = max(demand.sum(axis=0).max(), demand.sum(axis=1).max()) / 3e6
+    assert least_peak_utilisation(network, demand) == pytest.approx(peak)
+    assert optimal_delay(network, 0.99 / peak * demand, 4096) > 0.002
+
+
 def test_dead_links_cut_demand_off():
     network = build([(0, 1), (0, 1), (1, 2)])
     demand = 1e5 * (1 - np.eye(3))
