@@ -42,6 +42,8 @@ class Plan:
         """Cost by arc for any state of the links. "time" is a mean packet's, without queueing."""
         if metric == "time":
             costs = links["delay"] + self.packet_bits / links["capacity"]
+        elif metric == "capacity":  # the reference bandwidth stays as it was planned
+            costs = self.network.capacity.max() / links["capacity"]
         else:
             costs = paths.arc_costs(with_links(self.network, links), metric)
         return np.where(links["up"], costs, np.inf)
