@@ -8,6 +8,7 @@ from pydantic import Field
 
 from antroute.engine.router import Port, Router
 from antroute.jit import inline, lean
+from antroute.pheromone import faded
 from antroute.protocols.neighbours import Neighbourly
 from antroute.record import Floats, Record
 from antroute.settings import Seconds, Share, Timer
@@ -29,6 +30,7 @@ class QRouting(Neighbourly):
             q=np.ascontiguousarray(onward + plan.costs("time")[router.arcs]),
             best=np.zeros(size),
             chosen=np.full(size, -1),
+            turn=np.zeros(len(router.ports), np.int64),
             routes=router.routes,
             links=router.links,
             meters=router.meters,
@@ -53,27 +55,27 @@ class QRouting(Neighbourly):
             self.table.q[:, port.index] = np.inf
             self._choose_routes()
 
-    def receive(self, message: tuple[np.ndarray, bool], port: Port) -> None:
-        estimates, good_news = message
+    def receive(self, message: tuple[np.ndarray, int], port: Port) -> None:
+        """The neighbour's estimates, and how many packets they answer: none, after a repair."""
+        estimates, packets = message
         self._answered[port.index] += 1
         if not self.usable[port.index]:
             return
-        if good_news:
-            self._good_news |= self._hope(port.index, estimates, self.env.now)
+        if packets:
+            self._learn(port.index, estimates, packets)
         else:
-            self._learn(port.index, estimates)
+            self._good_news |= self._hope(port.index, estimates, self.env.now)
 
     def _reply(self) -> None:
         """Answer what has arrived. After a repair, offer every estimate to every neighbour."""
-        good_news, self._good_news = self._good_news, False
-        message, processing = (self.table.best.copy(), good_news), self.options.processing
+        best, processing = self.table.best.copy(), self.options.processing
         for port, received in zip(self.router.ports, self.router.received(), strict=True):
-            owed = received - self._answered[port.index]
-            if good_news:
-                port.post(message, REPLY_BYTES * len(self.table.best), processing)
-            elif owed >= 1:
-                self._answered[port.index] = received
-                port.post(message, REPLY_BYTES * owed, processing)
+            if self._good_news:
+                port.post((best, 0), REPLY_BYTES * len(best), processing)
+            elif (packets := int(received - self._answered[port.index])) > 0:
+                self._answered[port.index] += packets
+                port.post((best, packets), REPLY_BYTES * packets, processing)
+        self._good_news = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +83,7 @@ class Estimates(Record):
     q: np.ndarray  # seconds to each destination through each port
     best: np.ndarray  # by destination
     chosen: np.ndarray  # likewise: its port, or -1
+    turn: np.ndarray  # by port, the destination that was last given a step
     routes: np.ndarray
     links: np.ndarray
     meters: np.ndarray
@@ -91,23 +94,32 @@ class Estimates(Record):
 
 
 @lean
-def learn(table: Estimates, port: int, onward: Floats) -> None:
-    """Take one step for each packet answered, shared among the destinations that use the port."""
-    meter, read = table.meters[port], table.read[port]
-    packets, waited = meter["packets"] - read["packets"], meter["waited"] - read["waited"]
+def learn(table: Estimates, port: int, onward: Floats, packets: int) -> None:
+    """Take one step for each packet answered. The destinations that use the port take turns."""
+    meter, read, link = table.meters[port], table.read[port], table.links[port]
+    queued, waited = meter["packets"] - read["packets"], meter["waited"] - read["waited"]
     read["packets"], read["waited"] = meter["packets"], meter["waited"]
-    if packets <= 0:
-        return
+    hop = link["delay"] + (waited / queued if queued > 0 else table.packet_bits / link["capacity"])
     users = 0
     for destination in range(len(onward)):
         users += table.chosen[destination] == port
-    step = 1 - (1 - table.rate) ** (packets / max(users, 1))
-    hop = waited / packets + table.links[port]["delay"]
-    for destination in range(len(onward)):
+    each, spare = divmod(packets, max(users, 1))
+    destination = table.turn[port]
+    for _ in range(len(onward)):
+        destination = destination + 1 if destination + 1 < len(onward) else 0
         old, seen = table.q[destination, port], hop + onward[destination]
-        if old == np.inf or table.chosen[destination] == port:
-            table.q[destination, port] = old + step * (seen - old) if old + seen < np.inf else seen
-            _choose_route(table, destination)
+        if table.chosen[destination] == port:
+            kept = (1 - table.rate) ** (each + (spare > 0))
+            table.q[destination, port] = faded(old, kept, seen) if seen < np.inf else seen
+            if spare > 0:
+                table.turn[port], spare = destination, spare - 1
+        elif old == np.inf:
+            table.q[destination, port] = seen
+        else:
+            continue
+        _choose_route(table, destination)
+        if each == spare == 0:
+            return
 
 
 @lean

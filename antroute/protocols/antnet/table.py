@@ -11,6 +11,7 @@ from antroute.record import Floats, Ints, Record
 
 # The trip times seen to one destination. `samples` counts those in the present window.
 MODEL = np.dtype([("mean", "f8"), ("variance", "f8"), ("best", "f8"), ("samples", "f8")])
+INSTANT = 1e-15  # the shortest trip: on a fast enough link the clock does not move
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ def learn(table: Table, path: Ints, times: Floats, here: int, port: int, now: fl
     if not table.links[port]["up"]:
         return
     for there in range(here + 1, len(path)):
-        model, trip = table.models[path[there]], times[there] - times[here]
+        model, trip = table.models[path[there]], max(times[there] - times[here], INSTANT)
         if there == len(path) - 1 or model["samples"] == 0 or trip < _upper_limit(table, model):
             _observe(table, model, trip)
             r = min(reinforcement(table, model, trip), table.max_reinforcement)
