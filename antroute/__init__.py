@@ -19,6 +19,7 @@ _HOMES = {
     "run": "study.batch",
     "sweep": "study.batch",
     "load_scenario": "study.scenario",
+    "reproduce_paper": "study.paper",
     "Problem": "solver.problem",
     "SolveResult": "solver.api",
     "minimize": "solver.optimize",
