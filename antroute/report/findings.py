@@ -9,6 +9,7 @@ from antroute.study.tables import COLUMNS, setting
 from antroute.units import show
 
 DELAY, LOSS = "delay_mean_s", "loss"
+FLATTERING_LOSS = 0.01
 
 
 class Standing(NamedTuple):
@@ -33,7 +34,8 @@ def comparison_finding(result: Comparison) -> str:
     lead, *others = result.protocols
     seeds = len(result.runs_of(lead))
     basis = f"Over {seeds} seeds" if seeds > 1 else "On one seed, which gives no interval"
-    means = result.summary()[lead]
+    summary = result.summary()
+    means = summary[lead]
     lost = show(means[LOSS].mean, "%")
     if not any(run.sent for run in result.runs):
         return "No packet was sent after the warm-up, so there is nothing to compare."
@@ -45,12 +47,19 @@ def comparison_finding(result: Comparison) -> str:
     opposed = delay and loss and {delay.verdict, loss.verdict} == {"lower", "higher"}
     joint = "but" if opposed else "and"
     text = f"{basis}, {lead}’s mean delay was {first}, {joint} its loss was {second}."
-    return text + f" Each is set against the best of {len(others)} rivals." * (len(others) > 1)
+    if len(others) > 1:
+        text += f" Each is set against the best of {len(others)} rivals."
+    if delay and loss and delay.rival != loss.rival:
+        unseen = summary[delay.rival][LOSS].mean or 0
+        if unseen >= FLATTERING_LOSS:
+            text += f" {delay.rival}’s delay leaves out the {show(unseen, '%')} that it lost."
+    return text
 
 
 def sweep_finding(result: Sweep) -> str:
-    """The range of the first protocol's delay and loss, and how often it beat its rivals."""
-    lead, *others = result.protocols
+    """How the protocol whose option varies, or else the first, fared across the grid."""
+    keys = " ".join(result.vary)
+    lead, *others = sorted(result.protocols, key=lambda label: f"protocols.{label}." not in keys)
     points = [point for point in result if lead in point.protocols]
     summaries = [point.summary()[lead] for point in points]
     delay, loss = (
@@ -117,5 +126,7 @@ def _tally(points: list[Comparison], lead: str, metric: str) -> str:
     if not counts:
         return "unknown"
     (verdict, count), *rest = counts
+    if count == len(points):
+        return f"{verdict} at every point"
     parts = [f"{verdict} at {count} of {len(points)} points", *(f"{v} at {n}" for v, n in rest)]
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -26,7 +26,7 @@ def link_load(result: Comparison) -> Figure:
     """
     network, labels, spans = result.network, result.protocols, _spans(result)
     points, palette = places(network), colours(labels)
-    columns = 2 if len(labels) == 4 else min(len(labels), 3)
+    columns = math.ceil(len(labels) / math.ceil(len(labels) / 4))
     rows = len(spans) * math.ceil(len(labels) / columns)
     width, height = np.ptp(points, axis=0) + 0.1
     tall = min(9.6 / columns * np.clip(height / width, 0.45, 1), 4.2)  # in inches, as are the rest
@@ -44,22 +44,27 @@ def link_load(result: Comparison) -> Figure:
                     axes, network, load, limits=(0, 1), marked=down, names=names, places=points
                 )
                 lines.set(cmap=LOAD_COLOURS, linewidth=1.4 * np.array(lines.get_linewidth()))
-                title = f"{short(label, 18)}, {span[0]:,g} to {span[1]:,g} s"
-                top, look = bottom + (tall + 0.22) / total, {"size": 10.5, "weight": "bold"}
+                title = f"{short(label, 52 // columns)}, {span[0]:,g} to {span[1]:,g} s"
+                top, look = bottom + (tall + 0.22) / total, {"size": 10, "weight": "bold"}
                 fig.text(left + 0.015, top, title, look, color=palette[label])
-                fig.text(left + 0.015, top - 0.18 / total, _busiest(network, load), size=9)
+                fig.text(
+                    left + 0.015,
+                    top - 0.18 / total,
+                    _busiest(network, load, 36 // columns),
+                    size=8.5,
+                )
         strip = fig.add_axes((0.35, 0.35 / total, 0.3, 0.1 / total))
         in_units(fig.colorbar(lines, strip, location="bottom").ax.xaxis, "%")
         fig.text(0.335, 0.4 / total, "link load", ha="right", va="center")
     return fig
 
 
-def _busiest(network: Network, load: np.ndarray) -> str:
+def _busiest(network: Network, load: np.ndarray, length: int) -> str:
     arc = load.argmax()
     source, target = (
-        short(network.names[end[arc]], 12) for end in (network.source, network.target)
+        short(network.names[end[arc]], length) for end in (network.source, network.target)
     )
-    return f"most: {show(load[arc], '%')}, {source} → {target}"
+    return f"busiest: {show(load[arc], '%')}, {source} → {target}"
 
 
 def _spans(result: Comparison) -> list[Span]:

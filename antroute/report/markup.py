@@ -1,5 +1,6 @@
 """Pieces of HTML. Every text that passes through here is escaped."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -36,7 +37,7 @@ def document(kind: str, title: str, about: str, finding: str, parts: Iterable[st
         tag("p", f"antroute · {kind}", "kind"),
         tag("h1", title),
         tag("p", about, "about") if about else "",
-        tag("p", finding, "finding"),
+        tag("p", re.sub(r"(?<=\d) (?=[nµm]?s\b)", "\N{NO-BREAK SPACE}", finding), "finding"),
         *parts,
         "</main></body></html>",
     )

@@ -1,5 +1,6 @@
 """Picks out of a comparison what a picture can show."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +32,9 @@ def series(trace: Trace, edges: np.ndarray) -> Series:
     )
 
 
-def coarse_times(trace: Trace, most: int = 240) -> np.ndarray:
-    """Every so many of a trace's times, making `most` intervals or fewer."""
-    step = -(-(len(trace.time) - 1) // most)
+def coarse_times(trace: Trace) -> np.ndarray:
+    """Every so many of a trace's times: 240 intervals at most, and fewer if packets are few."""
+    step = math.ceil((len(trace.time) - 1) / np.clip(trace.sent.sum() / 50, 10, 240))
     return np.append(trace.time[:-1:step], trace.time[-1])
 
 

@@ -1,5 +1,6 @@
 """The look that every figure shares."""
 
+import logging
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -92,9 +93,9 @@ def colours(labels: Iterable[str]) -> dict[str, str]:
 
 def legend(picture: Figure, entries: Mapping[str, Any]) -> None:
     """Name each handle, in a row below the figure. A name such as _x is shown too."""
-    widest = max(map(len, entries)) + 7
-    columns = max(1, int(13 * picture.get_figwidth()) // widest)
     names = [short(name, 60) for name in entries]
+    widths, room = [len(name) + 8 for name in names], int(14 * picture.get_figwidth())
+    columns = len(names) if sum(widths) <= room else max(1, room // max(widths))
     box = picture.legend(
         entries.values(), ["-"] * len(names), loc="outside lower center", ncols=columns
     )
@@ -113,14 +114,24 @@ def in_units(axis: Axis, unit: str) -> None:
 
 
 def short(text: str, length: int = 28) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"
+    """Cut from the middle, since long names often differ only at their ends."""
+    tail = (length - 1) // 3
+    return (
+        text if len(text) <= length else f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
+    )
 
 
 @contextmanager
 def _styled() -> Iterator[None]:
+    """Apply the style, and hush the complaints that a font lacks a letter or a weight."""
+    log, hush = logging.getLogger("matplotlib.font_manager"), logging.Filter("nothing")
     with mpl.rc_context(_SETTINGS | {"font.family": _fonts()}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not")
-        yield
+        log.addFilter(hush)
+        try:
+            yield
+        finally:
+            log.removeFilter(hush)
 
 
 @cache

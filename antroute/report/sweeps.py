@@ -10,14 +10,17 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm, Normalize, SymLogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
+from matplotlib.transforms import ScaledTranslation
 
 from antroute import units
 from antroute.errors import InputError, suggest
 from antroute.report.findings import settings_text
 from antroute.report.style import BOUND, colours, figure, in_units, legend, short
+from antroute.report.timeline import has_delays
 from antroute.study.comparison import Comparison, Sweep
 from antroute.study.statistics import estimate
 from antroute.study.tables import BEST, COLUMNS, PATH_COLUMNS, setting
@@ -109,8 +112,16 @@ def _usual(result: Sweep) -> list[str]:
     firsts = [point.episodes[0] for point in result if point.episodes]
     settling = ["recovery_s"] * bool(firsts)
     settling += ["adaptation_s"] * any(episode.optimal_delay for episode in firsts)
-    always = ["delay_mean_s", "delay_p99_s", "loss", "peak_utilisation"]
-    return [*always, *settling, "throughput_bps", "overhead"][:6]
+    tail = ["delay_p99_s"] * any(map(has_delays, result))
+    return [
+        "delay_mean_s",
+        *tail,
+        "loss",
+        "peak_utilisation",
+        *settling,
+        "throughput_bps",
+        "overhead",
+    ][:6]
 
 
 def _checked(metrics: Sequence[str]) -> Sequence[str]:
@@ -179,17 +190,27 @@ def _curves(
     joined: bool,
 ) -> dict[str, Any]:
     entries: dict[str, Any] = {}
-    drawn, nevers = [], 0
+    drawn, highest, nevers = [], 0.0, 0
     for rank, (label, colour) in enumerate(colours(labels).items()):
         means, halves = _estimates(points, label, metric)
-        x = places if joined else places + 0.5 * ((rank + 0.5) / len(labels) - 0.5)
         finite = np.where(np.isinf(means), np.nan, means)
-        look: dict[str, Any] = {"color": colour, "zorder": 3 - rank / 1000}
-        (entries[label],) = axes.plot(x, finite, "o-" if joined else "o", markersize=3.5, **look)
-        axes.vlines(x, (finite - halves).clip(0), finite + halves, linewidth=1, **look)
-        if (never := x[np.isinf(means)]).size:
-            row = np.full(never.size, 0.97 - NEVER_ROW * nevers)
-            axes.plot(never, row, "^", transform=axes.get_xaxis_transform(), markersize=5, **look)
+        # Protocols stand a little apart, so that no interval hides another.
+        inches = (rank - (len(labels) - 1) / 2) * min(0.03 if joined else 0.08, 0.3 / len(labels))
+        aside = ScaledTranslation(inches, 0, axes.figure.dpi_scale_trans)
+        look: Any = {
+            "color": colour,
+            "zorder": 3 - rank / 1000,
+            "transform": axes.transData + aside,
+        }
+        (entries[label],) = axes.plot(places, finite, "o-" if joined else "o", ms=3.5, **look)
+        bars = np.stack([places, (finite - halves).clip(0), places, finite + halves], axis=1)
+        axes.add_collection(
+            LineCollection(list(bars.reshape(-1, 2, 2)), linewidth=1, **look), False
+        )
+        highest = max(highest, np.nan_to_num(finite + halves).max())
+        if (never := places[np.isinf(means)]).size:
+            look["transform"] = axes.get_xaxis_transform()
+            axes.plot(never, np.full(never.size, 0.97 - NEVER_ROW * nevers), "^", ms=5, **look)
             nevers += 1
         drawn.append(finite)
     best = np.array([getattr(point.bounds, metric, None) for point in points], float)
@@ -201,7 +222,7 @@ def _curves(
         name = BEST + ", before the network changes" * early
         (entries[name],) = axes.plot(places, best, zorder=4, **BOUND | alone)
     band = min(0.03 + NEVER_ROW * nevers, 0.7) if nevers else 0
-    top = _scale_metric(axes, np.concatenate([*drawn, best]), band)
+    top = _scale_metric(axes, np.concatenate([*drawn, best]), highest, band)
     axes.set_title(METRICS[metric][0])
     axes.grid(axis="y")
     in_units(axes.yaxis, METRICS[metric][1])
@@ -213,11 +234,11 @@ def _curves(
     return entries
 
 
-def _scale_metric(axes: Axes, means: np.ndarray, band: float) -> float:
+def _scale_metric(axes: Axes, means: np.ndarray, highest: float, band: float) -> float:
     """Fit the means beneath a band, and return where it starts. A far wider interval runs off."""
     means = means[np.isfinite(means)]
     most = means.max(initial=0)
-    top = 1.08 * (min(max(axes.dataLim.y1, most), 2 * most) or 1)
+    top = 1.08 * (min(max(highest, most), 2 * most) or 0.01)
     if most and most > 12 * means.min() > 0:
         bottom = 0.7 * means.min()
         axes.set(yscale="log", ylim=(bottom, bottom * (top / bottom) ** (1 / (1 - band))))

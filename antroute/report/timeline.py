@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import NullLocator
 
+from antroute.errors import InputError
 from antroute.report.series import coarse_times, series
 from antroute.report.style import BOUND, EVENT, EVENT_INK, colours, figure, in_units, legend, short
 from antroute.study.comparison import Comparison
@@ -58,30 +59,36 @@ def over_time(result: Comparison) -> Figure:
 
 def delays(result: Comparison) -> Figure:
     """The distribution of delay over the seeds' packets together: its body, and its tail."""
-    entries = {}
+    if not has_delays(result):
+        raise InputError(
+            "no packet's delay was measured; that needs the packet engine, and traffic"
+        )
+    entries, spans, rarest = {}, [], 0.1
     with figure(9, 3.9) as fig:
-        body, tail = fig.subplots(1, 2)
-        rarest, slowest = 0.1, 0.0
-        for label, colour in colours(result.protocols).items():
+        body, tail = fig.subplots(1, 2, subplot_kw={"xscale": "log", "xlabel": "delay"})
+        for rank, (label, colour) in enumerate(colours(result.protocols).items()):
             delay, share, packets = _distribution(result, label)
-            body.plot(delay, share, color=colour)
-            (entries[label],) = tail.plot(delay[:-1], 1 - share[:-1], color=colour)
+            look: dict[str, Any] = {"color": colour, "zorder": 3 - rank / 1000}
+            body.plot(delay, share, **look)
+            (entries[label],) = tail.plot(delay, 1 - share, **look)
             if packets:
                 rarest = min(rarest, max(3 / packets, 1e-6))
-                slowest = max(slowest, np.interp(0.95, share, delay))
-        body.set(title="Delivered within a delay", ylim=(0, 1.02), xlabel="delay")
-        tail.set(title="Slower than a delay", xlabel="delay")
-        if slowest:
-            tail.set(xscale="log", yscale="log", ylim=(rarest, 1.3))
-            tail.yaxis.set_minor_locator(NullLocator())
-            tail.set_xlim(left=_start_of_fall(body))
-            body.set(xscale="log", xlim=(tail.get_xlim()[0], 1.5 * slowest))
+                spans.append(np.interp([0.02, 0.95, 1], share, delay))
+        quickest, (_, slow, slowest) = 0.8 * np.min(spans), 1.3 * np.max(spans, axis=0)
+        body.set(title="Delivered within a delay", xlim=(quickest, slow), ylim=(0, 1.02))
+        tail.set(title="Slower than a delay", xlim=(quickest, slowest))
+        tail.set(yscale="log", ylim=(rarest, 1.3))
+        tail.yaxis.set_minor_locator(NullLocator())
         for axes in body, tail:
             axes.grid()
             in_units(axes.xaxis, "s")
             in_units(axes.yaxis, "%")
         legend(fig, entries)
     return fig
+
+
+def has_delays(result: Comparison) -> bool:
+    return any(run.delay_p50_s is not None for run in result.runs)
 
 
 def mark_events(axes: Axes, result: Comparison) -> dict[str, Patch]:
@@ -129,11 +136,5 @@ def _distribution(result: Comparison, label: str) -> tuple[np.ndarray, np.ndarra
     within = np.zeros(len(delay))
     for edges, counts in counted:
         within += np.interp(delay, edges, np.append(0, np.cumsum(counts)))
-    shown = (delay > 0) & (within > 0) & np.isfinite(delay)
+    shown = (delay > 0) & np.isfinite(delay)
     return delay[shown], within[shown] / (within[-1] or 1), within[-1]
-
-
-def _start_of_fall(body: Axes) -> float:
-    """The delay within which the quickest protocol delivers its first 2% of packets."""
-    curves = (np.asarray(line.get_xydata()).T for line in body.lines)
-    return 0.8 * min(np.interp(0.02, share, delay) for delay, share in curves if len(delay))

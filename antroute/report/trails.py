@@ -37,7 +37,7 @@ def trails(
     times, target = runs[0].trace.frame_time[1:], runs[0].trace.watched[row]
     shares = np.array([run.trace.frame_trails[:, row, ports].T for run in runs]) / 255
     order = np.argsort(-shares.sum(axis=(0, 2)), kind="stable")
-    names = [f"via {short(name)}" for name in _port_names(network, ports[order])]
+    names = [f"via {name}" for name in _port_names(network, ports[order])]
     shares = shares[:, order]
     if len(ports) > (most := len(PORT_COLOURS)):
         shares = np.add.reduceat(shares, np.arange(most), axis=1)

@@ -136,6 +136,21 @@ def test_a_run_that_delivers_nothing_has_a_report(scenario):
     network = scenario["network"] | {"topology": nx.path_graph("ab")}
     result = antroute.run(scenario | cut | {"network": network}, protocols=["ospf"], seeds=1)
     assert "ospf delivered no packet, and its loss was 100%" in report.page(result).html
+    with pytest.raises(InputError, match="no packet's delay was measured"):
+        plots.delays(result)
+
+
+def test_few_packets_of_one_delay_are_still_seen(scenario):
+    network = scenario["network"] | {"topology": nx.path_graph("ab")}
+    traffic = [{"rate": 1e4, "arrivals": "cbr", "sizes": "fixed"}]
+    changes = {"network": network, "traffic": traffic, "events": []}
+    result = antroute.run(scenario | changes, protocols=["static"], seeds=1)
+    delay = 0.002 + 512 * 8 / 1e6
+    assert np.ma.filled(plots.over_time(result).axes[0].lines[0].get_ydata(), 0) == (
+        pytest.approx(delay)
+    )
+    drawn = plots.delays(result).axes[0].lines[0].get_xydata().ravel()
+    assert drawn == pytest.approx([delay, 0, delay, 1], rel=0.01)
 
 
 def test_routers_in_one_place_and_parallel_links_are_drawn_apart(scenario):

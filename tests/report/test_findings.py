@@ -47,6 +47,7 @@ def test_each_metric_meets_its_own_best_rival(made_up):
     result = made_up(trail=([10, 10], 0.01), spf=([50, 50], 0), ospf=([8, 8], 0.3))
     assert "25% higher than ospf’s" in comparison_finding(result)
     assert "loss was higher than spf’s (1% against 0%)" in comparison_finding(result)
+    assert "ospf’s delay leaves out the 30% that it lost" in comparison_finding(result)
 
 
 def test_one_seed_and_one_protocol(made_up):
@@ -63,5 +64,5 @@ def test_a_sweep_counts_wins_and_defeats(made_up):
     assert sweep_finding(Sweep(tuple(points))) == (
         "trail’s mean delay ran from 8 ms (load = 0.9) to 11 ms (load = 0.1), and its loss stayed "
         "at 0%. Beside ospf, its delay was lower at 2 of 3 points and higher at 1; "
-        "its loss was the same at 3 of 3 points."
+        "its loss was the same at every point."
     )

@@ -12,6 +12,7 @@ from PIL import Image
 from antroute import InputError, report
 from antroute.cli import main
 from antroute.report import animation, replay
+from antroute.report.markup import Page
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -59,7 +60,7 @@ def pixels(tab):
 def click_router(tab, data, name):
     canvas = tab.locator(".side canvas").first
     width, height = canvas.evaluate("canvas => [canvas.clientWidth, canvas.clientHeight]")
-    scale = min((width - 64) / data["width"], (height - 44) / data["height"])
+    scale = min((width - 64) / data["width"], (height - 56) / data["height"])
     x, y = data["points"][data["names"].index(name)]
     canvas.click(position={"x": width / 2 + x * scale, "y": height / 2 - y * scale})
 
@@ -132,8 +133,6 @@ def test_a_phone_needs_no_sideways_scrolling(saved, visit):
 
 
 def test_a_notebooks_frame_holds_a_working_replay(comparison, saved, visit, tmp_path):
-    from antroute.report.markup import Page
-
     frame = Page((comparison.folder / "report.html").read_text("utf-8"))._repr_html_()
     cell = tmp_path / "cell.html"
     cell.write_text(f'<meta charset="utf-8">{comparison._repr_html_()}{frame}', "utf-8")
@@ -147,6 +146,19 @@ def test_a_sweep_has_a_page(grid, visit):
     assert tab.locator("img").count() == 2
     assert tab.locator("tbody tr").count() == 3 * len(grid)
     assert "mean delay ran from" in grid._repr_html_()
+
+
+def test_the_solver_has_a_page_that_its_folder_can_remake(tmp_path, visit):
+    cycle = tmp_path / "five.col"
+    cycle.write_text("p edge 5 5\n" + "".join(f"e {n} {n % 5 + 1}\n" for n in range(1, 6)))
+    command("solve", cycle, "--iterations", 2, "--seeds", 2, "--out", tmp_path)
+    file = tmp_path / "five-1" / "report.html"
+    written = file.read_bytes()
+    file.unlink()
+    tab = visit(command("report", file.parent)["path"])
+    assert file.read_bytes() == written
+    assert "found a solution of cost 3 " in tab.inner_text(".finding")  # an odd cycle needs three
+    assert tab.locator("img").count() == len(list(file.parent.glob("*.png"))) > 0
 
 
 def test_a_large_replay_keeps_fewer_destinations(comparison, monkeypatch):

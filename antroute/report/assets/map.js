@@ -3,11 +3,11 @@
 const INK = "#1d2129";
 const SOFT = "#5c6470";
 const FONT = "system-ui, sans-serif";
-const NAMED_ROUTERS = 60; // a larger network names only the routers picked
+const SMALL = 60; // routers; a larger network names only those picked
 
-/** Fit a canvas to its box and the screen's pixels, and clear it. */
-function blank(canvas) {
-  const { clientWidth: width, clientHeight: height } = canvas;
+/** Fit a canvas to a box and the screen's pixels, and clear it. */
+function blank(canvas, box = canvas) {
+  const { clientWidth: width, clientHeight: height } = box;
   const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
   if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
   const pen = canvas.getContext("2d");
@@ -32,7 +32,8 @@ function disc(pen, [x, y], radius, fill, edge, width) {
 
 class NetworkMap {
   constructor(canvas, data) {
-    Object.assign(this, { canvas, data });
+    Object.assign(this, { canvas, data, still: document.createElement("canvas") });
+    this.small = data.names.length <= SMALL;
     this.unit = Math.max(0.3, Math.min(1, Math.sqrt(90 / data.source.length)));
     canvas.style.aspectRatio = Math.max(1.15, Math.min(1.9, data.width / data.height));
   }
@@ -47,18 +48,29 @@ class NetworkMap {
   /** `view` holds the position in frames, the layers shown and the routers picked. */
   draw(run, view) {
     const { pen, width, height } = blank(this.canvas);
-    this.place(width, height);
+    if (!width) return; // it is hidden
+    // Between frames only the ants move, and on a small map the trails, so the rest is kept.
+    const blend = view.playing && this.small ? view.position - view.frame : 1;
+    const state = JSON.stringify([run.label, blend, this.canvas.width, height, { ...view, position: 0 }]);
+    if (state !== this.state) this.drawStill(run, view, blend);
+    this.state = state;
+    pen.drawImage(this.still, 0, 0, width, height);
+    if (view.ants) this.drawAnts(pen, run.ants, view.position, run.working(view.frame));
+  }
+
+  drawStill(run, view, blend) {
+    const { pen, width, height } = blank(this.still, this.canvas);
     const working = run.working(view.frame);
+    this.place(width, height);
     this.drawLinks(pen, run.load(view.frame), working, view.load);
-    if (view.trails) this.drawTrails(pen, run, view);
+    if (view.trails) this.drawTrails(pen, run, view, blend);
     this.drawFailures(pen, working);
     this.drawRouters(pen, view, run.colour, width);
-    if (view.ants) this.drawAnts(pen, run.ants, view.position, working);
   }
 
   place(width, height) {
     const { data } = this;
-    const scale = Math.min((width - 64) / data.width, (height - 44) / data.height);
+    const scale = Math.min((width - 64) / data.width, (height - 56) / data.height);
     this.size = this.unit * Math.min(1.15, width / 520 + 0.1);
     this.points = data.points.map(([x, y]) => [width / 2 + x * scale, height / 2 - y * scale]);
   }
@@ -75,19 +87,18 @@ class NetworkMap {
   /** The half of a link that is nearer to a router shows the load leaving that router. */
   drawLinks(pen, load, working, coloured) {
     const { scale } = this.data;
-    working.forEach((up, arc) => {
-      if (!up) return;
+    const busiestLast = [...load.keys()].filter((arc) => working[arc]).sort((a, b) => load[a] - load[b]);
+    for (const arc of busiestLast) {
       const share = coloured ? load[arc] / 100 : 0;
       const colour = scale[Math.round(share * (scale.length - 1))];
       stroke(pen, colour, (3 + 9 * share) * this.size, this.along(arc, 0), this.along(arc, 0.5));
-    });
+    }
   }
 
   /** A wedge along each link, as wide as its share of the router's trail. */
-  drawTrails(pen, run, view) {
+  drawTrails(pen, run, view, blend) {
     const before = run.trails(Math.max(view.frame - 1, 0), view.destination);
     const after = run.trails(view.frame, view.destination);
-    const blend = view.playing ? view.position - view.frame : 1;
     Object.assign(pen, { fillStyle: run.colour, strokeStyle: "#fff", lineWidth: this.size });
     after.forEach((_, arc) => {
       const share = (before[arc] + blend * (after[arc] - before[arc])) / 255;
@@ -97,7 +108,7 @@ class NetworkMap {
       pen.beginPath();
       for (const corner of [[0, -half], [0, half], [0.95, 0]]) pen.lineTo(...this.along(arc, ...corner));
       pen.closePath();
-      pen.stroke();
+      if (this.small) pen.stroke();
       pen.fill();
     });
     pen.globalAlpha = 1;
@@ -125,7 +136,7 @@ class NetworkMap {
     }
     if (view.router !== null) disc(pen, this.points[view.router], 6, INK, "#fff", 2);
     const picked = [view.hovered, view.router, destination].filter((router) => router !== null);
-    const others = this.points.length <= NAMED_ROUTERS ? this.points.keys() : [];
+    const others = this.small ? this.points.keys() : [];
     const taken = [];
     for (const router of new Set([...picked, ...others])) {
       this.name(pen, router, picked.includes(router), taken, width);

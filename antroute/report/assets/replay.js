@@ -133,7 +133,7 @@ class Replay {
       if (buttons) this.show({ position: Math.round((frames * offsetX) / chart.clientWidth), playing: false });
     };
     byId("play").onclick = () => (this.view.playing ? this.show({ playing: false }) : this.play());
-    addEventListener("resize", () => this.show({}));
+    new ResizeObserver(() => this.show({})).observe(chart);
   }
 
   play() {

@@ -12,7 +12,7 @@ from antroute.report.markup import Page, gallery, section, table, tag
 from antroute.report.pages.basis import about, basis
 from antroute.report.replay import replay_html
 from antroute.report.style import colours
-from antroute.report.timeline import delays, over_time
+from antroute.report.timeline import delays, has_delays, over_time
 from antroute.report.trails import trails
 from antroute.study import tables
 from antroute.study.comparison import Comparison
@@ -26,7 +26,7 @@ CAPTIONS = {
     "link-load": "Each link’s load as a share of its capacity, averaged over the seeds. "
     "The half of a link nearer to a router shows the load that leaves it. A dotted link is down.",
     "trails": "How one router shares its trail toward one destination among its ports. "
-    "For a protocol without trails, these are its routes.",
+    "For a protocol without trails, these are its routes. White means that it had none.",
 }
 
 
@@ -35,7 +35,7 @@ def figures(
 ) -> dict[str, Figure]:
     return {
         "over-time": over_time(result),
-        "delays": delays(result),
+        **({"delays": delays(result)} if has_delays(result) else {}),
         "link-load": link_load(result),
         "trails": trails(result, router, destination),
     }
