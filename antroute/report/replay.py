@@ -18,8 +18,8 @@ from antroute.study.comparison import Comparison
 
 HOP_FRAMES = 1.5  # how long an ant is shown on each link, however quick it really was
 MOST_HOPS_SHOWN = 12  # of one ant
-TRAIL_BYTES = 7_000_000  # for all protocols together, before they are compressed
-LOAD_BYTES = 4_000_000  # likewise; protocols past the first two are left out to meet it
+TRAIL_BYTES = 6_000_000  # for all protocols together, before they are compressed
+LOAD_BYTES = 3_000_000  # likewise; protocols past the first two are left out to meet it
 
 
 def replay_html(result: Comparison) -> str:
@@ -36,6 +36,8 @@ def replay_html(result: Comparison) -> str:
     ]
     if len(data["watched"]) < result.network.size:
         notes.append(f"Trails are kept for the {len(data['watched'])} most affected destinations.")
+    if len(data["runs"]) < len(result.protocols):
+        notes.append("Some protocols are left out; antroute report --protocol chooses others.")
     return "".join(
         [
             asset("replay.html"),

@@ -144,7 +144,7 @@ def test_a_notebooks_frame_holds_a_working_replay(comparison, saved, visit, tmp_
 def test_a_sweep_has_a_page(grid, visit):
     tab = visit(command("report", grid.folder)["path"])
     assert tab.locator("img").count() == 2
-    assert tab.locator("tbody tr").count() == 3 * len(grid)
+    assert tab.locator(".rows").first.locator("tbody tr").count() == 3 * len(grid)
     assert "mean delay ran from" in grid._repr_html_()
 
 

@@ -11,7 +11,7 @@ from antroute.report.pages.basis import about, basis
 from antroute.report.style import colours
 from antroute.report.sweeps import curves, heat_maps
 from antroute.study.comparison import Sweep
-from antroute.study.tables import sweep_table
+from antroute.study.tables import sweep_incident_table, sweep_table
 
 CAPTIONS = {
     "heat-maps": "Means over the seeds. The protocols share each column’s scale; darker is worse.",
@@ -26,10 +26,12 @@ def figures(result: Sweep) -> dict[str, Figure]:
 
 
 def page(result: Sweep, pictures: Mapping[str, bytes]) -> Page:
-    scenario = result[0].scenario
+    scenario, palette = result[0].scenario, colours(result.protocols)
+    event = sweep_incident_table(result)
     parts = [
         gallery(pictures, CAPTIONS),
-        section("Every point", table(sweep_table(result), colours(result.protocols))),
+        section("Every point", table(sweep_table(result), palette)),
+        section(event.title, table(event, palette)),
         basis(scenario, result.assumptions, "The scenario at the first point"),
     ]
     grid = f"{len(result):,} points of {' and '.join(result.vary)}"
