@@ -5,6 +5,7 @@ import shutil
 from contextlib import redirect_stdout
 from io import StringIO
 
+import networkx as nx
 import numpy as np
 import pytest
 from PIL import Image
@@ -149,15 +150,15 @@ def test_a_sweep_has_a_page(grid, visit):
 
 
 def test_the_solver_has_a_page_that_its_folder_can_remake(tmp_path, visit):
-    cycle = tmp_path / "five.col"
-    cycle.write_text("p edge 5 5\n" + "".join(f"e {n} {n % 5 + 1}\n" for n in range(1, 6)))
-    command("solve", cycle, "--iterations", 2, "--seeds", 2, "--out", tmp_path)
+    instance, edges = tmp_path / "five.col", nx.mycielski_graph(5).edges  # it needs five colours
+    instance.write_text("p edge 23 71\n" + "".join(f"e {a + 1} {b + 1}\n" for a, b in edges))
+    command("solve", instance, "--iterations", 2, "--seeds", 2, "--out", tmp_path)
     file = tmp_path / "five-1" / "report.html"
     written = file.read_bytes()
     file.unlink()
     tab = visit(command("report", file.parent)["path"])
     assert file.read_bytes() == written
-    assert "found a solution of cost 3 " in tab.inner_text(".finding")  # an odd cycle needs three
+    assert "found a solution of cost 5 " in tab.inner_text(".finding")
     assert tab.locator("img").count() == len(list(file.parent.glob("*.png"))) > 0
 
 
