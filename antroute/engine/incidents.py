@@ -20,11 +20,14 @@ def incidents(setup: Setup, times: np.ndarray, totals: np.ndarray) -> tuple[Inci
     usual_loss = np.diff(dropped[before])[0] / max(np.diff(ended[before])[0], 1)
     excess_loss = dropped - (usual_loss + LOSS_MARGIN) * ended
 
+    def mean_delay(start: float, stop: float) -> float | None:
+        first, last = totals[np.searchsorted(times, [start, stop])]
+        delivered = last["delivered"] - first["delivered"]
+        return float((last["delay"] - first["delay"]) / delivered) if delivered else None
+
     def incident(episode: Episode) -> Incident:
         begin, end = np.searchsorted(times, [episode.start, episode.end])
         span = slice(begin, end + 1)
-        delivered = totals["delivered"][end] - totals["delivered"][begin]
-        delay = totals["delay"][end] - totals["delay"][begin]
         recovery, adaptation = settling_time(times[span], excess_loss[span]), None
         if recovery is not None and episode.optimal_delay is not None:
             allowed = (1 + DELAY_MARGIN) * episode.optimal_delay * totals["delivered"][span]
@@ -39,8 +42,9 @@ def incidents(setup: Setup, times: np.ndarray, totals: np.ndarray) -> tuple[Inci
             lost_unnoticed=count(unnoticed),
             recovery_s=recovery,
             adaptation_s=adaptation,
-            delay_mean_s=float(delay / delivered) if delivered else None,
+            delay_mean_s=mean_delay(episode.start, episode.end),
             optimal_delay_s=episode.optimal_delay,
+            delay_before_s=mean_delay(episode.start - BASELINE_SECONDS, episode.start),
         )
 
     return tuple(map(incident, setup.episodes))

@@ -19,6 +19,7 @@ class Incident:
     adaptation_s: float | None  # until, besides, mean delay was within 25% of the optimum
     delay_mean_s: float | None
     optimal_delay_s: float | None
+    delay_before_s: float | None = None  # the mean over the ten seconds before the event
 
 
 @dataclass(frozen=True, eq=False)

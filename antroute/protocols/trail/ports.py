@@ -13,6 +13,7 @@ from antroute.record import Record
 KNEE = 0.88
 HEADROOM = 0.005  # the least service time that is charged, as a share of a typical trip
 LOSS_PRICE = 50.0  # in typical trips, for a port that loses everything
+OVERFLOW_PRICE = 250.0  # likewise, for one that turns away as much as it sends
 LOSS_MEMORY = 50  # scouts
 
 PORT = np.dtype(
@@ -20,6 +21,8 @@ PORT = np.dtype(
         ("cost", "f8"),
         ("utilisation", "f8"),  # smoothed, and offered: it can exceed 1
         ("offered", "f8"),  # bits, at the last reading
+        ("overflow", "f8"),  # the smoothed share of its capacity that a full queue turned away
+        ("refused", "f8"),  # bits, at the last reading
         ("loss", "f8"),  # the smoothed share of scouts that followed a lost one
         ("heard", "f8"),  # when the last scout came
         ("patience", "f8"),  # how long a silence closes the port
@@ -50,7 +53,9 @@ def measure(gauge: Gauge, now: float, elapsed: float) -> None:
             recent = max(offered - port["offered"], 0.0) / elapsed / link["capacity"]
             kept = pheromone.retention(1 / gauge.smoothing, elapsed)
             port["utilisation"] = pheromone.faded(port["utilisation"], kept, recent)
-            port["offered"] = offered
+            recent = (meter["refused"] - port["refused"]) / elapsed / link["capacity"]
+            port["overflow"] = pheromone.faded(port["overflow"], kept, recent)
+            port["offered"], port["refused"] = offered, meter["refused"]
         service = gauge.packet_bits / link["capacity"]
         # A fast link queues for microseconds until it overflows, which would be no warning.
         charged = max(service, HEADROOM * gauge.typical_trip)
@@ -59,7 +64,7 @@ def measure(gauge: Gauge, now: float, elapsed: float) -> None:
             + service
             + charged * (slowdown(port["utilisation"], gauge.marginal) - 1)
             + gauge.queue_weight * max(meter["busy_until"] - now, 0.0)
-            + LOSS_PRICE * gauge.typical_trip * port["loss"]
+            + gauge.typical_trip * (LOSS_PRICE * port["loss"] + OVERFLOW_PRICE * port["overflow"])
         )
         if not link["up"] or now - port["heard"] > port["patience"]:
             port["cost"] = math.inf
