@@ -121,7 +121,7 @@ def _half_links(network: Network, places: np.ndarray) -> np.ndarray:
 
 def _name_routers(axes: Axes, network: Network, places: np.ndarray) -> None:
     """Write each name above its router, or below if that is taken, best connected first."""
-    inches = axes.get_window_extent().size / axes.figure.dpi
+    inches = np.array(axes.get_window_extent().size) / axes.figure.dpi
     per_point = (np.ptp(places, axis=0) / (72 * inches)).max() or 1.0
     style: dict[str, Any] = {"size": 6.5, "ha": "center", "va": "center", "parse_math": False}
     style["textcoords"] = "offset points"
