@@ -27,6 +27,7 @@ from antroute.network.paths import arc_costs, distances
 from antroute.streams import stream
 
 MAX_ENTRIES = 20_000_000  # destinations × arcs, at some 150 bytes each
+FINE_ENTRIES = 100_000  # beyond this, steps grow longer and less exact, up to tenfold
 MAX_MESSAGES = 2**22  # in flight at once
 UNKNOWN = "direct_hops", "looped", "reordered"  # these belong to single packets
 
@@ -44,6 +45,7 @@ class FluidPlane(Plane):
         size, arcs = network.size, network.arcs
         changes = np.array(change_times(setup.conditions, setup.duration))
         turns = np.unique([0, setup.warmup, *changes, *(changes + setup.detection), math.inf])
+        coarseness = min(max(len(ends) * arcs / FINE_ENTRIES, 1), 10)
         ports = np.zeros(arcs, PORT)
         ports["size"], ports["admitted"] = traffic.mean_bits(0, setup.duration), 1
         self.state = state = State(
@@ -78,6 +80,7 @@ class FluidPlane(Plane):
             turns=turns,
             ports=ports,
             offered=np.zeros((arcs, MAKEUP)),
+            born_at=np.zeros(size),
             fates=np.zeros((FATES, PARCEL)),
             last_fates=np.zeros((FATES, PARCEL)),
             meters=Ledger.over(self.meters),
@@ -86,7 +89,8 @@ class FluidPlane(Plane):
             pool=np.zeros(1, POOL),
             lanes=np.zeros((arcs, 2), LANE),
             chance=stream(setup.seed, Stream.LOSS),
-            longest_step=longest_step(len(ends) * arcs, setup.duration),
+            longest_step=min(0.01 * coarseness, setup.duration / 20),
+            tolerance=2e-4 * coarseness**2,
             warmup=setup.warmup,
             buffer=setup.buffer,
             hop_limit=setup.hop_limit,
@@ -119,11 +123,6 @@ class FluidPlane(Plane):
     def in_flight(self) -> float:
         tally = self.tally[1]
         return max(float(tally["sent"] - tally["delivered"] - tally["dropped"].sum()), 0.0)
-
-
-def longest_step(entries: int, duration: float) -> float:
-    """From 10 ms to 100 ms, as the tables grow from 100,000 entries to a million."""
-    return min(max(entries * 1e-7, 0.01), 0.1, duration / 20)
 
 
 def _refuse_the_impossible(setup: Setup, per_flow: bool, destinations: int, hops: int) -> None:

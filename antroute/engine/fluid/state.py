@@ -45,6 +45,10 @@ PORT = np.dtype(
         ("quantum", "f8"),  # seconds: the typical size of the queue's random moves
         ("wait", "f8"),  # seconds in the queue
         ("sojourn", "f8"),  # seconds to the far end
+        # After an attempt at the step, in bits at the far end.
+        ("passed", "f8"),
+        ("owed", "f8"),  # how many more there should have been
+        ("change", "f8"),  # and how many more there will be, once the other arcs are corrected
         # When the step ends.
         ("will_hold", "f8"),
         ("will_queue", "f8"),
@@ -131,6 +135,7 @@ class State(Record):
     turns: np.ndarray  # the times at which a step must end
     ports: np.ndarray
     offered: np.ndarray  # by arc, a `MAKEUP`
+    born_at: np.ndarray  # bits by router
     fates: np.ndarray  # a parcel for each of `FATES`
     last_fates: np.ndarray  # per second, in the step before
     meters: Ledger
@@ -143,6 +148,7 @@ class State(Record):
     chance: np.ndarray
 
     longest_step: float
+    tolerance: float  # with more of its traffic off plan than this, a step is solved again
     warmup: float
     buffer: int
     hop_limit: int

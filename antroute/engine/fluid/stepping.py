@@ -3,7 +3,7 @@
 import math
 
 from antroute.engine import plane
-from antroute.engine.fluid.queueing import plan_arc
+from antroute.engine.fluid.solving import solve
 from antroute.engine.fluid.state import (
     BITS,
     BORN,
@@ -13,21 +13,17 @@ from antroute.engine.fluid.state import (
     FATES,
     FEWEST_HOPS,
     HOPS_LEFT,
-    PACING,
     PACKETS,
     PARCEL,
-    SQUARES,
     Ledger,
     State,
 )
 from antroute.engine.fluid.supply import renew_supply
-from antroute.engine.fluid.transport import destroy_cargo, transport
+from antroute.engine.fluid.transport import destroy_cargo
 from antroute.jit import inline, lean
 
 CONTROL_MEMORY = 0.5  # seconds over which the rate of messages is smoothed
 CONTROL_GRAIN = 5e-4  # of a link's capacity: a smaller change in that rate is ignored
-MISPLACED = 2e-4  # of a step's traffic: with more than this off plan, the step is solved again
-MOST_ATTEMPTS = 8
 STEADY = 1e-10
 
 
@@ -103,7 +99,7 @@ def _begin_step(state: State, wanted: float) -> None:
     else:
         if end > supply["valid_until"]:
             renew_supply(state, start, end)
-        _solve(state, end - start)
+        _take_step(state, end - start)
     step["end"] = end
     kept = math.exp((start - end) / CONTROL_MEMORY)
     for port in state.ports:
@@ -134,20 +130,10 @@ def _control_moved(state: State) -> bool:
 
 
 @inline
-def _solve(state: State, seconds: float) -> None:
-    """Find what each arc is offered, which depends on what the others pass on."""
+def _take_step(state: State, seconds: float) -> None:
     step = state.step[0]
     _control_moved(state)
-    for arc in range(len(state.ports)):
-        plan_arc(state, arc, seconds)
-    for attempt in range(MOST_ATTEMPTS):
-        transport(state, seconds)
-        misplaced = 0.0
-        for arc in range(len(state.ports)):
-            misplaced += _revise(state, arc, seconds, 1.0 if attempt < 3 else 0.5)
-        if misplaced <= MISPLACED * (state.fates[BORN, BITS] + state.fates[DELIVERED, BITS]) / 2:
-            break
-
+    solve(state, seconds)
     _set_tally_rates(state, seconds)
     step["steady"] = _same_fates(state, seconds)
     for port in state.ports:
@@ -161,32 +147,6 @@ def _solve(state: State, seconds: float) -> None:
                 state.steady_routes[row, arc] = state.routes[state.ends[row], arc]
         for meter in state.meters.rate:
             meter["busy_until"] = 1.0
-
-
-@inline
-def _revise(state: State, arc: int, seconds: float, trust: float) -> float:
-    """Meter what an arc was offered, and plan for that. Returns the bits that this would move."""
-    port, offered, meter = state.ports[arc], state.offered[arc], state.meters.rate[arc]
-    admitted, through, released = port["admitted"], port["through"], port["released"]
-    bits, up = offered[BITS], state.links[arc]["up"]
-    port["rate"] += trust * (bits / seconds - port["rate"])
-    if offered[PACKETS] > 1e-12:
-        port["size"] = bits / offered[PACKETS]
-        port["scatter"] = offered[SQUARES] / bits / port["size"] - 1
-        port["regularity"] = min(offered[PACING] * seconds / bits / bits, 1.0)
-    plan_arc(state, arc, seconds)
-
-    meter["accepted"] = bits * admitted / seconds
-    meter["refused"] = bits * (1 - admitted) / seconds * up
-    meter["packets"] = offered[PACKETS] * admitted / seconds
-    meter["waited"] = meter["packets"] * (port["sojourn"] - state.links[arc]["delay"])
-    backlog = port["busy"] * (port["wait"] + port["quantum"])
-    until = state.step[0]["start"] + seconds + (backlog if port["busy"] > 1e-9 else 0.0)
-    meter["busy_until"] = (until - state.meters.at_start[arc]["busy_until"]) / seconds
-
-    passed = abs(port["admitted"] * port["through"] - admitted * through)
-    late = abs(port["released"] - released) * port["held"]
-    return bits * max(abs(port["admitted"] - admitted), passed) + late
 
 
 @inline

@@ -32,7 +32,7 @@ MOST_LAPS = 32
 
 @lean
 def transport(state: State, seconds: float) -> None:
-    """Fill the other side of `cargo`, `offered`, `fates` and each port's `will_hold`."""
+    """Fill the other side of `cargo`, `offered`, `born_at`, `fates` and each port's `will_hold`."""
     for fate in range(FATES):
         _clear(state.fates[fate])
     for arc in range(len(state.ports)):
@@ -40,6 +40,8 @@ def transport(state: State, seconds: float) -> None:
         port["will_hold"] = port["held"] * (1 - port["released"])
         for part in range(MAKEUP):
             state.offered[arc, part] = 0.0
+    for router in range(len(state.born_at)):
+        state.born_at[router] = 0.0
     for row in range(len(state.ends)):
         _sort_routers(state, row)
         _release(state, row)
@@ -119,6 +121,7 @@ def _originate(state: State, row: int, seconds: float) -> None:
         parcel[FEWEST_HOPS] = parcel[PACKETS] * state.fewest_hops[row, router]
         _move(parcel, 1.0, state.waiting[router])
         state.pending[router] += parcel[PACKETS]
+        state.born_at[router] += parcel[BITS]
         state.fates[BORN, BITS] += parcel[BITS]
         state.fates[BORN, PACKETS] += parcel[PACKETS]
         state.fates[BORN, COUNTED] += parcel[COUNTED]
