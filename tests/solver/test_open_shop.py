@@ -7,6 +7,7 @@ import pytest
 from antroute import InputError, solve
 from antroute.cli import main
 from antroute.solver.problems.open_shop import load
+from antroute.solver.problems.open_shop.beam import _mirror
 from antroute.solver.problems.open_shop.improve import reinsert
 from antroute.streams import stream
 
@@ -63,6 +64,13 @@ def test_with_two_jobs_or_machines_the_lower_bound_is_met(shape):
 
 def test_a_shop_without_work_takes_no_time():
     assert solve(np.zeros((2, 3)), "open-shop").cost == 0
+
+
+def test_mirrored_trails_stand_for_the_reversed_schedule():
+    shop = load(np.random.default_rng(4).integers(1, 99, (4, 3)))
+    starts = np.random.default_rng(5).permutation(12).astype(float)
+    forward, backward = shop.components(starts), shop.components(-starts)
+    assert sorted(_mirror(shop._shop)[forward]) == backward.tolist()
 
 
 def test_local_search_never_lengthens_a_schedule():

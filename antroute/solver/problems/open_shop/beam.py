@@ -18,6 +18,7 @@ from antroute.streams import uniform
 
 WAITING = -1.0  # in place of a start time
 BROOD = 3  # children of each member of a full beam
+MOST_GUIDED = 0.7  # of a sweep's steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +50,18 @@ class Options(Record):
     weights: np.ndarray
 
 
+@dataclass(frozen=True, eq=False)
+class Guide(Record):
+    """The trails as one sweep reads them. Sweeping backward, it reads "before" as "after"."""
+
+    components: np.ndarray  # the trail that stands in each place
+    trails: np.ndarray  # by place
+    pulls: np.ndarray  # by place: trail^α
+    steps: int  # at the start, in which the beam keeps to the strong trails
+
+
 def sweep(ant: Ant, shop: Shop, width: int) -> np.ndarray:
-    """The start times of the best schedule that a beam of this width ends with."""
+    """The operations that take time, in the order of the best schedule that the beam ends with."""
     size, rows = len(shop.times), BROOD * width if width > 1 else 1
     pools = [
         Pool(
@@ -61,9 +72,20 @@ def sweep(ant: Ant, shop: Shop, width: int) -> np.ndarray:
         for _ in range(2)
     ]
     options = Options(np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size))
-    steps = int(np.count_nonzero(shop.times))
-    row = _sweep(ant, shop, pools[0], pools[1], options, ant.trails**ant.alpha, width, steps)
-    return pools[steps % 2].starts[row].copy()
+    real, backward = np.flatnonzero(shop.times), uniform(ant.stream) < 0.5
+    components = _mirror(shop) if backward else np.arange(len(ant.trails))
+    trails, guided = ant.trails[components], int(uniform(ant.stream) * MOST_GUIDED * len(real))
+    guide = Guide(components, trails, trails**ant.alpha, guided)
+    row = _sweep(ant, shop, pools[0], pools[1], options, guide, width, len(real))
+    order = real[np.argsort(pools[len(real) % 2].starts[row, real], kind="stable")]
+    return order[::-1].copy() if backward else order
+
+
+def _mirror(shop: Shop) -> np.ndarray:
+    """For each trail, the one that orders the same two operations the other way."""
+    table = np.arange(len(shop.times) * len(shop.salts)).reshape(shop.jobs, shop.machines, -1)
+    within_job, within_machine = np.split(table, [shop.machines], axis=2)
+    return np.concatenate([within_job.swapaxes(1, 2), within_machine.swapaxes(0, 2)], 2).ravel()
 
 
 @kernel
@@ -73,7 +95,7 @@ def _sweep(
     parents: Pool,
     children: Pool,
     options: Options,
-    pull: np.ndarray,
+    guide: Guide,
     width: int,
     steps: int,
 ) -> int:
@@ -81,10 +103,12 @@ def _sweep(
     haste = uniform(ant.stream) * min(1.0, len(shop.times) / 200) ** 2
     beam, members = np.zeros(width, np.int64), 1
     _begin(shop, parents)
-    for _ in range(steps):
+    for step in range(steps):
         born = 0
         for parent in beam[:members]:
-            count = _offer(ant, shop, parents, parent, options, pull, uniform(ant.stream) < haste)
+            count = _offer(ant, shop, parents, parent, options, guide, uniform(ant.stream) < haste)
+            if step < guide.steps:
+                count = _keep_strong(ant, options, count)
             for _ in range(len(children.ranks) // members):
                 at = max(decide(ant, options.components[:count], options.weights[:count]), 0)
                 _extend(shop, parents, parent, options.operations[at], children, born)
@@ -116,7 +140,7 @@ def _begin(shop: Shop, pool: Pool) -> None:
 
 @lean
 def _offer(
-    ant: Ant, shop: Shop, pool: Pool, row: int, options: Options, pull: np.ndarray, hasty: bool
+    ant: Ant, shop: Shop, pool: Pool, row: int, options: Options, guide: Guide, hasty: bool
 ) -> int:
     """List the operations that could start before any could end; if `hasty`, only the soonest."""
     machines, starts, ready = shop.machines, pool.starts[row], pool.ready[row]
@@ -133,9 +157,10 @@ def _offer(
             operation = job * machines + machine
             if ready[machine] < horizon and starts[operation] == WAITING:
                 delay = (max(ready[machine], ready[machines + job]) - soonest) / shop.unit
-                weakest = _weakest(shop, starts, pull, job, machine)
-                options.operations[count], options.components[count] = operation, weakest
-                options.weights[count] = attraction(pull[weakest], 1 / (1 + delay), 1.0, ant.beta)
+                place = _weakest(shop, starts, guide.trails, job, machine)
+                weight = attraction(guide.pulls[place], 1 / (1 + delay), 1.0, ant.beta)
+                options.operations[count], options.weights[count] = operation, weight
+                options.components[count] = guide.components[place]
                 count += 1
     return count
 
@@ -154,20 +179,32 @@ def _first_end(shop: Shop, starts: np.ndarray, ready: np.ndarray) -> float:
 
 
 @inline
-def _weakest(shop: Shop, starts: np.ndarray, pull: np.ndarray, job: int, machine: int) -> int:
+def _weakest(shop: Shop, starts: np.ndarray, trails: np.ndarray, job: int, machine: int) -> int:
     """An operation's weakest trail against a waiting rival. With no rival, its trail on itself."""
     machines = shop.machines
     first = (job * machines + machine) * (machines + shop.jobs)
     weakest, least = first + machine, math.inf
     for other in range(machines):
         rival = (starts[job * machines + other] == WAITING) & (other != machine)
-        if rival & (pull[first + other] < least):
-            weakest, least = first + other, pull[first + other]
+        if rival & (trails[first + other] < least):
+            weakest, least = first + other, trails[first + other]
     for other in range(shop.jobs):
         rival = (starts[other * machines + machine] == WAITING) & (other != job)
-        if rival & (pull[first + machines + other] < least):
-            weakest, least = first + machines + other, pull[first + machines + other]
+        if rival & (trails[first + machines + other] < least):
+            weakest, least = first + machines + other, trails[first + machines + other]
     return weakest
+
+
+@lean
+def _keep_strong(ant: Ant, options: Options, count: int) -> int:
+    """Keep the options whose trail is at least a third of the strongest."""
+    kept, strongest = 0, 0.0
+    for component in options.components[:count]:
+        strongest = max(strongest, ant.trails[component])
+    for at in range(count):
+        if ant.trails[options.components[at]] >= strongest / 3:
+            kept = _keep(options, at, kept)
+    return kept
 
 
 @lean
@@ -177,10 +214,15 @@ def _keep_rivals(shop: Shop, options: Options, count: int, chosen: int) -> int:
     for at in range(count):
         other = options.operations[at]
         if (other // machines == chosen // machines) != (other % machines == chosen % machines):
-            options.operations[kept], options.components[kept] = other, options.components[at]
-            options.weights[kept] = options.weights[at]
-            kept += 1
+            kept = _keep(options, at, kept)
     return kept
+
+
+@inline
+def _keep(options: Options, at: int, kept: int) -> int:
+    options.operations[kept] = options.operations[at]
+    options.components[kept], options.weights[kept] = options.components[at], options.weights[at]
+    return kept + 1
 
 
 @lean

@@ -31,15 +31,14 @@ class OpenShop(Problem):
 
     def defaults(self, algorithm: str) -> dict[str, Any]:
         own = {"ants": 1, "evaporation": 0.3} if algorithm == self.algorithm else {}
-        return {"beta": 4.0} | own
+        return {"alpha": 0.2, "beta": 4.0} | own
 
     def build(self, colony: Colony) -> list[Solution]:
         # A beam's decisions belong to many schedules, so its score is no gradient.
-        solutions = super().build(colony)
-        return solutions if self.width == 1 else [each._replace(ant=-1) for each in solutions]
+        return [solution._replace(ant=-1) for solution in super().build(colony)]
 
     def construct(self, ant: Ant) -> np.ndarray:
-        return sweep(ant, self._shop, self.width)
+        return reinsert(self._shop, sweep(ant, self._shop, self.width), 0, ant.stream)
 
     def improve(self, value: np.ndarray, ant: Ant) -> np.ndarray:
         if self.cost(value) <= self.bound:

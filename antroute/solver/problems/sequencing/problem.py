@@ -31,7 +31,7 @@ class Jobs:
 class Sequencing(Problem):
     """The answer lists the jobs in order. Each starts as early as it can."""
 
-    patience = 500
+    algorithm, patience = "hyper-cube", 1000
 
     def __init__(self, jobs: Jobs, makespan: bool = False, propagation: bool = True) -> None:
         self.name, self.jobs, self.shape = jobs.name, jobs, jobs.setups.shape
@@ -66,7 +66,7 @@ class Sequencing(Problem):
         return bool(fits and narrow(machine, self._root, machine.by_deadline, 0, stale))
 
     def defaults(self, algorithm: str) -> dict[str, Any]:
-        own = {"ants": 10, "evaporation": 0.1} if algorithm == "max-min" else {}
+        own = {"ants": 10} if algorithm == self.algorithm else {}
         return {"beta": 3.0} | own
 
     def plan(self, search: Search) -> None:
