@@ -133,7 +133,8 @@ class _Team:
         start, before = time.monotonic(), 0.0
         while not self._await_end(TRIAL):
             now, done = time.monotonic(), self._done()
-            if self._compiling.since(start):
+            # The first stretch of a task is mostly loading, and says little about its pace.
+            if self._compiling.since(start) or (done and not before and not asked):
                 start, before = now, done
                 continue
             task_seconds = (now - start) / ((done - before) or 1)
