@@ -93,7 +93,8 @@ def difference_table(result: Comparison, reference: str | None = None) -> Table:
 
 def incident_tables(result: Comparison) -> list[Table]:
     """A table for each event."""
-    tables, counts = [], Counter(run.protocol for run in result.runs)
+    tables: list[Table] = []
+    counts = Counter(run.protocol for run in result.runs)
     for episode, by_protocol in zip(result.episodes, result.incident_summary(), strict=True):
         optimum = episode.optimal_delay
         rows = [
