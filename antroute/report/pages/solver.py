@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -12,6 +14,7 @@ from antroute.report import markup
 from antroute.report.markup import Page, folded, gallery, section, table, tag
 from antroute.report.solver import pictures as draw
 from antroute.solver.api import SolveResult
+from antroute.solver.settings import Settings
 from antroute.study.statistics import estimate
 from antroute.study.tables import Table
 
@@ -22,6 +25,7 @@ STORED = "result.json"
 CAPTIONS = {
     "solution": "The best solution found.",
     "convergence": "The best cost so far against time, for every run.",
+    "evaporation": "Recovery after each change of the problem, and offline performance.",
     "trails": "The best run’s trails, as its search left them.",
 }
 
@@ -89,20 +93,35 @@ def _finding(runs: list[Record]) -> str:
 
 
 def _table(runs: list[Record]) -> Table:
-    rows = []
+    """A row for the runs that differ only in seed."""
+    settings = [field.name for field in fields(Settings)]
+    groups: dict[str, list[Record]] = {}
     for algorithm in dict.fromkeys(run["algorithm"] for run in runs):
-        own = [run for run in runs if run["algorithm"] == algorithm]
-        costs = [run["cost"] for run in own if run["cost"] is not None]
-        cost = estimate(costs)
-        solved = f"{len(costs)} of {len(own)} solved" if len(costs) < len(own) else f"{len(own)}"
-        mean = _text(cost.mean) + (f" ± {cost.half_width:,.3g}" if cost.half_width else "")
+        alike = [run for run in runs if run["algorithm"] == algorithm]
+        varied = [k for k in settings if k != "seed" and len({run[k] for run in alike}) > 1]
+        for run in alike:
+            label = ", ".join([algorithm, *(f"{key} {run[key]}" for key in varied)])
+            groups.setdefault(label, []).append(run)
+    own = [key for key, value in _best(runs).items() if isinstance(value, float)]
+    details = [key for key in own if key not in ("cost", "seconds", *settings)]
+    rows = []
+    for label, group in groups.items():
+        costs = [run["cost"] for run in group if run["cost"] is not None]
+        solved = f"{len(costs)} solved of " * (len(costs) < len(group)) + str(len(group))
         best, worst = (_text(pick(costs, default=None)) for pick in (min, max))
-        built, seconds = (
-            estimate(run[key] for run in own).mean for key in ("solutions", "seconds")
-        )
-        rows.append([algorithm, solved, best, mean, worst, f"{built:,.0f}", f"{seconds:.2f}"])
-    header = ["algorithm", "runs", "best", "mean", "worst", "solutions", "seconds"]
+        means = (_mean([run.get(key) for run in group]) for key in details)
+        built, seconds = (fmean(run[key] for run in group) for key in ("solutions", "seconds"))
+        effort = f"{built:,.0f}", f"{seconds:.2f}"
+        rows.append([label, solved, best, _mean(costs), worst, *means, *effort])
+    titles = (key.replace("_", " ") for key in details)
+    header = ["algorithm", "runs", "best", "mean", "worst", *titles, "solutions", "seconds"]
     return Table("Costs", header, rows, ["± half the 95% interval."] * (len(runs) > len(rows)))
+
+
+def _mean(values: list[float | None]) -> str:
+    value = estimate(values)
+    half = f" ± {float(f'{value.half_width:.2g}'):,.10g}" if value.half_width else ""
+    return _text(value.mean and float(f"{value.mean:.7g}")) + half
 
 
 def _text(value: Any) -> str:
