@@ -18,6 +18,7 @@ _HOMES = {
     "load": "study.archive",
     "run": "study.batch",
     "sweep": "study.batch",
+    "failures": "study.failures.analysis",
     "load_scenario": "study.scenario",
     "reproduce_paper": "study.paper",
     "Problem": "solver.problem",

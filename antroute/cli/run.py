@@ -14,11 +14,12 @@ RESULTS = Path("results")
 MOST_INCIDENTS_SHOWN = 10
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
+def configure(parser: argparse.ArgumentParser, *, seeds: bool = True) -> None:
     add = parser.add_argument
     add("scenario", help="a TOML file, or the name of a ready scenario, such as geant")
     add("--protocol", action="append", metavar="A,B", help="only these labels or protocols")
-    add("--seeds", type=int, metavar="N", help="replications: seeds 1 to N")
+    if seeds:
+        add("--seeds", type=int, metavar="N", help="replications: seeds 1 to N")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="as network.buffer=50")
     add("--jobs", type=int, metavar="N", help="processes (by default one for each core)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
@@ -53,7 +54,7 @@ def arguments(options: argparse.Namespace, *, resume: bool) -> dict[str, Any]:
     pairs = (key_and_value("--set", text) for text in options.set)
     return {
         "protocols": options.protocol and [label for label in labels if label],
-        "seeds": options.seeds,
+        **({"seeds": options.seeds} if "seeds" in options else {}),
         "settings": {key: parse_value(value) for key, value in pairs},
         "jobs": options.jobs,
         "scheduler": options.scheduler,

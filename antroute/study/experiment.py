@@ -100,6 +100,10 @@ class Experiment:
         mean_hops = (demand * hops).sum() / max(demand.sum(), 1e-300)
         return self._typical_traffic.packets(0, duration) * max(mean_hops, 1)
 
+    @property
+    def hop_limit(self) -> int:
+        return self.scenario.network.hop_limit or max(64, 2 * int(self._fewest_hops.max()))
+
     def warning(self, runs: int) -> str | None:
         """What to say before starting this many runs, if they will take long."""
         seconds = runs * self.expected_hops / USUAL_HOPS_PER_SECOND
@@ -130,7 +134,7 @@ class Experiment:
             engine=links.engine,
             buffer=links.buffer,
             router_buffer=8 * (links.router_buffer or math.inf),
-            hop_limit=links.hop_limit or max(64, 2 * int(self._fewest_hops.max())),
+            hop_limit=self.hop_limit,
             ttl=links.ttl or math.inf,
             detection=links.detection,
             resolution=scenario.resolution or _resolution(scenario.duration),

@@ -34,11 +34,13 @@ def load_scenario(
     source: ScenarioLike,
     settings: Mapping[str, Any] | None = None,
     protocols: Iterable[str] | None = None,
+    defaults: Mapping[str, Any] | None = None,
 ) -> Scenario:
     """Validate a scenario given as a file, a ready scenario's name, or a dictionary.
 
     `settings` replaces values by dotted key, such as `{"network.buffer": 50}`. `protocols`
     picks among the scenario's labels; any other built-in name runs with its defaults.
+    `defaults` stands in for top-level keys that the scenario leaves out.
     """
     if isinstance(source, Scenario):
         where, table = source.origin, _copied(source)
@@ -49,6 +51,7 @@ def load_scenario(
         with located(where):
             table = {"name": file.stem, "base": file.parent} | _lower_keys(_read(file))
     with located(where):
+        table = _copied(dict(defaults or {})) | table
         base = Path(str(table.get("base", "")))
         table |= {key: listed(table[key]) for key in ("traffic", "events") if key in table}
         table["protocols"] = protocol_tables(table.get("protocols", DEFAULT_PROTOCOLS))

@@ -44,6 +44,11 @@ class Workload:
         """A typical matrix at the present scale."""
         return np.mean(self._scaled(np.random.default_rng(0)), axis=0)
 
+    def intervals(self) -> list[tuple[float, float, np.ndarray]]:
+        """The start, stop and typical matrix of each interval, at the present scale."""
+        matrices = self._scaled(np.random.default_rng(0))
+        return [(*span, matrix) for span, matrix in zip(self._spans, matrices, strict=True)]
+
     def scale_to_load(self, peak_utilisation: Callable[[np.ndarray], float]) -> None:
         """Make the busiest interval's least peak utilisation equal to `load`."""
         if self.settings.load:

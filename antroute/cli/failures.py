@@ -1,0 +1,50 @@
+"""Fail each link in turn, and rank the failures by the traffic cut off or lost."""
+
+import argparse
+from typing import Any
+
+from antroute import report
+from antroute.cli import run
+from antroute.errors import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    run.configure(parser, seeds=False)
+    add = parser.add_argument_group("cases").add_argument
+    add("--nodes", action="store_true", help="also fail each router")
+    add("--groups", action="store_true", help="also fail each of the scenario's [groups]")
+    add("--no-links", action="store_true", help="leave out the single links")
+    add("--depth", type=int, default=1, metavar="N", help="2 adds every pair of failures")
+    add("--no-optimum", action="store_true", help="leave out the best possible routing")
+    add("--top", type=int, default=20, metavar="N", help="how many cases to print (20)")
+
+
+def execute(options: argparse.Namespace) -> dict[str, Any]:
+    from antroute.cli.terminal import note, progress, say, show
+    from antroute.study.failures.analysis import failures
+    from antroute.study.failures.ranking import ranking_table
+
+    if options.top < 1:
+        raise InputError(f"--top {options.top}: give how many cases to print, 1 or more")
+    with progress("Trying failures") as update:
+        result = failures(
+            options.scenario,
+            links=not options.no_links,
+            nodes=options.nodes,
+            groups=options.groups,
+            depth=options.depth,
+            optimum=not options.no_optimum,
+            progress=update,
+            **run.arguments(options, resume=True),
+        )
+    if not options.json:
+        show(ranking_table(result, options.top))
+        for assumption in result.assumptions:
+            say(f"Assumed: {assumption}")
+    if result.folder and not options.no_plots:
+        from antroute.report.failures import failure_figure
+        from antroute.report.style import png
+
+        report.write(result.folder / "failures.png", png(failure_figure(result)))
+    note(f"Saved in {result.folder}")
+    return result.to_dict()

@@ -1,0 +1,75 @@
+"""The picture of a failure analysis: where failures hurt, and how much routing could help."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from antroute.report import style
+from antroute.report.maps import draw_network, layout
+from antroute.study.failures.results import Case, FailureAnalysis
+from antroute.study.tables import BEST
+
+MOST_CASES = 20
+
+
+def failure_figure(result: FailureAnalysis) -> Figure:
+    """A map of the harm that each link's failure does, beside the worst cases' peak loads."""
+    with style.figure(12, 5.6) as picture:
+        left, right = picture.subplots(1, 2, width_ratios=(3, 2))
+        _map(left, result)
+        _peaks(right, result)
+    return picture
+
+
+def _map(axes: Axes, result: FailureAnalysis) -> None:
+    """Each link shows the simplest case that fails it, and the worst among equals."""
+    network, harmful = result.network, result.cases[0].harm_bps > result.intact.harm_bps
+    values, cutting = np.full(network.arcs, np.nan), np.zeros(network.arcs, bool)
+    for case in sorted(result.cases, key=_complexity)[::-1]:
+        down = ~case.failure.working(network)
+        values[down] = case.harm_bps / result.demand_bps if harmful else case.worst_peak_utilisation
+        cutting[down] = case.disconnected_bps > result.intact.disconnected_bps
+    places = layout(network)
+    limits = np.nanmin(values), np.nanmax(values)
+    lines = draw_network(
+        axes,
+        network,
+        values,
+        limits=limits if limits[1] > limits[0] else None,
+        marked=np.flatnonzero(cutting),
+        places=places,
+    )
+    bar = axes.figure.colorbar(lines, ax=axes, location="bottom", shrink=0.6, aspect=35, pad=0.01)
+    style.in_units(bar.ax.xaxis, "%")
+    what = "Traffic cut off or lost" if harmful else "Peak load"
+    under = result.protocols[0] if len(result.protocols) == 1 else "the worst protocol"
+    axes.set_title(f"{what} when each link fails, under {style.short(under)}")
+    if cutting.any():
+        bar.set_label("Dotted: the failure cuts traffic off")
+
+
+def _complexity(case: Case) -> tuple[int, int]:
+    return len(case.failure.names), len(case.failure.links)
+
+
+def _peaks(axes: Axes, result: FailureAnalysis) -> None:
+    cases = [result.intact, *result.cases[:MOST_CASES]]
+    rows, entries = np.arange(len(cases)), {}
+    offsets = (np.arange(len(result.protocols)) + 0.5) / len(result.protocols) / 2 - 0.25
+    for (label, colour), offset in zip(
+        style.colours(result.protocols).items(), offsets, strict=True
+    ):
+        peaks = [case.outcomes[label].peak_utilisation for case in cases]
+        (entries[label],) = axes.plot(peaks, rows + offset, "o", color=colour, markersize=5)
+    if result.intact.optimal_peak_utilisation is not None:
+        best = np.array([case.optimal_peak_utilisation for case in cases], float)
+        (entries[BEST],) = axes.plot(best, rows, "|", color=style.INK, markersize=11, mew=1.6)
+    axes.axvline(1, **style.BOUND)
+    names = [style.short(case.name, 44) for case in cases]
+    axes.set_yticks(rows, names, size=7.5)
+    axes.set_ylim(len(cases) - 0.5, -0.5)
+    axes.set_xlim(left=0)
+    axes.grid(axis="y")
+    style.in_units(axes.xaxis, "%")
+    axes.set_title("Peak load in the most harmful cases")
+    style.legend(axes.figure, entries)

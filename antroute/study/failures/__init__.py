@@ -1,0 +1,1 @@
+"""Failure analysis: every failure in turn, and what each protocol makes of it."""

@@ -1,0 +1,97 @@
+"""A scenario as a failure analysis reads it: one network, one steady matrix, and no events."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from antroute.engine.setup import Setup
+from antroute.network.traffic import Packets, poisson
+from antroute.study.experiment import Experiment
+from antroute.study.failures.judges import LEAD, MOST_WINDOWS, WINDOW
+from antroute.study.scenario import ScenarioLike, load_scenario
+from antroute.study.schema import MAX_DURATION, Scenario
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    experiment: Experiment
+    demand: np.ndarray
+    setup: Setup  # with that demand as Poisson traffic, long enough for any protocol to settle
+    assumptions: list[str]
+
+
+def read_inputs(
+    source: ScenarioLike, settings: Mapping[str, Any] | None, protocols: Iterable[str] | None
+) -> Inputs:
+    """A scenario needs only its network. The rest defaults to its own demands and weights."""
+    labels = protocols if protocols is None or isinstance(protocols, str) else list(protocols)
+
+    def load(metric: str) -> Scenario:
+        defaults = {
+            "duration": MAX_DURATION,
+            "traffic": {"matrix": "topology"},
+            "protocols": {"ospf": {"metric": metric}},
+        }
+        return load_scenario(
+            source, {**(settings or {}), "network.engine": "fluid"}, labels, defaults
+        )
+
+    experiment, assumptions = Experiment(load("hops")), []
+    if _metric(weighted := load("weight")) != _metric(experiment.scenario):
+        if (experiment.network.weight > 0).all():
+            experiment = Experiment(weighted)
+        metric = _metric(experiment.scenario)
+        assumptions.append(f'No protocol is listed, so OSPF routes by metric = "{metric}".')
+    demand, time = _busiest_demand(experiment)
+    if time is not None:
+        assumptions.append(f"Traffic varies, so the greatest is used, from {time:,.10g} s.")
+    if ignored := _without_bearing(experiment):
+        assumptions.append(f"These play no part in a failure analysis: {', '.join(ignored)}.")
+    return Inputs(experiment, demand, _setup(experiment, demand), assumptions)
+
+
+def _metric(scenario: Scenario) -> Any:
+    return scenario.protocols.get("ospf", {}).get("metric")
+
+
+def _busiest_demand(experiment: Experiment) -> tuple[np.ndarray, float | None]:
+    """The matrix with the most traffic, and when it begins if there are several."""
+    intervals = [interval for part in experiment.workloads for interval in part.intervals()]
+    starts, stops, totals = np.array([(*span, matrix.sum()) for *span, matrix in intervals]).T
+    times = np.unique(starts).tolist()
+    time = max(times, key=lambda time: totals[(starts <= time) & (time < stops)].sum())
+    demand = np.sum([matrix for start, stop, matrix in intervals if start <= time < stop], axis=0)
+    return demand, time if len(times) > 1 else None
+
+
+def _without_bearing(experiment: Experiment) -> list[str]:
+    scenario = experiment.scenario
+    given = {
+        "the scenario's events": scenario.events,
+        "network.ttl": scenario.network.ttl,
+        "network.router_buffer": scenario.network.router_buffer,
+        "arrivals other than Poisson": any(own.arrivals != "poisson" for own in scenario.traffic),
+        "fixed packet sizes": any(own.sizes == "fixed" for own in scenario.traffic),
+        "traffic.spread": any(own.spread for own in scenario.traffic),
+        'split = "flow"': any(own.split == "flow" for _, own in experiment.protocols.values()),
+    }
+    return [name for name, value in given.items() if value]
+
+
+def _setup(experiment: Experiment, demand: np.ndarray) -> Setup:
+    scenario = experiment.scenario
+    lead = max(scenario.warmup, LEAD)
+    duration = lead + MOST_WINDOWS * WINDOW
+    return Setup(
+        experiment.network,
+        poisson(demand, 0.0, duration, Packets(8 * scenario.traffic[0].packet_size)),
+        duration,
+        warmup=lead,
+        seed=scenario.seeds[0],
+        engine="fluid",
+        buffer=scenario.network.buffer,
+        hop_limit=experiment.hop_limit,
+        detection=scenario.network.detection,
+    )
