@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -40,16 +41,27 @@ class Colony:
         self.rule = rule(self)
         self.rule.reset()
         self.scores = np.zeros((settings.ants, self.flat.size if rule.scored else 0))
-        self.streams = np.array([stream(settings.seed, serial, k) for k in range(settings.ants)])
         wear = 0.0 if settings.frozen else rule.wear
-        habits = settings.alpha, settings.beta, settings.greed, wear, self.rule.initial()
-        self.ants = [
-            Ant(k, self.flat, self.streams[k], *map(float, habits), self.scores[k])  # type: ignore
-            for k in range(settings.ants)
-        ]
+        self._habits = [settings.alpha, settings.beta, settings.greed, wear, self.rule.initial()]
+        self._serial = serial
+        self._hatched: dict[int, Ant] = {}
         # Ants that wear the trails down affect each other, so they must walk in turn.
         self.threads = settings.threads if helpers and not wear else 1
         self._helpers = helpers
+
+    @cached_property
+    def ants(self) -> list[Ant]:
+        return [self.ant(number) for number in range(self.settings.ants)]
+
+    def ant(self, number: int) -> Ant:
+        """One of the ants. Each is made when first asked for."""
+        if number not in self._hatched:
+            own = stream(self.settings.seed, self._serial, number)
+            alpha, beta, greed, wear, rest = map(float, self._habits)
+            self._hatched[number] = Ant(
+                number, self.flat, own, alpha, beta, greed, wear, rest, self.scores[number]
+            )
+        return self._hatched[number]
 
     def step(self) -> list[Solution]:
         """Run one iteration. Returns its solutions, best first."""

@@ -23,7 +23,7 @@ from antroute.streams import exponential, uniform
 _STRIDE, _DEPTH = 3, 40  # local search: edges in a step, and in a chain
 _THOROUGH = 4, 25  # the same, for a new source
 _SLACK = 0.3  # the mean loss that the source puts up with, in typical edges
-_PATIENCE = 0.3  # ants for each node that may fail to improve a source before it is replaced
+_PATIENCE = 0.5  # ants for each node that may fail to improve a source before it is replaced
 
 
 class Focused(Rule):
@@ -52,6 +52,7 @@ class FocusedSalesman(Salesman):
             first = self.graph.nodes(self.start)
         lay_out(self._source, first.astype(np.int32))
         copy(self._source, self._best)
+        search.offer(self._solution(self._best))
         self._resting: list[tuple[Forager, int]] = []  # with the iteration that each is fit for
         self._lowest, self._idle = math.inf, 0  # the source's record, and ants since it was set
 
@@ -88,7 +89,7 @@ class FocusedSalesman(Salesman):
 
     def _send_ants(self, colony: Colony) -> None:
         """All ants start from the same source, which then takes their changes in a fixed order."""
-        ants, depth = colony.ants, _DEPTH * colony.settings.local_search
+        ants, depth = colony.settings.ants, _DEPTH * colony.settings.local_search
 
         def squad(first: int) -> list[np.ndarray]:
             if colony.expired():
@@ -96,21 +97,21 @@ class FocusedSalesman(Salesman):
             work, fit_for = self._forager()
             if fit_for != colony.iteration:
                 copy(self._source, work.tour)
-            count = min(SQUAD, len(ants) - first)
-            forage(work, ants[first], count, _STRIDE, depth)
+            count = min(SQUAD, ants - first)
+            forage(work, colony.ant(first), count, _STRIDE, depth)
             stops = work.stops[:count].tolist()
             changes = work.changes[: stops[-1]].copy()
             self._resting.append((work, colony.iteration))
             return [changes[a:b] for a, b in zip([0, *stops], stops, strict=False)]
 
-        for changes in colony.map(squad, range(0, len(ants), SQUAD)):
+        for changes in colony.map(squad, range(0, ants, SQUAD)):
             colony.built += len(changes)
             for change in filter(len, changes):
                 # Taking slightly worse changes lets the source drift out of a local optimum.
                 adopt(
                     self._source, change, _SLACK * self.graph.typical * exponential(colony.stream)
                 )
-        self._idle += len(ants)
+        self._idle += ants
 
     def _restart(self, colony: Colony) -> None:
         """Build a new source from edges drawn in proportion to their trails and heuristics."""

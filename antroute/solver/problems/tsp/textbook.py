@@ -8,6 +8,8 @@ from antroute.jit import inline, kernel
 from antroute.pheromone import attraction, faded
 from antroute.record import Record
 from antroute.solver.ant import Ant, decide
+from antroute.solver.colony import Colony
+from antroute.solver.problem import Solution
 from antroute.solver.problems.tsp.casts import signed, unsigned
 from antroute.solver.problems.tsp.improve import NOTHING_SETTLED, improve
 from antroute.solver.problems.tsp.metric import Metric, between, distance, nearest
@@ -26,7 +28,8 @@ class Map(Record):
     metric: Metric
     directed: bool
     near: np.ndarray  # the cities that each city's trails lead to, nearest first
-    heuristics: np.ndarray  # of those, raised to β
+    heuristics: np.ndarray  # by component, raised to β
+    ceilings: np.ndarray  # no trail beyond a city's candidates is stronger
     forced: np.ndarray  # up to two cities that fixed edges lead to from each city, or -1
     closed: np.ndarray  # cities that only a fixed edge may enter
 
@@ -58,8 +61,13 @@ class TextbookSalesman(Salesman):
         )
         self.near, self.shape = near.astype(np.uint32), near.shape
         self.breadth = min(CANDIDATES, self.size - 1)
-        heuristics = (lengths[:, :1] / lengths) ** beta
-        self._map = Map(self.metric, self.directed, self.near, heuristics, forced, closed)
+        heuristics = (lengths[:, :1] / lengths).ravel() ** beta
+        ceilings = np.full(self.size, np.inf)
+        self._map = Map(self.metric, self.directed, self.near, heuristics, ceilings, forced, closed)
+
+    def build(self, colony: Colony) -> list[Solution]:
+        colony.trails[:, CANDIDATES:].max(axis=1, initial=0, out=self._map.ceilings)
+        return super().build(colony)
 
     def construct(self, ant: Ant) -> np.ndarray:
         return _walk(self._map, ant)
@@ -89,7 +97,8 @@ def _walk(chart: Map, ant: Ant) -> np.ndarray:
     size, width = chart.near.shape
     tour, unvisited = np.empty(size, np.uint32), np.empty(size, np.uint8)
     left, spot = np.empty(size, np.uint32), np.empty(size, np.uint32)  # open cities, and where
-    components, weights = np.empty(CANDIDATES, np.int64), np.empty(CANDIDATES)
+    options = min(CANDIDATES, width)
+    components, weights = np.empty(options, np.int64), np.empty(options)
     count = 0
     for city in range(size):
         unvisited[city], left[count], spot[city] = not chart.closed[city], city, count
@@ -104,17 +113,16 @@ def _walk(chart: Map, ant: Ant) -> np.ndarray:
         if onward == previous and onward >= 0:
             onward = chart.forced[city, 1]
         if onward < 0 and count > 0:
-            options = 0
-            for slot in range(min(CANDIDATES, width)):
-                component = unsigned(city * width + slot)
-                components[unsigned(options)] = component
-                weights[unsigned(options)] = attraction(
-                    ant.trails[component], chart.heuristics[city, slot], ant.alpha, 1.0
+            # Visited candidates stay in, at no weight: loops of one length are never mispredicted.
+            for slot in range(options):
+                components[slot] = component = unsigned(city * width + slot)
+                weight = attraction(
+                    ant.trails[component], chart.heuristics[component], ant.alpha, 1.0
                 )
-                options += unvisited[chart.near[city, slot]]
-            chosen = decide(ant, components[:options], weights[:options])
+                weights[slot] = weight * unvisited[chart.near[unsigned(city), slot]]
+            chosen = decide(ant, components, weights)
             if chosen >= 0:
-                onward = signed(chart.near[city, components[chosen] - city * width])
+                onward = signed(chart.near[city, chosen])
             else:
                 onward = _beyond(chart, ant, city, unvisited, left[:count])
             if ant.wear > 0:
@@ -128,11 +136,14 @@ def _beyond(chart: Map, ant: Ant, city: int, unvisited: np.ndarray, left: np.nda
     """With no candidate left: the strongest trail to an unvisited city, or else the nearest one."""
     width, onward, most = chart.near.shape[1], -1, 0.0
     for slot in range(CANDIDATES, width):
-        if unvisited[chart.near[city, slot]]:
-            trail = ant.trails[city * width + slot]
-            weight = attraction(trail, chart.heuristics[city, slot], ant.alpha, 1.0)
+        other, component = chart.near[unsigned(city), unsigned(slot)], unsigned(city * width + slot)
+        if unvisited[other]:
+            heuristic = chart.heuristics[component]
+            if attraction(chart.ceilings[city], heuristic, ant.alpha, 1.0) <= most:
+                break
+            weight = attraction(ant.trails[component], heuristic, ant.alpha, 1.0)
             if weight > most:
-                onward, most = signed(chart.near[city, slot]), weight
+                onward, most = signed(other), weight
     if onward < 0:
         lowest = np.inf
         for other in left:

@@ -1,0 +1,203 @@
+"""The TSP solver beside its peers. ANTROUTE_DATA names a folder that holds tsplib/.
+
+    python benchmarks/tsp.py gaps | small | peers | textbook | threads | large | dynamic
+
+Cities are shuffled, a run ends early at the known optimum, and compilation is not timed.
+"""
+
+import argparse
+import csv
+import multiprocessing
+import os
+import resource
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from antroute import solve
+from antroute.cli.terminal import say, table
+from antroute.solver.problems.tsp import Salesman, load
+from antroute.solver.problems.tsp.metric import TABLE, from_points, from_table, length, tabulate
+
+FOLDER = Path(os.environ["ANTROUTE_DATA"], "tsplib")
+with (FOLDER / "optima.csv").open() as file:
+    OPTIMA = {row["name"]: int(row["optimum"]) for row in csv.DictReader(file)}
+
+# Offline performance on kroA200 at magnitudes 0.1, 0.25, 0.5 and 0.75, by change, period and
+# algorithm: Table III of the supplement in Mavrovouniotis's ACODTSP.
+PUBLISHED = {
+    ("weights", 500, "max-min"): (29285, 30140, 30938, 31420),
+    ("weights", 500, "population"): (29712, 30552, 31064, 31240),
+    ("weights", 5000, "max-min"): (28075, 28300, 28509, 28821),
+    ("weights", 5000, "population"): (28400, 28745, 29052, 29304),
+    ("cities", 500, "max-min"): (33923, 34620, 34751, 34787),
+    ("cities", 500, "population"): (33787, 34430, 34373, 34189),
+    ("cities", 5000, "max-min"): (31186, 31635, 31621, 31654),
+    ("cities", 5000, "population"): (31416, 31887, 31855, 31782),
+}
+
+
+def shuffled(name, seed):
+    instance = load(next(FOLDER.glob(f"{name}.*tsp"))).instance
+    metric = instance.metric
+    order = np.random.default_rng(seed).permutation(metric.size)
+    if metric.kind == TABLE:
+        metric = from_table(metric.table[order][:, order])
+    else:
+        metric = from_points(metric.kind, metric.points[order])
+    return Salesman(replace(instance, metric=metric, fixed=np.argsort(order)[instance.fixed]))
+
+
+def gap(name, cost):
+    return 100 * (cost / OPTIMA[name] - 1)
+
+
+def ours(name, seed, seconds, **options):
+    """The gap, and the seconds taken from reading the file to the checked answer."""
+    solve(shuffled("berlin52", 0), iterations=3)
+    began = time.perf_counter()
+    problem = shuffled(name, seed)
+    left = seconds - (time.perf_counter() - began)
+    result = solve(problem, seed=seed, time=left, target=OPTIMA[name], **options)
+    return gap(name, result.cost), time.perf_counter() - began
+
+
+def repeated(options, work, names, *arguments, **keywords):
+    """For each instance, the results of `work` over the seeds."""
+    seeds = range(1, options.seeds + 1)
+    jobs = (delayed(work)(name, seed, *arguments, **keywords) for name in names for seed in seeds)
+    results = Parallel(options.jobs, batch_size=1)(jobs)
+    return np.reshape(results, (len(names), len(seeds), -1))
+
+
+def gaps(options):
+    names = options.names or ["pr1002", "pr2392", "usa13509"]
+    results = repeated(options, ours, names, options.time, frozen=options.frozen)
+    rows = [
+        [
+            name,
+            f"{runs[:, 0].mean():.3f}",
+            " ".join(f"{x:.3f}" for x in runs[:, 0]),
+            f"{runs[:, 1].mean():.2f}",
+        ]
+        for name, runs in zip(names, results, strict=True)
+    ]
+    table(["instance", "mean gap %", "by seed", "mean seconds"], rows)
+
+
+def small(options):
+    """Every instance of up to 500 cities, for two seconds."""
+    names = [name for name in OPTIMA if shuffled(name, 0).size <= 500]
+    results = repeated(options, ours, names, 2)
+    rows = [
+        [name, str((runs[:, 0] == 0).sum()), f"{runs[:, 0].mean():.3f}", f"{runs[:, 1].max():.2f}"]
+        for name, runs in zip(names, results, strict=True)
+    ]
+    table(["instance", "optimal runs", "mean gap %", "most seconds"], rows)
+
+
+def peer(name, seed, seconds, package):
+    """A peer's gap and seconds, not counting its table. NaN if it refuses or takes too long."""
+    metric = shuffled(name, seed).instance.metric
+    distances = tabulate(metric).astype(int).tolist()
+    module, (receiver, sender) = __import__(package), multiprocessing.Pipe()
+
+    def work():
+        if package == "fast_tsp":
+            sender.send(module.find_tour(distances, seconds))
+        else:
+            sender.send(module.DistanceMatrix(distances).solve_tsp(runs=1)[:-1])
+
+    process = multiprocessing.get_context("fork").Process(target=work)
+    began = time.perf_counter()
+    process.start()
+    sender.close()
+    try:
+        tour = receiver.recv() if receiver.poll(2 * seconds) else None
+    except EOFError:
+        tour = None
+    taken = time.perf_counter() - began
+    process.kill()
+    return gap(name, length(metric, np.array(tour))) if tour else np.nan, taken
+
+
+def peers(options):
+    """fast-tsp uses all its time. elkai has no limit: it makes one run, of twice that at most."""
+    names, rows = options.names or ["pcb442", "pr1002", "pr2392"], []
+    for package in "fast_tsp", "elkai":
+        results = repeated(options, peer, names, options.time, package)
+        for name, runs in zip(names, results, strict=True):
+            rows.append([package, name, f"{runs[:, 0].mean():.3f}", f"{runs[:, 1].mean():.2f}"])
+    table(["peer", "instance", "mean gap %", "mean seconds"], rows, labels=2)
+
+
+def textbook(options):
+    """MAX-MIN with 25 ants, 20 candidates and no local search."""
+    settings = {"algorithm": "max-min", "local_search": False}
+    solve(shuffled("berlin52", 0), iterations=3, **settings)
+    for name in options.names or ["d198", "rat783", "pr2392"]:
+        seeds = range(1, options.seeds + 1)
+        runs = [solve(shuffled(name, s), seed=s, time=options.time, **settings) for s in seeds]
+        say(f"{name}: {fmean(run.solutions / run.seconds for run in runs):,.0f} tours/s")
+
+
+def threads(_):
+    """The same work on one thread and on two: all of it, and after the first iteration."""
+    cases = (
+        ("usa13509", {"iterations": 150}),
+        ("pr2392", {"algorithm": "max-min", "iterations": 40}),
+    )
+    for name, settings in cases:
+        solve(shuffled("pr1002", 0), **settings | {"iterations": 3})
+        seconds = []
+        for count in 1, 2:
+            marks = []
+            run = solve(shuffled(name, 1), threads=count, watch=marks.append, **settings)
+            seconds.append(np.array([run.seconds, run.seconds - marks[0].seconds]))
+            say(f"{name}, {count} thread(s): cost {run.cost} in {run.seconds:.2f} s")
+        say("speed-up: {:.2f} in all, {:.2f} after set-up".format(*seconds[0] / seconds[1]))
+
+
+def large(options):
+    """100,000 random cities, beside the usual estimate of 0.7124 √n for their optimum."""
+    solve(shuffled("pr1002", 0), iterations=3)
+    result = solve(np.random.default_rng(1).random((100_000, 2)), time=options.time)
+    for seconds, *_, cost in *result.history[:2], result.history[-1]:
+        say(f"{seconds:.1f} s: {100 * (cost / 0.7124 / 100_000**0.5 - 1):.2f}% above the estimate")
+    say(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
+def dynamic(options):
+    """kroA200 over 100 changes. Name one kind of change and one period to run only those."""
+    for (change, period, algorithm), published in PUBLISHED.items():
+        if not set(options.names) <= {change, str(period), algorithm}:
+            continue
+        cells = []
+        for magnitude, theirs in zip((0.1, 0.25, 0.5, 0.75), published, strict=True):
+            case = {"change": change, "period": period, "magnitude": magnitude}
+            runs = (
+                solve(FOLDER / "kroA200.tsp", "dynamic-tsp", algorithm=algorithm, seed=seed, **case)
+                for seed in range(1, options.seeds + 1)
+            )
+            mean = fmean(run.details["offline_performance"] for run in runs)
+            cells.append(f"{mean:,.0f} ({mean / theirs - 1:+.1%})")
+        say(" | ".join([change, str(period), algorithm, *cells]))
+
+
+if __name__ == "__main__":
+    parts = {
+        part.__name__: part for part in (gaps, small, peers, textbook, threads, large, dynamic)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("names", nargs="*", help="instances, in place of the usual ones")
+    parser.add_argument("--time", type=float, default=10)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--jobs", type=int, default=1, help="single-threaded runs at once")
+    parser.add_argument("--frozen", action="store_true")
+    chosen = parser.parse_args()
+    parts[chosen.part](chosen)
