@@ -51,6 +51,8 @@ CONTENDERS: dict[str, Contender] = {
     "tabu-alone": partial(ants, trails=False),
     "gcol-tabu": partial(peer, method=2),
     "gcol-partial": partial(peer, method=3),
+    "gcol-hea-tabu": partial(peer, method=4),
+    "gcol-hea-partial": partial(peer, method=5),
 }
 
 if __name__ == "__main__":

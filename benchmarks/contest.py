@@ -41,12 +41,12 @@ def compare(contenders: dict[str, Contender], best: dict[str, int], warm_up: str
             ]
             for case, name in itertools.product(options.cases, chosen)
         }
-        print(f"{'case':14}{'best known':>11}  {'contender':14}{'gap %':>7}{'seconds':>9}  costs")
+        print(f"{'case':14}{'best known':>11}  {'contender':17}{'gap %':>7}{'seconds':>9}  costs")
         for (case, name), futures in runs.items():
             costs, seconds = zip(*(future.result() for future in futures), strict=True)
             gap = 100 * (statistics.fmean(costs) / best[case] - 1)
             print(
-                f"{case:14}{best[case]:11}  {name:14}{gap:7.2f}{statistics.fmean(seconds):9.3f} ",
+                f"{case:14}{best[case]:11}  {name:17}{gap:7.2f}{statistics.fmean(seconds):9.3f} ",
                 *(f"{cost:.0f}" for cost in costs),
                 flush=True,
             )
