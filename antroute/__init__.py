@@ -19,6 +19,7 @@ _HOMES = {
     "run": "study.batch",
     "sweep": "study.batch",
     "failures": "study.failures.analysis",
+    "evaporation": "study.evaporation",
     "load_scenario": "study.scenario",
     "reproduce_paper": "study.paper",
     "Problem": "solver.problem",

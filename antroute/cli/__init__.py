@@ -15,7 +15,7 @@ from importlib import import_module
 
 from antroute.errors import InputError
 
-COMMANDS: list[str] = ["run", "sweep", "failures", "info", "solve", "report", "paper"]
+COMMANDS = ["run", "sweep", "evaporation", "failures", "info", "solve", "report", "paper"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

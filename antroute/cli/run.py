@@ -8,7 +8,7 @@ from antroute import report
 from antroute.errors import InputError
 
 if TYPE_CHECKING:
-    from antroute.study.comparison import Comparison, Sweep
+    from antroute.study.comparison import Comparison, EvaporationStudy, Sweep
 
 RESULTS = Path("results")
 MOST_INCIDENTS_SHOWN = 10
@@ -69,7 +69,9 @@ def key_and_value(option: str, text: str) -> tuple[str, str]:
     return key, value
 
 
-def conclude(result: "Comparison | Sweep", options: argparse.Namespace) -> dict[str, Any]:
+def conclude(
+    result: "Comparison | Sweep | EvaporationStudy", options: argparse.Namespace
+) -> dict[str, Any]:
     """Say what was assumed, draw the figures, and say where everything is."""
     from antroute.cli.terminal import note, say
     from antroute.study.archive import load

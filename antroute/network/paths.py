@@ -22,9 +22,9 @@ def arc_costs(network: Network, metric: str) -> np.ndarray:
     if metric == "hops":
         return np.ones(network.arcs)
     if metric == "delay":
-        return np.maximum(network.delay, 1e-6 * network.delay.max() or 1.0)
+        return np.maximum(network.delay, 1e-7)  # so that equal-cost paths cannot loop
     if metric == "capacity":
-        return network.capacity.max() / network.capacity
+        return 1e8 / network.capacity  # OSPF's usual reference bandwidth, but not rounded
     if metric != "weight":
         raise InputError(f"there is no metric {metric!r}; {suggest(metric, METRICS)}")
     if len(lacking := np.flatnonzero(~(network.weight > 0))):

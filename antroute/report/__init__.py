@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 REPORT = "report.html"
 
 # For each class of result, the module of `pages` that has its `figures`, `page` and `brief`.
-_KINDS = {"Comparison": "comparison", "Sweep": "sweep", "SolveResult": "solver"}
+_KINDS = {
+    "Comparison": "comparison",
+    "Sweep": "sweep",
+    "EvaporationStudy": "evaporation",
+    "SolveResult": "solver",
+}
 
 
 def save(result: Any, folder: str | Path, **choices: Any) -> list[Path]:

@@ -27,6 +27,7 @@ from antroute.study.tables import BEST, COLUMNS, PATH_COLUMNS, setting
 
 # Of the first event.
 AFTER_EVENT = {
+    "delay_before_s": ("steady delay, before the event", "s"),
     "lost": ("packets lost after the event", ""),
     "recovery_s": ("recovery", "s"),
     "adaptation_s": ("adaptation", "s"),
@@ -176,7 +177,7 @@ def _estimates(points: Sequence[Comparison], label: str, metric: str) -> np.ndar
             known = point.episodes and (metric != "adaptation_s" or point.episodes[0].optimal_delay)
             records = [run.incidents[0] for run in records if known]
         value = estimate(getattr(record, metric) for record in records)
-        never = metric in AFTER_EVENT and value.n < len(records)
+        never = metric in ("recovery_s", "adaptation_s") and value.n < len(records)
         found.append((math.inf, 0) if never else (value.mean, value.half_width or 0))
     return np.array(found, float).T
 

@@ -12,17 +12,17 @@ from antroute.engine.results import Incident, Run, Trace
 from antroute.engine.setup import Episode
 from antroute.errors import InputError
 from antroute.network.model import Network
-from antroute.study.comparison import TABLES, Bounds, Comparison, Sweep
+from antroute.study.comparison import TABLES, Bounds, Comparison, EvaporationStudy, Sweep
 from antroute.study.identity import digest, plain
 from antroute.study.schema import Scenario
-from antroute.study.store import Store
+from antroute.study.store import MANIFEST, Store
 
 MOST_TRACES_HELD = 100  # with more runs, a trace is read from its file whenever it is used
 
 Record = TypeVar("Record")
 
 
-def load(folder: str | Path) -> Comparison | Sweep:
+def load(folder: str | Path) -> Comparison | Sweep | EvaporationStudy:
     """Every finished run in a folder. The scenario's own files are not needed."""
     store = Store(Path(folder).expanduser())
     if store.kind not in ("run", "sweep"):
@@ -30,7 +30,12 @@ def load(folder: str | Path) -> Comparison | Sweep:
     points = _comparisons(store)
     if not points:
         raise InputError(f"no run has finished in {folder}; repeat the command that made it")
-    return Sweep(tuple(points), store.folder) if store.kind == "sweep" else points[0]
+    if store.kind == "run":
+        return points[0]
+    sweep, inner = Sweep(tuple(points), store.folder), store.folder / EvaporationStudy.SUBFOLDER
+    if (inner / MANIFEST).exists() and (recurring := _comparisons(Store(inner))):
+        return EvaporationStudy(sweep, Sweep(tuple(recurring), inner))
+    return sweep
 
 
 def save_point(store: Store, point: Comparison, protocols: dict[str, Any], order: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from antroute.engine.results import Run
 from antroute.engine.setup import Episode
@@ -20,7 +20,14 @@ METRICS = (
     *("loss", "throughput_bps", "delay_mean_s", "delay_p50_s", "delay_p90_s", "delay_p99_s"),
     *("peak_utilisation", "overhead", "hops_mean", "stretch", "looped", "reordered"),
 )
-INCIDENT_METRICS = ("lost", "lost_unnoticed", "recovery_s", "adaptation_s", "delay_mean_s")
+INCIDENT_METRICS = (
+    "lost",
+    "lost_unnoticed",
+    "recovery_s",
+    "adaptation_s",
+    "delay_mean_s",
+    "delay_before_s",
+)
 TABLES = ("runs", "incidents", "summary", "differences")
 
 Estimates = dict[str, dict[str, Estimate]]  # by protocol and metric
@@ -204,6 +211,39 @@ class Sweep:
 
     def __repr__(self) -> str:
         return f"<Sweep of {', '.join(self.vary)} on {self[0].scenario.name}: {len(self)} points>"
+
+    def _repr_html_(self) -> str:
+        from antroute.report import brief
+
+        return brief(self)
+
+
+@dataclass(frozen=True, eq=False)
+class EvaporationStudy:
+    """A sweep of the evaporation rate, and one of the rate against how often an event recurs."""
+
+    RATE: ClassVar[str] = "protocols.*.evaporation"
+    PERIOD: ClassVar[str] = "events.every"
+    SUBFOLDER: ClassVar[str] = "by-period"  # the second is stored inside the first
+
+    by_rate: Sweep
+    by_period: Sweep
+
+    @property
+    def folder(self) -> Path | None:
+        return self.by_rate.folder
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return self.by_rate.assumptions
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.by_rate.to_dict() | {"by_period": self.by_period.to_dict()}
+
+    def __str__(self) -> str:
+        from antroute.study.tables import evaporation_table
+
+        return str(evaporation_table(self))
 
     def _repr_html_(self) -> str:
         from antroute.report import brief

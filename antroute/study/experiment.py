@@ -76,7 +76,7 @@ class Experiment:
         return list(dict.fromkeys([*self.network.files, *demands, *code]))
 
     def protocol_file(self, label: str) -> Path | None:
-        return protocol_file(self._kind(label), self.scenario.base)
+        return protocol_file(self.scenario.kind(label), self.scenario.base)
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -146,16 +146,9 @@ class Experiment:
         with blamed(where), located(where):
             return Simulation(setup, *self.protocols[label]).run(label, progress)
 
-    def _kind(self, label: str) -> str | type[Protocol]:
-        table = self.scenario.protocols[label]
-        kind = next((value for key, value in table.items() if key.lower() == "kind"), label)
-        if not isinstance(kind, str | type):
-            raise InputError(f"`kind` names a protocol, such as ospf; {kind!r:.60} does not")
-        return kind
-
     def _protocol(self, label: str) -> tuple[type[Protocol], Protocol.Options]:
         with blamed(f"protocols.{label}"), located(f"protocols.{label}"):
-            protocol = find_protocol(self._kind(label), self.scenario.base)
+            protocol = find_protocol(self.scenario.kind(label), self.scenario.base)
         table = self.scenario.protocols[label]
         options = {key: value for key, value in table.items() if key.lower() != "kind"}
         return protocol, protocol.Options.read(options, "protocols", label)

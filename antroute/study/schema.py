@@ -233,6 +233,14 @@ class Scenario(_Part):
         """What a message calls it: its file, if it has one."""
         return self._origin or self.name
 
+    def kind(self, label: str) -> Any:
+        """The name or class of the protocol with this label."""
+        table = self.protocols[label]
+        kind = next((value for key, value in table.items() if key.lower() == "kind"), label)
+        if not isinstance(kind, str | type):
+            raise InputError(f"`kind` names a protocol, such as ospf; {kind!r:.60} does not")
+        return kind
+
     @model_validator(mode="after")
     def _in_time(self) -> Self:
         starts = [("warmup", self.warmup)]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from antroute.study.comparison import Comparison, Sweep
+from antroute.study.comparison import Comparison, EvaporationStudy, Sweep
 from antroute.study.statistics import Estimate
 from antroute.units import show
 
@@ -135,6 +135,22 @@ def sweep_incident_table(result: Sweep) -> Table:
     title = f"Event: {events.pop()}" if len(events) == 1 else "The first event"
     rows = _behind_settings(result, first)
     return Table(title, [*result.vary, *_INCIDENT], rows, [_RECOVERY], len(result.vary) + 1)
+
+
+def evaporation_table(result: EvaporationStudy) -> Table:
+    """Steady delay and what followed the first event, for each protocol at each rate."""
+    rows = [
+        [label, setting(point.settings[result.RATE]), interval(values["delay_before_s"], "s"), *row]
+        for point in result.by_rate
+        for (label, *row), values in zip(
+            incident_tables(point)[0].rows, point.incident_summary()[0].values(), strict=False
+        )
+    ]
+    rows.sort(key=lambda row: result.by_rate.protocols.index(row[0]))
+    header = [_INCIDENT[0], "evaporation", "steady delay", *_INCIDENT[1:]]
+    notes = [_replications(result.by_rate[0]), _RECOVERY]
+    notes.append("Steady delay is that of the ten seconds before the event.")
+    return Table(incident_tables(result.by_rate[0])[0].title, header, rows, notes, labels=2)
 
 
 def interval(value: Estimate, unit: str) -> str:

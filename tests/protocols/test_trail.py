@@ -92,7 +92,9 @@ def test_a_dead_router_takes_only_its_own_traffic_and_returns():
     failure = {"at": 10, "node": 5, "duration": 10}
     trace = run(grid, {"matrix": "uniform", "load": 0.5}, 25, events=[failure]).trace
     settled = (trace.time[:-1] >= 11) & (trace.time[:-1] < 20)
-    assert trace.dropped[settled].sum() / trace.sent[settled].sum() == pytest.approx(1 / 8, rel=0.03)
+    assert trace.dropped[settled].sum() / trace.sent[settled].sum() == pytest.approx(
+        1 / 8, rel=0.03
+    )
     assert np.nanmax(trace.delay_mean_s[settled]) < 0.02
     assert trace.dropped[trace.time[:-1] >= 20.5].sum() == 0
 

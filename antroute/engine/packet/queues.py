@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from antroute.engine.packet.state import NONE, URGENT, State, schedule, signed
 from antroute.engine.packet.prefetch import prefetch
+from antroute.engine.packet.state import NONE, URGENT, State, schedule, signed
 from antroute.jit import inline, lean
 
 
