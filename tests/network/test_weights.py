@@ -7,18 +7,19 @@ from network.networks import build, tangle
 from antroute.network import reroute
 from antroute.network.bounds import least_peak_utilisation, routable
 from antroute.network.paths import ecmp_routes, offered_load
-from antroute.network.weights import HEAVIEST, congestion, tuned_weights
+from antroute.network.weights import congestion, tuned_weights
 
 
 def ecmp_load(network, weights, demand):
     return offered_load(network, ecmp_routes(network, np.array(weights, float)), demand)
 
 
-def test_the_cost_is_fortz_and_thorups():
+def test_the_cost_is_fortz_and_thorups_until_a_link_is_almost_full():
     def cost(load):
         return congestion(np.array([load]), np.array([1.0]))
 
-    assert [cost(1 / 3), cost(1.0), cost(1.2)] == pytest.approx([1 / 3, 32 / 3, 32 / 3 + 550])
+    assert [cost(1 / 3), cost(0.9), cost(0.95)] == pytest.approx([1 / 3, 11 / 3, 11 / 3 + 3.5])
+    assert cost(1.0) > 32 / 3
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -55,7 +56,7 @@ def test_tuning_is_repeatable_and_relieves_congestion():
     demand *= 0.9 / least_peak_utilisation(network, demand)
     weights = tuned_weights(network, demand)
     assert np.array_equal(weights, tuned_weights(network, demand))
-    assert set(weights) <= set(range(1, HEAVIEST + 1))
+    assert set(weights) <= set(range(1, 251))
     tuned, usual = (
         (ecmp_load(network, each, demand) / network.capacity).max()
         for each in (weights, 1 / network.capacity)
