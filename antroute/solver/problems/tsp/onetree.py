@@ -27,14 +27,12 @@ def ascend(
     """
     best, best_bound = penalties, -np.inf
     drift = np.zeros(len(penalties))
-    finite = np.where(np.isfinite(costs), costs, 0)
     levels = list(_clusters(edges, costs, len(penalties), scale.mean()))
     for step in np.geomspace(2, 0.01, 100):
         if hurry():
             break
-        tree = _one_tree(edges, costs, penalties)
-        excess = np.bincount(edges.take(tree, axis=0).ravel(), minlength=len(penalties)) - 2.0
-        if (bound := finite[tree].sum() + (penalties * excess).sum()) > best_bound:
+        bound, excess = relax(edges, costs, penalties)
+        if bound > best_bound:
             best, best_bound = penalties, bound
         push = scale * excess
         for clusters, reach in levels:
@@ -42,6 +40,14 @@ def ascend(
         drift = 0.7 * drift + 0.3 * push
         penalties = penalties + step * drift
     return best
+
+
+def relax(edges: np.ndarray, costs: np.ndarray, penalties: np.ndarray) -> tuple[float, np.ndarray]:
+    """The cheapest 1-tree's bound on a tour's unfixed edges, and each node's degree less 2."""
+    tree = _one_tree(edges, costs, penalties)
+    excess = np.bincount(edges.take(tree, axis=0).ravel(), minlength=len(penalties)) - 2.0
+    lengths = costs[tree]
+    return lengths[lengths > -np.inf].sum() + (penalties * excess).sum(), excess
 
 
 def _clusters(

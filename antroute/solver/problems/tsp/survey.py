@@ -8,11 +8,11 @@ import numpy as np
 from antroute.jit import inline, kernel
 from antroute.solver.problems.tsp.graph import Graph, greedy
 from antroute.solver.problems.tsp.metric import TABLE, Metric, between, nearest
-from antroute.solver.problems.tsp.onetree import ascend, nearness
+from antroute.solver.problems.tsp.onetree import ascend, nearness, relax
 from antroute.streams import scramble
 
 _ALL_PAIRS = 1000  # up to this many cities, every edge is considered
-_ASSIGNED = 2000  # up to this many, asymmetric instances start from the assignment problem
+_ASSIGNED = 2000  # up to this many, asymmetric instances also try the assignment problem's dual
 _WIDTH = 6  # candidates by α-nearness; a long edge is added, and three more if asymmetric
 
 
@@ -59,14 +59,15 @@ def survey(
     typical = float(lengths.clip(max=10 * np.median(lengths)).mean()) if len(lengths) else 1.0
 
     penalties = graph.penalties
-    if directed and twins <= _ASSIGNED:
-        penalties = _assignment_penalties(metric.table)
     for damping in (1, 0.5) if size < 5000 else (1,):
         chosen = _best_at_each(edges, nearness(edges, costs, penalties), costs, size, 8)
         kept = on_ring.copy()
         kept[chosen[chosen >= 0]] = True
         scale = (costs[chosen].clip(0, 10 * typical).mean(axis=1) + typical / 5) * damping / 1.2
         penalties = ascend(edges[kept], costs[kept], penalties, scale, hurry)
+    if directed and twins <= _ASSIGNED:
+        rivals = penalties, _assignment_penalties(metric.table)
+        penalties = max(rivals, key=lambda rival: relax(edges, costs, rival)[0])
 
     graph = replace(graph, penalties=penalties, typical=typical)
     prices = costs + penalties[edges[:, 0]] + penalties[edges[:, 1]]

@@ -12,7 +12,7 @@ from antroute.solver.colony import Colony
 from antroute.solver.problem import Solution
 from antroute.solver.problems.tsp.casts import signed, unsigned
 from antroute.solver.problems.tsp.improve import NOTHING_SETTLED, improve
-from antroute.solver.problems.tsp.metric import Metric, between, distance, nearest
+from antroute.solver.problems.tsp.metric import Metric, between, distance, length, nearest
 from antroute.solver.problems.tsp.problem import Salesman
 from antroute.solver.problems.tsp.survey import survey
 from antroute.solver.problems.tsp.tour import Tour, blank, lay_out
@@ -20,6 +20,7 @@ from antroute.solver.search import Search
 from antroute.streams import below
 
 CANDIDATES = 20
+_SQUAD = 5
 _MOST_TRAILS = 2**20  # beyond about 1,000 cities, only edges to nearer cities have trails
 
 
@@ -67,10 +68,25 @@ class TextbookSalesman(Salesman):
 
     def build(self, colony: Colony) -> list[Solution]:
         colony.trails[:, CANDIDATES:].max(axis=1, initial=0, out=self._map.ceilings)
-        return super().build(colony)
+        if colony.settings.local_search or colony.rule.scored:
+            return super().build(colony)
+
+        # A small tour takes little longer than a call from Python, so several share a call.
+        def squad(first: int) -> list[Solution]:
+            if first and colony.expired():
+                return []
+            tours = np.empty((min(_SQUAD, colony.settings.ants - first), self.size), np.uint32)
+            costs = _walks(self._map, colony.ant(first), tours).tolist()
+            return list(map(Solution, tours, costs))
+
+        squads = colony.map(squad, range(0, colony.settings.ants, _SQUAD))
+        solutions = [solution for each in squads for solution in each]
+        colony.built += len(solutions)
+        return solutions
 
     def construct(self, ant: Ant) -> np.ndarray:
-        return _walk(self._map, ant)
+        _walk(self._map, ant, tour := np.empty(self.size, np.uint32))
+        return tour
 
     def improve(self, cities: np.ndarray, ant: Ant) -> np.ndarray:
         try:
@@ -93,9 +109,19 @@ def reach(size: int) -> int:
 
 
 @kernel
-def _walk(chart: Map, ant: Ant) -> np.ndarray:
+def _walks(chart: Map, ant: Ant, tours: np.ndarray) -> np.ndarray:
+    """Fill each row of `tours`. Returns their lengths."""
+    lengths = np.empty(len(tours))
+    for row in range(len(tours)):
+        _walk(chart, ant, tours[row])
+        lengths[row] = length(chart.metric, tours[row])
+    return lengths
+
+
+@kernel
+def _walk(chart: Map, ant: Ant, tour: np.ndarray) -> None:
     size, width = chart.near.shape
-    tour, unvisited = np.empty(size, np.uint32), np.empty(size, np.uint8)
+    unvisited = np.empty(size, np.uint8)
     left, spot = np.empty(size, np.uint32), np.empty(size, np.uint32)  # open cities, and where
     options = min(CANDIDATES, width)
     components, weights = np.empty(options, np.int64), np.empty(options)
@@ -128,7 +154,6 @@ def _walk(chart: Map, ant: Ant) -> np.ndarray:
             if ant.wear > 0:
                 _wear(chart, ant, city, onward, chosen < 0)
         previous, city = city, onward
-    return tour
 
 
 @inline
@@ -147,9 +172,9 @@ def _beyond(chart: Map, ant: Ant, city: int, unvisited: np.ndarray, left: np.nda
     if onward < 0:
         lowest = np.inf
         for other in left:
-            length = distance(chart.metric, city, signed(other))
-            if length < lowest:
-                onward, lowest = signed(other), length
+            step = distance(chart.metric, city, signed(other))
+            if step < lowest:
+                onward, lowest = signed(other), step
     return onward
 
 
