@@ -41,10 +41,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
         show(ranking_table(result, options.top))
         for assumption in result.assumptions:
             say(f"Assumed: {assumption}")
-    if result.folder and not options.no_plots:
-        from antroute.report.failures import failure_figure
-        from antroute.report.style import png
-
-        report.write(result.folder / "failures.png", png(failure_figure(result)))
     note(f"Saved in {result.folder}")
+    if result.folder and not options.no_plots:
+        note(f"Open {report.save(result, result.folder)[-1]}")
     return result.to_dict()

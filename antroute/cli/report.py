@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from antroute import report
 from antroute.errors import InputError
 
 _CHOICES = ("protocol", "router", "destination", "gif")
@@ -20,29 +21,45 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute import report
     from antroute.cli.terminal import say
-    from antroute.study.archive import load
-    from antroute.study.comparison import Comparison
+    from antroute.study.store import Store
 
-    folder, document = options.folder.expanduser(), {}
-    result = None if (folder / "result.json").is_file() else load(folder)
-    if isinstance(result, Comparison):
-        labels = dict.fromkeys(filter(None, map(str.strip, (options.protocol or "").split(","))))
-        runs = tuple(run for label in labels for run in result.runs_of(label))
-        result = replace(result, runs=runs or result.runs)
-        if options.gif:
-            document["gif"] = report.gif(result, options.gif, options.destination)
-        files = report.save(result, folder, router=options.router, destination=options.destination)
-    elif given := [name for name in _CHOICES if getattr(options, name)]:
+    folder = options.folder.expanduser()
+    kind = "solve" if (folder / "result.json").is_file() else Store(folder).kind
+    given = [name for name in _CHOICES if getattr(options, name)]
+    if given and kind != "run":
         raise InputError(f"--{given[0]} needs the results of `antroute run`; leave it out")
-    elif result is None:
+    files = _of_comparison(folder, options) if kind == "run" else {"path": _of(kind, folder)}
+    if not options.json:
+        say("\n".join(map(str, files.values())))
+    return {key: str(path.resolve()) for key, path in files.items()}
+
+
+def _of_comparison(folder: Path, options: argparse.Namespace) -> dict[str, Path]:
+    from antroute.study.archive import load
+
+    result: Any = load(folder)
+    labels = dict.fromkeys(filter(None, map(str.strip, (options.protocol or "").split(","))))
+    runs = tuple(run for label in labels for run in result.runs_of(label))
+    result = replace(result, runs=runs or result.runs)
+    files = {"gif": report.gif(result, options.gif, options.destination)} if options.gif else {}
+    saved = report.save(result, folder, router=options.router, destination=options.destination)
+    return files | {"path": saved[-1]}
+
+
+def _of(kind: str, folder: Path) -> Path:
+    from antroute.study.archive import load
+
+    page = folder / report.REPORT
+    if kind == "solve":
         from antroute.report.pages.solver import stored_page
 
-        files = [report.write(folder / report.REPORT, stored_page(folder).html.encode())]
-    else:
-        files = report.save(result, folder)
-    document["path"] = files[-1]
-    if not options.json:
-        say("\n".join(map(str, document.values())))
-    return {key: str(path.resolve()) for key, path in document.items()}
+        return report.write(page, stored_page(folder).html.encode())
+    if kind != "failures":
+        return report.save(load(folder), folder)[-1]
+    if not page.is_file():  # the folder keeps verdicts, but not the network that they are about
+        raise InputError(
+            f"{folder} has no report; repeat `antroute failures` with --out {folder} and "
+            "without --no-plots, which reuses the finished cases"
+        )
+    return page

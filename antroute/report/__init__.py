@@ -18,6 +18,7 @@ _KINDS = {
     "Comparison": "comparison",
     "Sweep": "sweep",
     "EvaporationStudy": "evaporation",
+    "FailureAnalysis": "failures",
     "SolveResult": "solver",
 }
 

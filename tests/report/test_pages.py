@@ -216,7 +216,7 @@ def test_a_failure_ranking_has_a_page(tmp_path, visit):
     command("failures", scenario, "--protocol", "ospf", "--jobs", 1, "--out", tmp_path / "out")
     tab = visit(command("report", tmp_path / "out")["path"])
     assert tab.inner_text(".finding") == (
-        "Of 2 failures, the worst is <b> – b: the share of demand lost is 75% under ospf; "
-        "75% has no path left."
+        "Of 2 failures, the worst for ospf is <b> – b, with 75% of the demand lost "
+        "(75% has no path left)."
     )
     assert tab.locator("img").count() == 1

@@ -40,14 +40,17 @@ def brief(result: FailureAnalysis) -> str:
 
 
 def _finding(result: FailureAnalysis) -> str:
-    worst = result.cases[0]
-    opening = f"Of {len(result.cases):,} failures, the worst is {worst.name}"
-    if worst.harm_bps:
-        losses = (f"{show(own.loss, '%')} under {label}" for label, own in worst.outcomes.items())
-        cut = show(worst.disconnected_bps / result.demand_bps, "%")
-        pathless = f"; {cut} has no path left" * bool(worst.disconnected_bps)
-        return f"{opening}: the share of demand lost is {', '.join(losses)}{pathless}."
-    peaks = (f"{show(own.peak_utilisation, '%')} under {k}" for k, own in worst.outcomes.items())
-    best = worst.optimal_peak_utilisation
-    bound = "" if best is None else f", against {show(best, '%')} at best"
-    return f"{opening}: it loses nothing, and the peak load is {', '.join(peaks)}{bound}."
+    """Each protocol has a worst case of its own, which need not head the ranking."""
+    worst = "; for ".join(_worst(result, label) for label in result.protocols)
+    return f"Of {len(result.cases):,} failures, the worst for {worst}."
+
+
+def _worst(result: FailureAnalysis, label: str) -> str:
+    outcomes = ((case, case.outcomes[label]) for case in result.cases)
+    case, own = max(outcomes, key=lambda pair: (round(pair[1].loss, 6), pair[1].peak_utilisation))
+    if not round(own.loss, 6):
+        harm = f"a peak load of {show(own.peak_utilisation, '%')} and no loss"
+    else:
+        cut = f" ({show(case.disconnected_bps / result.demand_bps, '%')} has no path left)"
+        harm = f"{show(own.loss, '%')} of the demand lost{cut * bool(case.disconnected_bps)}"
+    return f"{label} is {case.name}, with {harm}"

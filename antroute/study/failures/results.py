@@ -60,6 +60,11 @@ class FailureAnalysis:
         protocols = ", ".join(self.protocols)
         return f"<{len(self.cases):,} failures of {self.network.name} under {protocols}>"
 
+    def _repr_html_(self) -> str:
+        from antroute.report import brief
+
+        return brief(self)
+
     @property
     def protocols(self) -> list[str]:
         return list(self.intact.outcomes)
