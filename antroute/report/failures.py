@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from antroute.report import style
 from antroute.report.maps import draw_network, layout
@@ -17,7 +18,7 @@ def failure_figure(result: FailureAnalysis) -> Figure:
     with style.figure(12, 5.6) as picture:
         left, right = picture.subplots(1, 2, width_ratios=(3, 2))
         _map(left, result)
-        _peaks(right, result)
+        style.legend(picture, _peaks(right, result))
     return picture
 
 
@@ -52,7 +53,7 @@ def _complexity(case: Case) -> tuple[int, int]:
     return len(case.failure.names), len(case.failure.links)
 
 
-def _peaks(axes: Axes, result: FailureAnalysis) -> None:
+def _peaks(axes: Axes, result: FailureAnalysis) -> dict[str, Line2D]:
     cases = [result.intact, *result.cases[:MOST_CASES]]
     rows, entries = np.arange(len(cases)), {}
     offsets = (np.arange(len(result.protocols)) + 0.5) / len(result.protocols) / 2 - 0.25
@@ -72,4 +73,4 @@ def _peaks(axes: Axes, result: FailureAnalysis) -> None:
     axes.grid(axis="y")
     style.in_units(axes.xaxis, "%")
     axes.set_title("Peak load in the most harmful cases")
-    style.legend(axes.figure, entries)
+    return entries

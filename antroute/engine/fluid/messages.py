@@ -39,16 +39,17 @@ def send(state: State, arc: int, bits: float, priority: bool, now: float) -> tup
 
 @lean
 def collect(state: State, ticket: int, processing: float, now: float) -> float:
-    """Only the meters of the router that a message reaches are brought up to date."""
+    """Only the meters of the two routers that a message passes between are brought up to date."""
     elapsed, arc = reach(state, now), state.messages[ticket]["arc"]
     if ticket == NONE:
         return plane.LOST
     state.messages[ticket]["next_free"], state.pool[0]["free"] = state.pool[0]["free"], ticket
     if arc == DESTROYED:
         return plane.LOST
-    router, loss = state.target[arc], state.links[arc]["loss"]
-    first, last = state.first[router], state.first[router + 1]
-    read(state.meters, METER_WIDTH * first, METER_WIDTH * last, elapsed)
+    for router in state.target[arc], state.target[state.reverse[arc]]:
+        first, last = state.first[router], state.first[router + 1]
+        read(state.meters, METER_WIDTH * first, METER_WIDTH * last, elapsed)
+    loss = state.links[arc]["loss"]
     return plane.LOST if loss > 0 and uniform(state.chance) < loss else plane.ARRIVED
 
 

@@ -173,7 +173,11 @@ def _cohort(state: State, fate: int, counted: int) -> float:
 
 @inline
 def _same_fates(state: State, seconds: float) -> bool:
-    same = True
+    """Whether the fates are the last step's, and as many counted packets end as are born."""
+    born, ended = state.fates[BORN, COUNTED], 0.0
+    for fate in range(BORN):
+        ended += state.fates[fate, COUNTED]
+    same = abs(born - ended) <= STEADY * born
     for part in range(PARCEL):
         change = total = 0.0
         for fate in range(FATES):
