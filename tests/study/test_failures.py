@@ -1,0 +1,174 @@
+"""Failure analysis against worked examples, published values and simulation."""
+
+import csv
+import json
+
+import networkx as nx
+import pytest
+from pytest import approx
+
+import antroute
+from antroute import InputError
+from antroute.cli import main
+from antroute.protocols.ospf import Ospf
+from antroute.study.failures import judges
+
+# A ring with a spur from a to e. Traffic goes from a and from e to b.
+LINKS = "source,target,capacity_bps,delay_s\n" + "".join(
+    f"{a},{b},{rate}e9,0.001\n" for a, b, rate in ("ab9", "bc3", "cd9", "da9", "ae9")
+)
+SCENARIO = """
+[network]
+topology = "net.csv"
+[[traffic]]
+matrix = "matrix.csv"
+[groups]
+duct = [["a", "b"], ["c", "b"]]
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "net.csv").write_text(LINKS)
+    (tmp_path / "matrix.csv").write_text("source,target,rate_bps\na,b,5e9\ne,b,1e9\n")
+    (tmp_path / "plan.toml").write_text(SCENARIO)
+    return tmp_path / "plan.toml"
+
+
+def by_name(result):
+    return {case.name: case for case in result.cases}
+
+
+def test_a_worked_example(file):
+    result = antroute.failures(file, protocols=["ospf", "static"])
+    worst, spur = result.cases[:2]
+    assert (worst.name, spur.name, len(result.cases)) == ("a – b", "a – e", 5)
+    ospf, static = worst.outcomes.values()
+    assert (ospf.peak_utilisation, ospf.loss, ospf.lost_bps) == approx((2, 0.5, 3e9))
+    assert ospf.bottleneck == "c → b"
+    assert (static.loss, worst.optimal_peak_utilisation) == approx((1, 2))
+    assert spur.disconnected_bps == 1e9
+    for own in spur.outcomes.values():
+        assert (own.loss, own.lost_bps) == approx((1 / 6, 0))
+    assert result.intact.optimal_peak_utilisation == approx(0.5)
+
+
+def test_nodes_groups_and_pairs(file):
+    cases = by_name(antroute.failures(file, links=False, nodes=True, groups=True))
+    assert len(cases) == 6
+    assert [cases[n].disconnected_bps for n in ("group duct", "node a", "node d")] == [6e9, 6e9, 0]
+    pairs = by_name(antroute.failures(file, depth=2, optimum=False))
+    assert len(pairs) == 5 + 10
+    assert pairs["a – b + c – d"].disconnected_bps == 6e9
+
+
+def test_parallel_links_fail_one_at_a_time():
+    network = {"topology": nx.MultiGraph([(0, 1), (0, 1)]), "capacity": 1e6, "delay": 0}
+    result = antroute.failures({"network": network, "traffic": {"load": 0.4}})
+    assert {name: case.worst_peak_utilisation for name, case in by_name(result).items()} == approx(
+        {"0 – 1 (1)": 0.8, "0 – 1 (2)": 0.8}
+    )
+
+
+class SimulatedOspf(Ospf):
+    """A subclass is simulated."""
+
+
+@pytest.mark.parametrize(("load", "buffer", "multipath"), [(0.9, 10, True), (3, 1000, False)])
+def test_computing_agrees_with_simulating(load, buffer, multipath):
+    graph = nx.Graph([*nx.cycle_graph(8).edges, (0, 3), (4, 8)])
+    kinds = {"computed": "ospf", "simulated": SimulatedOspf}
+    scenario = {
+        "network": {"topology": graph, "capacity": 1e9, "delay": 0.001, "buffer": buffer},
+        "traffic": {"load": load},
+        "protocols": {label: {"kind": k, "multipath": multipath} for label, k in kinds.items()},
+    }
+    for case in antroute.failures(scenario, optimum=False, jobs=1).cases:
+        computed, simulated = case.outcomes.values()
+        assert (computed.simulated_s, simulated.settled) == (None, True)
+        assert simulated.peak_utilisation == approx(computed.peak_utilisation)
+        assert simulated.loss == approx(computed.loss, abs=5e-4)
+
+
+class Restless(antroute.Protocol):
+    """It forwards during every other window."""
+
+    def start(self):
+        self.router.every(1, self.switch)
+
+    def switch(self):
+        routes = self.router.plan.routes("hops")[:, self.router.arcs]
+        self.router.routes[:] = routes * (self.env.now // judges.WINDOW % 2)
+
+
+def test_a_protocol_that_never_settles_is_marked(file):
+    scenario = antroute.load_scenario(file, {"duration": 1, "protocols": {"r": {"kind": Restless}}})
+    own = antroute.failures(scenario, links=False, groups=True, jobs=1).intact.outcomes["r"]
+    assert (own.settled, own.simulated_s) == (False, 180)
+    assert own.loss == approx(0.5, abs=0.02)
+
+
+def test_traffic_that_varies_is_taken_at_its_greatest(file):
+    parts = [{"rate": 1e9, "stop": 50}, {"rate": 3e9, "start": 50}, {"rate": 1e9, "start": 90}]
+    result = antroute.failures(file, settings={"traffic": parts}, optimum=False)
+    assert result.demand_bps == approx(4e9)
+    assert any("from 90 s" in text for text in result.assumptions)
+
+
+def test_it_resumes_and_extends_a_folder(file, tmp_path, monkeypatch):
+    first = antroute.failures(file, out=tmp_path / "out", jobs=2)
+    tried, judge = [], judges.Computed.__call__
+    monkeypatch.setattr(judges.Computed, "__call__", lambda *a: tried.append(1) or judge(*a))
+    again = antroute.failures(file, groups=True, out=tmp_path / "out", jobs=1)
+    assert (len(tried), again.cases[1:]) == (1, first.cases)
+    with pytest.raises(InputError, match="before a change"):
+        antroute.failures(file, settings={"network.buffer": 5}, out=tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"depth": 3}, "depth"),
+        ({"links": False}, "nothing is to fail"),
+        ({"groups": True, "settings": {"groups": {}}}, "no groups"),
+        ({"groups": True, "settings": {"groups.duct": [["a", "c"]]}}, "groups.duct: no link"),
+        ({"settings": {"protocols.ospf.metric": "weight"}}, "no positive weight"),
+    ],
+)
+def test_bad_requests_are_refused(file, keys, message):
+    with pytest.raises(InputError, match=message):
+        antroute.failures(file, **keys)
+
+
+def test_too_many_cases_are_refused():
+    network = {"topology": nx.complete_graph(31), "capacity": 1e6, "delay": 0}
+    with pytest.raises(InputError, match="108,345 cases pass the limit"):
+        antroute.failures({"network": network, "traffic": {"rate": 1e6}}, depth=2)
+
+
+def test_the_command(file, tmp_path, capsys):
+    words = ["failures", str(file), "--out", str(tmp_path / "out")]
+    assert main(words) == 0
+    assert "c → b" in capsys.readouterr().out
+    assert (tmp_path / "out/failures.png").read_bytes().startswith(b"\x89PNG")
+    with (tmp_path / "out/failures.csv").open(encoding="utf-8-sig") as table:
+        assert [row["failed"] for row in csv.DictReader(table)][:2] == ["intact", "a – b"]
+    assert main([*words, "--json", "--no-plots"]) == 0
+    worst = json.loads(capsys.readouterr().out)["cases"][0]
+    assert (worst["failed"], worst["peak_utilisation"]) == (["a – b"], approx({"ospf": 2}))
+
+
+def test_abilene_matches_the_reference(outside_data):
+    folder = outside_data / "repetita"
+    network, traffic = {"topology": "Abilene.graph"}, {"matrix": "Abilene.0000.demands"}
+    result = antroute.failures({"base": folder, "network": network, "traffic": traffic})
+    cases = {frozenset(case.name.split(" – ")): case for case in result.cases}
+    with (folder / "abilene_single_failures.csv").open() as table:
+        rows = list(csv.DictReader(table))
+    assert len(rows) == len(cases) + 1
+    for row in rows:
+        name = row["failed_link"]
+        case = result.intact if name == "none" else cases[frozenset(name.split("--"))]
+        found = case.worst_peak_utilisation, case.optimal_peak_utilisation
+        expected = float(row["ecmp_peak_utilisation"]), float(row["optimal_peak_utilisation"])
+        assert found == approx(expected, abs=1e-5)
