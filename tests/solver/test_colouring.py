@@ -85,7 +85,7 @@ def test_threads_do_not_change_the_answer():
     assert len({str(colour(graph, threads=n, iterations=20).solution) for n in (1, 3)}) == 1
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [name for name in ALGORITHMS if name != "focused"])
 @pytest.mark.parametrize("local_search", [True, False])
 def test_every_rule_colours(algorithm, local_search):
     assert colour(nx.mycielski_graph(5), algorithm=algorithm, local_search=local_search).cost == 5

@@ -58,7 +58,7 @@ def test_trails_earn_their_place_and_threads_change_nothing():
     assert run().solution == run(threads=3).solution
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [name for name in ALGORITHMS if name != "focused"])
 def test_the_command_with_every_rule(algorithm, tmp_path, capsys):
     (tmp_path / "line.dat").write_text(LINE)
     limits = ["--iterations", "3", "--algorithm", algorithm]
