@@ -1,4 +1,4 @@
-"""The figures of docs/trail.md: `python benchmarks/trail.py [PART ...] [--jobs N]`.
+"""The figures of docs/trail.md and docs/evaporation.md: `python benchmarks/trail.py [PART ...]`.
 
 Nothing here is timed. Runs are kept in results/trail, so an interrupted part resumes.
 """
@@ -38,7 +38,7 @@ ABLATIONS = {
 }
 
 Results = dict[str, Comparison]
-jobs = None
+seeds, jobs = 5, None
 
 
 def compare(
@@ -47,7 +47,7 @@ def compare(
     load: float,
     event: dict | None = None,
     duration: float = 60,
-    seeds: int = 5,
+    most_seeds: float = math.inf,
 ) -> Results:
     """The six networks. With an event, `load` is of what the network can carry at its worst."""
     return {
@@ -60,7 +60,7 @@ def compare(
                 "events": [event] if event else [],
                 "protocols": protocols,
             },
-            seeds=seeds,
+            seeds=min(seeds, most_seeds),
             jobs=jobs,
             out=f"results/trail/{name}-{network}",
         )
@@ -201,14 +201,14 @@ def cause() -> None:
         "changed cost": {"kind": "change", "delay": "100 ms"},
     }
     for name, event in events.items():
-        results = compare(name, protocols, 0.5, event | {"at": 300, "link": "busiest"}, 400)
+        results = compare(name, protocols, 0.5, event | {"at": 300, "link": "busiest"}, 380)
         rows, times = {}, {}
         for label in protocols:
             timers = {network: partial(closes_gap, results[network]) for network in NETWORKS}
             rows[label] = [cells({n: results[n]}, label, timers[n], 1)[0] for n in NETWORKS]
             times[label] = [
                 fmean(
-                    100 if (t := timers[n](run)) is None else t for run in results[n].runs_of(label)
+                    80 if (t := timers[n](run)) is None else t for run in results[n].runs_of(label)
                 )
                 for n in NETWORKS
             ]
@@ -251,6 +251,7 @@ def age() -> None:
             antroute.load_scenario("classic/late-shortcut").model_dump(exclude_unset=True)
             | {"protocols": protocols},
             settings={"events.at": at, "warmup": 0, "duration": 2 * at + 30},
+            seeds=seeds,
             jobs=jobs,
             out=f"results/trail/age-{at}",
         )
@@ -265,8 +266,8 @@ def age() -> None:
 
 def ablation() -> None:
     protocols = trails(ABLATIONS)
-    calm = compare("ablation", protocols, 0.9, seeds=1)
-    broken = compare("ablation-failure", protocols, 0.85, FAILURE, seeds=1)
+    calm = compare("ablation", protocols, 0.9, most_seeds=1)
+    broken = compare("ablation-failure", protocols, 0.85, FAILURE, most_seeds=1)
     rows = {}
     for label in protocols:
         after = means(broken, label, lambda run: run.incidents[0].delay_mean_s)
@@ -293,8 +294,9 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (steady, failure, collapse, cause, age, ablation)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--seeds", type=int, default=seeds)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    jobs = options.jobs
+    seeds, jobs = options.seeds, options.jobs
     for part in options.parts or parts:
         parts[part]()
