@@ -6,7 +6,7 @@ from typing import Any
 # Each name is imported on first use, so that `import antroute` costs nothing.
 _HOMES = {
     "InputError": "errors",
-    "info": "network.summary",
+    "info": "study.describe",
     "load_network": "network.topology",
     "to_graph": "network.topology",
     "Port": "engine.router",

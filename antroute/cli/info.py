@@ -1,4 +1,4 @@
-"""Show what was read from a topology and what was assumed, or list the names available."""
+"""Show what was read from a topology or instance and what was assumed, or list names."""
 
 import argparse
 from pathlib import Path
@@ -19,7 +19,8 @@ _ORIGINS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", nargs="?", metavar="FILE_OR_NAME", help="a topology; without one, list names")
+    add("file", nargs="?", metavar="FILE_OR_NAME", help="a topology or instance; or list names")
+    add("--problem", help="read it as this problem of `antroute solve`, whatever its suffix")
     add("--default-capacity", metavar="RATE", help='for links without one, such as "10 Gbit/s"')
     add("--default-delay", metavar="TIME", help='for links without one, such as "2 ms"')
     add("--matrix", metavar="FILE", help="check a traffic matrix, or a folder of them, against it")
@@ -28,28 +29,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.network.summary import info
     from antroute.network.topology import read_network
+    from antroute.study.describe import info
 
-    if options.file is None:
-        names = info()
-        if not options.json:
-            _print_names(names)
-        return names
-    network = read_network(options.file)
-    found = info(
-        network,
-        default_capacity=options.default_capacity,
-        default_delay=options.default_delay,
-        matrix=options.matrix,
-    )
+    given = {key: getattr(options, key) for key in ("default_capacity", "default_delay", "matrix")}
+    found = info(options.file, options.problem, **given)
     if options.map:
-        _draw(network, options.map)
-    if not options.json:
+        if "link_table" not in found:
+            raise InputError("--map draws a topology; give one, or leave it out")
+        _draw(read_network(options.file), options.map)
+    if options.json:
+        return found
+    if options.file is None:
+        _print_names(found)
+    elif "problem" in found:
+        _print_instance(found)
+    else:
         _print_topology(found)
         if options.links:
             _print_links(found["link_table"])
     return found
+
+
+def _print_instance(found: dict[str, Any]) -> None:
+    from antroute.cli.terminal import say
+
+    for key, value in found.items():
+        text = "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        say(f"{key.replace('_', ' ').capitalize() + ':':<19} {text or 'none'}")
 
 
 def _print_names(names: dict[str, list[str]]) -> None:

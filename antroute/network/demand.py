@@ -10,11 +10,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from antroute.errors import InputError, suggest
+from antroute.errors import InputError, located, suggest
 from antroute.network.model import Network
 from antroute.network.readers import repetita, tables
 from antroute.network.readers.formats import format_of, parse_sndlib
-from antroute.network.readers.source import at, decode, read_bytes
+from antroute.network.readers.source import decode, read_bytes
 from antroute.units import bit_rate, seconds
 
 Matrix: TypeAlias = str | Path | np.ndarray | Mapping[tuple[str, str], float]
@@ -46,9 +46,9 @@ def load_demands(matrix: Matrix, network: Network, *, base: Path = Path()) -> De
         if not os.path.exists(path):
             remedy = "check the path" if path.suffix else suggest(str(matrix), _KINDS)
             raise InputError(f"there is no matrix or file {str(path)!r}; {remedy}")
-        with at(path):
+        with located(path):
             return _series(path, network) if path.is_dir() else _read(path, network)
-    with at("the traffic matrix"):
+    with located("the traffic matrix"):
         notes: list[str] = []
         if isinstance(matrix, Mapping):
             if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in matrix):
@@ -63,7 +63,7 @@ def _own(network: Network) -> Demands:
         raise InputError(
             f'{network.name} has no demands; set matrix to "uniform", "gravity" or a file'
         )
-    with at(network.name):
+    with located(network.name):
         return _single(network.demands.copy(), [], two_way=network.two_way_demands)
 
 
@@ -109,7 +109,7 @@ def _series(folder: Path, network: Network) -> Demands:
     notes: list[str] = []
     series: dict[datetime, tuple[Path, np.ndarray, str]] = {}
     for path in files:
-        with at(path.name):
+        with located(path.name):
             if format_of(data := read_bytes(path)) == "csv" and "readme" in path.name.lower():
                 continue
             instance = parse_sndlib(data)
@@ -177,7 +177,7 @@ def _dense(entries: Iterable[Entry], network: Network, notes: list[str]) -> np.n
     matrix = np.zeros((network.size, network.size))
     repeats = 0
     for place, source, target, rate in entries:
-        with at(place):
+        with located(place):
             pair = router(source), router(target)
             if not 0 <= rate < math.inf:
                 raise InputError(f"the rate is {rate:g}; make it zero or more")

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from antroute.errors import located
 from antroute.network.catalogue import BUILT_IN, catalogue
 from antroute.network.demand import Matrix, load_demands
 from antroute.network.generators import GENERATORS, usage
 from antroute.network.model import Network
 from antroute.network.paths import bridges, components
-from antroute.network.readers.source import at
 from antroute.network.topology import Topology, fill, gaps, read_network
 from antroute.units import bit_rate, seconds
 
 
-def info(
+def describe_topology(
     topology: "Topology | None" = None,
     *,
     default_capacity: str | float | None = None,
@@ -34,7 +34,7 @@ def info(
         ("capacity", default_capacity, bit_rate),
         ("delay", default_delay, seconds),
     ):
-        with at(f"the default {quantity}"):
+        with located(f"the default {quantity}"):
             network = fill(network, quantity, None, None if default is None else parse(default))
     links, names = network.links, network.names
     ends = list(zip(network.source[links].tolist(), network.target[links].tolist(), strict=True))

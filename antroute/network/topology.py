@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from antroute.errors import InputError, suggest
+from antroute.errors import InputError, located, suggest
 from antroute.network.catalogue import BUILT_IN, DOUBTFUL_DELAYS, catalogue
 from antroute.network.draft import FIBRE_KM_PER_S
 from antroute.network.generators import GENERATORS, generate
 from antroute.network.model import Network
 from antroute.network.readers import graphs
 from antroute.network.readers.formats import parse_topology, read_topology
-from antroute.network.readers.source import at
 from antroute.units import show
 
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ def read_network(topology: Topology, *, base: Path = Path()) -> Network:
     if not hasattr(topology, "is_directed"):
         raise InputError(f"a topology is a name, a file or a NetworkX graph, not {topology!r:.60}")
     name = str(topology.name or "the graph")
-    with at(name):
+    with located(name):
         return graphs.read_networkx(topology).assemble(name)
 
 
@@ -125,12 +124,12 @@ def _some(network: Network, arcs: np.ndarray) -> str:
 def _read_named(text: str, base: Path) -> Network:
     path = base / os.path.expanduser(text)
     if os.path.isfile(path):
-        with at(path):
+        with located(path):
             draft, files = read_topology(path)
             return replace(draft.assemble(path.name), files=files)
     kind, colon, _ = text.strip().lower().partition(":")
     if kind.strip() in GENERATORS:
-        with at(text):
+        with located(text):
             return generate(text).assemble(text)
     names = {name.lower(): name for name in catalogue()}
     if name := names.get(kind + colon):

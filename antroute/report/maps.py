@@ -139,6 +139,13 @@ def _name_routers(axes: Axes, network: Network, places: np.ndarray) -> None:
                 break
 
 
+def flatten(distances: np.ndarray) -> np.ndarray:
+    """Points in the plane for the rows of a table of distances, by classical scaling."""
+    squares = distances**2 - np.mean(distances**2, axis=0)
+    directions, lengths, _ = np.linalg.svd(squares - squares.mean(1)[:, None], full_matrices=False)
+    return np.pad(directions * np.sqrt(lengths), ((0, 0), (0, 1)))[:, :2]
+
+
 def _free_layout(network: Network) -> np.ndarray:
     """Distances on the page imitate hop counts, by stress majorisation against a few pivots."""
     hops = distances(network, np.ones(network.arcs))
@@ -146,9 +153,7 @@ def _free_layout(network: Network) -> np.ndarray:
     random = np.random.default_rng(0)
     pivots = random.permutation(network.size)[:_PIVOTS]
     wanted = hops[:, pivots]
-    squares = wanted**2 - (wanted**2).mean(axis=0)
-    vectors = np.linalg.svd(squares - squares.mean(axis=1)[:, None], full_matrices=False)[0]
-    points = vectors[:, 0] + 1j * vectors[:, 1]
+    points = flatten(wanted) @ np.array([1, 1j])
     points *= wanted.max() / 2 / np.abs(points).max()
     points += 0.1 * np.exp(2j * np.pi * random.random(network.size))
     pull = np.where(wanted > 0, 1 / np.maximum(wanted, 1) ** 2, 0)

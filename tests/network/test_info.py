@@ -6,6 +6,7 @@ import pytest
 from network import samples
 from network.networks import build, tangle
 
+import antroute
 from antroute.cli import main
 from antroute.network.topology import read_network
 from antroute.report.maps import draw_network, layout
@@ -62,3 +63,11 @@ def test_every_arc_has_a_line_of_its_own():
         lines = draw_network(sheet.add_subplot(), network, np.array([0.4, 0.1, np.nan, 0.2]))
     assert sorted(lines.get_array().compressed()) == [0.1, 0.2, 0.4]
     assert len({tuple(segment[3]) for segment in lines.get_segments()}) == 4
+
+
+def test_a_solvers_instance_is_described_too(tmp_path):
+    (mesh := tmp_path / "path.graph").write_text("3 2\n2\n1 3\n2\n")
+    found = antroute.info(mesh)
+    assert (found["problem"], found["vertices"], found["edges"]) == ("partition", 3, 2)
+    (cities := tmp_path / "cities.csv").write_text("x,y\n0,0\n3,4\n6,0\n")
+    assert antroute.info(cities, "tsp")["cities"] == 3

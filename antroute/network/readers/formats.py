@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from antroute.errors import InputError
+from antroute.errors import InputError, located
 from antroute.network.draft import Draft
 from antroute.network.readers import graphs, markup, repetita, sndlib, tables
-from antroute.network.readers.source import at, decode, read_bytes
+from antroute.network.readers.source import decode, read_bytes
 
 _SIGNS = {
     "xml": re.compile(rb"\A[\s\xef\xbb\xbf]*<"),
@@ -30,7 +30,7 @@ def read_topology(path: Path) -> tuple[Draft, tuple[Path, ...]]:
     if format_of(data) != "repetita demands":
         return parse_topology(data), (path,)
     beside = path.with_name(re.sub(r"(\.\d+)?\.\w+$", "", path.name) + ".graph")
-    with at(f"these are demands, and their topology should be {beside.name}"):
+    with located(f"these are demands, and their topology should be {beside.name}"):
         draft = repetita.read_graph(decode(read_bytes(beside)))
     draft.demands += repetita.read_demands(decode(data), len(draft.nodes))
     return draft, (beside, path)

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from antroute.errors import InputError
+from antroute.errors import InputError, located
 from antroute.network.draft import Draft, Link, Node, check_size, number
 from antroute.network.readers.attributes import Attribute, attribute, is_plain
-from antroute.network.readers.source import at
 from antroute.network.readers.speeds import labelled_speed
 from antroute.units import bit_rate
 
@@ -33,7 +32,7 @@ def read_graph(
     draft = Draft(geographic=geographic)
     plane = {}
     for key, given in nodes:
-        with at(f"node {key}"):
+        with located(f"node {key}"):
             if key in draft.nodes:
                 raise InputError("it is listed twice; give each node its own id")
             data = {str(name).lower(): value for name, value in given.items() if _is_given(value)}
@@ -55,7 +54,7 @@ def read_graph(
     )
     for source, target, given in edges:
         ends = (draft.nodes[end].label if end in draft.nodes else end for end in (source, target))
-        with at("link {} – {}".format(*ends)):
+        with located("link {} – {}".format(*ends)):
             draft.links.append(Link(source, target, directed=directed, **_quantities(given, parse)))
         check_size(0, len(draft.links))
     return draft
@@ -111,7 +110,7 @@ def _quantities(data: Attributes, parse: Callable[[Attribute, object], float]) -
             continue
         if kind.meaning == "length" and not kind.unit and is_plain(value):
             continue  # it could be in any unit
-        with at(name):
+        with located(name):
             parsed = parse(kind, value)
         other = names.setdefault(kind.meaning, name)
         if found.setdefault(kind.meaning, parsed) != parsed:
@@ -136,7 +135,7 @@ def _add_demands(draft: Draft, demands: Any, unit: float) -> None:
     if not demands:
         return
     keys = {str(key): key for key in draft.nodes}
-    with at("demands"):
+    with located("demands"):
         if not isinstance(demands, Mapping) or not all(
             isinstance(row, Mapping) for row in demands.values()
         ):

@@ -1,8 +1,7 @@
 """REPETITA's graphs and demands: directed arcs, kbit/s, microseconds, and nodes by position."""
 
-from antroute.errors import InputError
+from antroute.errors import InputError, located
 from antroute.network.draft import Draft, Link, Node, number
-from antroute.network.readers.source import at
 
 _COLUMNS = {
     "NODES": "label x y",
@@ -19,10 +18,10 @@ def read_graph(text: str) -> Draft:
     nodes = sections.get("NODES", [])
     placed = len({tuple(words[1:]) for _, words in nodes}) > 1
     for index, (place, (label, x, y)) in enumerate(nodes):
-        with at(place):
+        with located(place):
             draft.nodes[index] = Node(label, number(x), number(y)) if placed else Node(label)
     for place, (_, source, target, weight, rate, delay) in sections.get("EDGES", []):
-        with at(place):
+        with located(place):
             ends = _position(source, len(nodes)), _position(target, len(nodes))
             values = number(rate) * 1e3, number(delay) / 1e6, number(weight)
             draft.links.append(Link(*ends, *values, directed=True))
@@ -33,7 +32,7 @@ def read_demands(text: str, routers: int) -> list[tuple[int, int, float]]:
     """Source, target and bit/s."""
     demands = []
     for place, (_, source, target, rate) in _sections(text).get("DEMANDS", []):
-        with at(place):
+        with located(place):
             ends = _position(source, routers), _position(target, routers)
             demands.append((*ends, number(rate) * 1e3))
     return demands
@@ -45,7 +44,7 @@ def _sections(text: str) -> dict[str, Rows]:
     name = ""
     for count, line in enumerate(text.splitlines(), 1):
         words = line.split()
-        with at(f"line {count}"):
+        with located(f"line {count}"):
             if len(words) == 2 and words[0] in _COLUMNS and words[0] not in sections:
                 name = words[0]
                 sections[name], promised[name] = [], number(words[1])

@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 from math import nan
 from xml.etree.ElementTree import Element
 
-from antroute.errors import InputError
+from antroute.errors import InputError, located
 from antroute.network.draft import Draft, Link, Node, number
-from antroute.network.readers.source import at
 
 _UNITS = {f"{prefix}BITPERSEC": 1000.0**n for n, prefix in enumerate(("", "K", "M", "G", "T"))}
 _LAYOUTS = {
@@ -92,15 +91,15 @@ def _instance(
     if not (unit := _UNITS.get((meta.get("unit") or "MBITPERSEC").upper())):
         raise InputError(f"its unit is {meta['unit']!r}; use one of {', '.join(_UNITS)}")
     for place, (name, x, y) in nodes:
-        with at(place):
+        with located(place):
             if not name or name in draft.nodes:
                 raise InputError("each node needs an id of its own")
             draft.nodes[name] = Node(name, number(x), number(y)) if x and y else Node(name)
     for place, (source, target, installed) in links:
-        with at(place):
+        with located(place):
             draft.links.append(Link(source, target, unit * number(installed or 0) or nan))
     for place, (source, target, rate) in demands:
-        with at(place):
+        with located(place):
             draft.demands.append((source, target, unit * number(rate)))
 
     draft.pair_if_mirrored()

@@ -1,21 +1,10 @@
 """Opening an input file, and saying where in it a fault lies."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from antroute.errors import InputError
 
 MOST_BYTES = 200_000_000
-
-
-@contextmanager
-def at(place: object) -> Iterator[None]:
-    """Begin the message of any `InputError` inside the block with `place`."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def read_bytes(path: Path) -> bytes:

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from antroute.errors import InputError
+from antroute.errors import InputError, located
 from antroute.network.draft import Draft, Link, Node, check_size
 from antroute.network.readers.attributes import Attribute, attribute, resembles
-from antroute.network.readers.source import at
 
 Row = tuple[int, list[str]]  # a line number and its cells
 Columns = dict[str, tuple[int, Attribute]]  # by meaning
@@ -35,7 +34,7 @@ def read_links(text: str) -> Draft:
         )
     draft = Draft()
     for line, values in table.records("capacity", "delay", "weight", "length"):
-        with at(f"line {line}"):
+        with located(f"line {line}"):
             draft.links.append(link := Link(**values))
         for end in (link.source, link.target):
             draft.nodes.setdefault(end, Node(str(end)))
@@ -92,7 +91,7 @@ class _Table:
         self._find_decimal([c for _, row in self.rows for i in figures for c in row[i : i + 1]])
         for line, cells in self.rows:
             values: dict[str, Any] = {}
-            with at(f"line {line}"):
+            with located(f"line {line}"):
                 cells = self._padded(cells)
                 blank, other = sorted(cells[columns[end][0]] for end in ("source", "target"))
                 if not blank and other.lower() in _TOTALS:
@@ -100,7 +99,7 @@ class _Table:
                 for meaning, (index, kind) in columns.items():
                     if meaning in meanings:
                         if cells[index].lower() not in _BLANKS:
-                            with at(self.header[index]):
+                            with located(self.header[index]):
                                 values[meaning] = self._number(cells[index], kind)
                     elif cells[index]:
                         values[meaning] = cells[index]
@@ -126,7 +125,7 @@ class _Table:
 
         targets = [(i, n) for i, n in enumerate(self.header) if i > corner and not is_total(n)]
         for line, cells in self.rows:
-            with at(place := f"line {line}"):
+            with located(place := f"line {line}"):
                 cells = self._padded(cells)
                 rates = [
                     (name, self._number(cells[index], kind))

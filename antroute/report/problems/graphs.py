@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from scipy.sparse import csgraph, csr_array
 
+from antroute.report.maps import flatten
 from antroute.report.style import PALETTE
 from antroute.solver.problems.graphs import GivenGraph, Graph
 
@@ -41,13 +42,6 @@ def layout(given: GivenGraph, graph: Graph) -> np.ndarray:
         hops.append(np.nan_to_num(row, posinf=row[np.isfinite(row)].max() + 2))
         nearest = np.minimum(nearest, hops[-1])
     return flatten(np.array(hops).T)
-
-
-def flatten(distances: np.ndarray) -> np.ndarray:
-    """Points in the plane for the rows of a table of distances, by classical scaling."""
-    squares = distances**2 - np.mean(distances**2, axis=0)
-    directions, lengths, _ = np.linalg.svd(squares - squares.mean(1)[:, None], full_matrices=False)
-    return np.pad(directions * np.sqrt(lengths), ((0, 0), (0, 1)))[:, :2]
 
 
 def draw_edges(axes: Axes, points: np.ndarray, edges: np.ndarray, **style: Any) -> LineCollection:

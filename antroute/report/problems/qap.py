@@ -5,7 +5,8 @@ from typing import cast
 import numpy as np
 from matplotlib.figure import Figure
 
-from antroute.report.problems.graphs import draw_edges, flatten
+from antroute.report.maps import flatten
+from antroute.report.problems.graphs import draw_edges
 from antroute.report.style import PALETTE, figure
 from antroute.solver.api import SolveResult
 from antroute.solver.problems.qap.problem import QuadraticAssignment
