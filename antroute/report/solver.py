@@ -5,6 +5,7 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from antroute.report.style import PALETTE, figure
 from antroute.solver.api import SolveResult, grouped
@@ -36,13 +37,17 @@ def convergence(runs: Sequence[SolveResult]) -> Figure:
         axes = fig.subplots()
         for number, (label, group) in enumerate(grouped(runs).items()):
             for run in group:
-                seconds = [entry.seconds for entry in run.history] + [run.seconds]
-                costs = [entry.cost for entry in run.history] + [run.cost]
+                found = [entry for entry in run.history if entry.iterations]  # not the start
+                seconds = [entry.seconds for entry in found] + [run.seconds]
+                costs = [entry.cost for entry in found] + [run.cost]
                 (line,) = axes.step(
                     seconds, costs, where="post", color=PALETTE[number % len(PALETTE)]
                 )
             line.set_label(label)
         axes.set(xscale="log", xlabel="seconds", ylabel="best cost so far")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
         axes.set_title(f"{runs[0].problem.name}: convergence")
         axes.ticklabel_format(axis="y", useOffset=False)
         axes.grid()
