@@ -123,6 +123,7 @@ def test_latitude_and_longitude_give_great_circles(tmp_path):
         ("x,y\n1,5,2\n", "more cells than the header"),
         ("x;y\n1,234;2\n", "decimals or thousands"),
         ("name,x,y\nA,1,2\nA,3,4\n", "'A' is empty or repeated"),
+        ("name,x,y\nA,1,2\nTotal,1,2\n", "line 3 looks like a total"),
         ("lat,lon\n120,10\n", "no such place"),
     ],
 )

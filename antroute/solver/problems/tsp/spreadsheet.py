@@ -22,6 +22,7 @@ _TITLES = {
     "longitude": r"lon|lng|long|longitude",
     "name": r"(city |node |stop )?(id|name)|city|node|stop|label|place",
 }
+_TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -37,6 +38,8 @@ def read(path: Path) -> Instance:
 
 def _read(path: Path) -> Instance:
     columns, rows = _table(path)
+    if rows and _TOTALS & {cell.lower().rstrip(":") for cell in rows[-1][1]}:
+        raise InputError(f"{path}: line {rows[-1][0]} looks like a total, not a city; delete it")
     geographic = "latitude" in columns and "longitude" in columns
     axes = ["latitude", "longitude"] if geographic else [a for a in "xyz" if a in columns]
     cells = [(line, "".join(row[columns[a] : columns[a] + 1])) for line, row in rows for a in axes]
@@ -66,7 +69,7 @@ def _read(path: Path) -> Instance:
 
 def _table(path: Path) -> tuple[dict[str, int], list[Row]]:
     """The columns by meaning, and the rows below the header. Bare rows of x and y need none."""
-    lines = path.read_text(encoding="utf-8-sig").split("\n")
+    lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
     for separator in ";\t|, ":
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
