@@ -1,7 +1,7 @@
 """Ants with and without propagation as constraints tighten, beside OR-Tools' CP-SAT.
 
-python benchmarks/constraints.py csp|sequencing         # equal numbers of ants; no clock
-python benchmarks/constraints.py csp|sequencing --race  # equal time, one thread each
+python benchmarks/constraints.py csp|sequencing  # equal numbers of ants; no clock
+python benchmarks/constraints.py csp|sequencing --race --rivals propagation CP-SAT  # equal time
 """
 
 import argparse
@@ -15,6 +15,8 @@ import antroute
 
 TIGHTNESS = 0.16, 0.20, 0.22, 0.24, 0.26
 WINDOWS = 1600, 800, 400, 200, 100
+RIVALS = {"propagation": {}, "without": {"propagation": False}, "frozen": {"frozen": True}}
+RIVALS |= {"repair": {"method": "repair"}}
 
 
 def random_constraints(tightness, seed, variables=100, values=8, density=0.14):
@@ -29,7 +31,7 @@ def random_constraints(tightness, seed, variables=100, values=8, density=0.14):
     return {"variables": dict.fromkeys(range(variables), range(values)), "constraints": constraints}
 
 
-def random_jobs(window, seed, jobs=50):
+def random_jobs(window, seed, jobs=100):
     """Windows of up to this width, placed around a hidden sequence that never waits."""
     random = np.random.default_rng(seed)
     setups, durations = random.integers(1, 50, (jobs, jobs)), random.integers(10, 60, jobs)
@@ -93,6 +95,7 @@ def main():
     parser.add_argument("kind", choices=["csp", "sequencing"])
     parser.add_argument("--race", action="store_true")
     parser.add_argument("--levels", type=float, nargs="+", help="tightnesses or window widths")
+    parser.add_argument("--rivals", nargs="+", choices=[*RIVALS, "CP-SAT"], default=list(RIVALS)[:3])
     parser.add_argument("--instances", type=int, default=10)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--iterations", type=int, default=100)
@@ -100,20 +103,19 @@ def main():
     given = parser.parse_args()
     kind = given.kind
     make, levels = (random_constraints, TIGHTNESS) if kind == "csp" else (random_jobs, WINDOWS)
-    ants(kind, make(levels[0], 0), iterations=2)  # loads the kernels
+    for name in RIVALS.keys() & given.rivals:  # loads the kernels
+        ants(kind, make(levels[0], 0), iterations=2, **RIVALS[name])
     # Counting successes, a run ends at its first whole solution.
     first = {"iterations": given.iterations, "target": 0 if kind == "csp" else 1e18}
     limit = {"time": given.seconds} if given.race else first
-    rivals = {"propagation": {}, "without": {"propagation": False}}
-    rivals |= {"CP-SAT": None} if given.race else {"frozen trails": {"frozen": True}}
     for level in given.levels or levels:
         instances = [make(level, seed) for seed in range(1, given.instances + 1)]
-        for name, options in rivals.items():
-            if options is None:
+        for name in given.rivals:
+            if name == "CP-SAT":
                 runs = [cp_sat(kind, instance, given.seconds) for instance in instances]
             else:
                 cases = itertools.product(instances, range(1, given.seeds + 1))
-                runs = [ants(kind, case, seed=seed, **limit, **options) for case, seed in cases]
+                runs = [ants(kind, case, seed=seed, **limit, **RIVALS[name]) for case, seed in cases]
             costs = [cost for cost, _ in runs if cost is not None]
             report = f"{level:<6g} {name:14} solved {len(costs)}/{len(runs)}"
             if given.race:

@@ -19,7 +19,7 @@ class Settings:
     evaporation: float = 0.1  # the share lost in each update
     greed: float = 0.0  # the chance of taking the strongest option outright
     floor: float | None = None  # MAX-MIN's lowest trail, as a share of its highest
-    step: float = 1.0  # the gradient rule's learning rate
+    step: float = 0.3  # the gradient rule's learning rate
     elite: float = 0.1  # the share of solutions that the cross-entropy rule learns from
     local_search: bool = True
     frozen: bool = False  # the control: trails never change

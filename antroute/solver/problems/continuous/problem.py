@@ -22,7 +22,7 @@ _METHODS = {"orthogonal": orthogonal.explore, "recursive": recursive.explore}
 class Continuous(Problem):
     """The colonies work in the unit cube. The answer is a point within the bounds."""
 
-    name, patience = "function", None
+    name, seconds, patience = "function", None, None  # the evaluations are the limit
 
     def __init__(
         self,
