@@ -13,7 +13,7 @@ import numpy as np
 
 import antroute
 
-TIGHTNESS = 0.16, 0.20, 0.22, 0.24, 0.26
+TIGHTNESS = 0.16, 0.20, 0.22, 0.24
 WINDOWS = 1600, 800, 400, 200, 100
 RIVALS = {"propagation": {}, "without": {"propagation": False}, "frozen": {"frozen": True}}
 RIVALS |= {"repair": {"method": "repair"}}
@@ -95,8 +95,10 @@ def main():
     parser.add_argument("kind", choices=["csp", "sequencing"])
     parser.add_argument("--race", action="store_true")
     parser.add_argument("--levels", type=float, nargs="+", help="tightnesses or window widths")
-    parser.add_argument("--rivals", nargs="+", choices=[*RIVALS, "CP-SAT"], default=list(RIVALS)[:3])
-    parser.add_argument("--instances", type=int, default=10)
+    parser.add_argument(
+        "--rivals", nargs="+", choices=[*RIVALS, "CP-SAT"], default=list(RIVALS)[:3]
+    )
+    parser.add_argument("--instances", type=int, default=5)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--iterations", type=int, default=100)
     parser.add_argument("--seconds", type=float, default=2)
@@ -115,7 +117,9 @@ def main():
                 runs = [cp_sat(kind, instance, given.seconds) for instance in instances]
             else:
                 cases = itertools.product(instances, range(1, given.seeds + 1))
-                runs = [ants(kind, case, seed=seed, **limit, **RIVALS[name]) for case, seed in cases]
+                runs = [
+                    ants(kind, case, seed=seed, **limit, **RIVALS[name]) for case, seed in cases
+                ]
             costs = [cost for cost, _ in runs if cost is not None]
             report = f"{level:<6g} {name:14} solved {len(costs)}/{len(runs)}"
             if given.race:

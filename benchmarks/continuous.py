@@ -97,7 +97,7 @@ CONTENDERS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=10)
-    parser.add_argument("--evaluations", type=int, default=5000, help="for each parameter")
+    parser.add_argument("--evaluations", type=int, default=3000, help="for each parameter")
     parser.add_argument("--seeds", type=int, default=3)
     given = parser.parse_args()
     print(f"{'mean value':20}", *(f"{name:>11}" for name in CONTENDERS))

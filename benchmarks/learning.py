@@ -34,7 +34,9 @@ def rules(_):
         path, gaps = folder("tsplib") / f"{name}.tsp", []
         for options in contenders.values():
             limits = {"iterations": 30_000 // options["ants"], "target": optimum}
-            runs = [antroute.solve(path, seed=s, local_search=False, **limits, **options) for s in SEEDS]
+            runs = [
+                antroute.solve(path, seed=s, local_search=False, **limits, **options) for s in SEEDS
+            ]
             gaps.append(100 * (np.mean([run.cost for run in runs]) / optimum - 1))
         print(f"{name:10}", *(f"{gap:14.2f}" for gap in gaps), flush=True)
 
@@ -66,11 +68,16 @@ def bridge(plots):
 def tree(_):
     """Mean weight of a tree of 100 edges in a 30 × 30 grid, after 2,000 ants."""
     grid, random = nx.grid_2d_graph(30, 30), np.random.default_rng(1)
-    nx.set_edge_attributes(grid, {edge: int(random.integers(1, 101)) for edge in grid.edges}, "weight")
+    nx.set_edge_attributes(
+        grid, {edge: int(random.integers(1, 101)) for edge in grid.edges}, "weight"
+    )
     for local_search in True, False:
         for frozen in False, True:
             options = {"local_search": local_search, "frozen": frozen}
-            runs = [antroute.solve(grid, "k-tree", k=100, iterations=200, seed=s, **options) for s in SEEDS]
+            runs = [
+                antroute.solve(grid, "k-tree", k=100, iterations=200, seed=s, **options)
+                for s in SEEDS
+            ]
             print(options, f"{np.mean([run.cost for run in runs]):.1f}", flush=True)
 
 

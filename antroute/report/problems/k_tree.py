@@ -20,10 +20,10 @@ def draw(result: SolveResult) -> Figure:
     if len(places) < len(graph):
         if len(graph) > _MOST_LAID_OUT:
             graph = graph.edge_subgraph(result.solution)
-        if len(graph) <= _MOST_LAID_OUT and nx.is_connected(graph):
-            places = nx.kamada_kawai_layout(graph, weight=None)
-        else:
-            places = nx.spring_layout(graph, weight=None, seed=1)
+        steps = 300 if len(graph) <= _MOST_LAID_OUT else 30
+        places = nx.spring_layout(
+            graph, pos=nx.spectral_layout(graph, None), iterations=steps, weight=None, seed=1
+        )
     with figure(7, 6) as fig:
         axes = fig.subplots()
         for edges, colour, width in (
