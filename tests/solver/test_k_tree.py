@@ -67,6 +67,9 @@ def test_bad_input_is_named(tmp_path):
     (path := tmp_path / "graph.txt").write_text("1 2 x\n2 3 1\n")
     with pytest.raises(InputError, match="line 1: 'x'"):
         load(path, k=1)
+    path.write_text("source,target,weight\na,b,n/a\nb,c,1\n")
+    with pytest.raises(InputError, match="line 2: 'n/a'"):
+        load(path, k=1)
     with pytest.raises(InputError, match="'weight' of edge 0–1 is None"):
         load(nx.path_graph(3), k=1)
     with pytest.raises(InputError, match="lower k"):

@@ -1,6 +1,5 @@
 """The lightest tree with exactly k edges."""
 
-import itertools
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,7 +40,9 @@ def _read(path: Path) -> Iterator[tuple[str, str, float]]:
     if any(" ".join(cells).lower() == "section graph" for _, cells in rows):
         rows = [(line, cells[1:]) for line, cells in rows if cells[0].upper() == "E"]
     else:
-        rows = list(itertools.dropwhile(lambda row: _is_title(row[1]), rows))
+        # Names may be words, so only a header shows where the titles end.
+        below = (at + 1 for at, (_, cells) in enumerate(rows[:20]) if _is_header(cells))
+        rows = rows[next(below, 0) :]
     if not rows:
         raise InputError(f"{path}: it has no edges; give a line `source target weight` for each")
     for line, cells in rows:
@@ -50,6 +51,5 @@ def _read(path: Path) -> Iterator[tuple[str, str, float]]:
         yield cells[0], cells[1], float(numbers(path, [(line, cells[2])])[0])
 
 
-def _is_title(cells: list[str]) -> bool:
-    numeric = [cell.lstrip("+-.")[:1].isdigit() for cell in cells]
-    return not (numeric[0] or (len(cells) == 3 and numeric[2]))
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) == 3 and cells[2].lower().startswith(("weight", "cost", "length", "dist"))
