@@ -23,7 +23,7 @@ COLUMNS = {
 def configure(parser: argparse.ArgumentParser) -> None:
     add, effort = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     add("figures", nargs="*", type=int, metavar="FIGURE", help="of 8, 11, 12, 13, 15 and 16 (all)")
-    effort("--quick", action="store_true", help="one seed and shorter runs: about two minutes")
+    effort("--quick", action="store_true", help="one seed and shorter runs: a first look")
     effort("--full", action="store_true", help="every load, with ten seeds: hours")
     add("--seeds", type=int, metavar="N", help="replications: seeds 1 to N (3)")
     add("--jobs", type=int, metavar="N", help="processes (by default one for each core)")

@@ -18,7 +18,7 @@ from antroute.study import batch
 from antroute.study.comparison import Comparison
 from antroute.study.scenario import load_scenario, ready_scenarios
 from antroute.study.statistics import Estimate, estimate
-from antroute.study.store import Numbered, writing
+from antroute.study.store import MANIFEST, Numbered, writing
 from antroute.study.worker import Progress
 
 # By figure: what it ranks the protocols by, and roughly its share of the work at one load.
@@ -131,7 +131,7 @@ def reproduce_paper(
     if effort not in usual_seeds:
         raise InputError(f'the effort is "quick", "usual" or "full", not {effort!r}')
     seeds = usual_seeds[effort] if seeds is None else seeds
-    place = None if out is None else Numbered(Path(out).expanduser(), resume=True)
+    place = None if out is None else _place(Path(out).expanduser())
     loads = {figure: _loads(figure, effort == "full") for figure in figures}
     work = np.cumsum([0, *(FIGURES[figure][1] * len(loads[figure]) for figure in figures)])
     readings: list[Reading] = []
@@ -161,6 +161,11 @@ def published() -> dict[tuple[int, float | None, str], dict[str, float]]:
         point = int(figure), float(gap) if gap else None, protocol
         values[point] = {metric: float(text) for metric, text in row.items() if text}
     return values
+
+
+def _place(out: Path) -> Numbered:
+    """One figure's folder, which an interrupted run names, stands for the folder of them all."""
+    return Numbered(out.resolve().parent if (out / MANIFEST).exists() else out, resume=True)
 
 
 def _loads(figure: int, every: bool) -> list[float | None]:

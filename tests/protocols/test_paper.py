@@ -61,7 +61,7 @@ def test_the_command_reports_saves_and_resumes(tmp_path, monkeypatch, capsys):
     assert {"paper.csv", "paper.png"} < {file.name for file in (tmp_path / "summary-1").iterdir()}
 
     monkeypatch.setattr(Experiment, "run", None)
-    assert main([*command, "--json", "--no-plots"]) == 0
+    assert main([*command, "--json", "--out", str(tmp_path / "figure-8-quick-1")]) == 0
     rows = json.loads(capsys.readouterr().out)["readings"]
     ours = {(row["figure"], row["protocol"], row["metric"]): row["ours"] for row in rows}
     assert ours[8, "ospf", "throughput_bps"] == pytest.approx(10e6, rel=0.001)
