@@ -15,7 +15,7 @@ _HOMES = {
     "Run": "engine.results",
     "Comparison": "study.comparison",
     "Sweep": "study.comparison",
-    "load": "study.archive",
+    "load": "study.loading",
     "run": "study.batch",
     "sweep": "study.batch",
     "failures": "study.failures.analysis",

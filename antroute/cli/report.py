@@ -36,7 +36,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _of_comparison(folder: Path, options: argparse.Namespace) -> dict[str, Path]:
-    from antroute.study.archive import load
+    from antroute.study.loading import load
 
     result: Any = load(folder)
     labels = dict.fromkeys(filter(None, map(str.strip, (options.protocol or "").split(","))))
@@ -48,18 +48,10 @@ def _of_comparison(folder: Path, options: argparse.Namespace) -> dict[str, Path]
 
 
 def _of(kind: str, folder: Path) -> Path:
-    from antroute.study.archive import load
+    from antroute.study.loading import load
 
-    page = folder / report.REPORT
     if kind == "solve":
         from antroute.report.pages.solver import stored_page
 
-        return report.write(page, stored_page(folder).html.encode())
-    if kind != "failures":
-        return report.save(load(folder), folder)[-1]
-    if not page.is_file():  # the folder keeps verdicts, but not the network that they are about
-        raise InputError(
-            f"{folder} has no report; repeat `antroute failures` with --out {folder} and "
-            "without --no-plots, which reuses the finished cases"
-        )
-    return page
+        return report.write(folder / report.REPORT, stored_page(folder).html.encode())
+    return report.save(load(folder), folder)[-1]

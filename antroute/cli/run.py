@@ -74,7 +74,7 @@ def conclude(
 ) -> dict[str, Any]:
     """Say what was assumed, draw the figures, and say where everything is."""
     from antroute.cli.terminal import note, say
-    from antroute.study.archive import load
+    from antroute.study.loading import load
 
     if not options.json:
         for assumption in result.assumptions:

@@ -10,32 +10,15 @@ import numpy as np
 
 from antroute.engine.results import Incident, Run, Trace
 from antroute.engine.setup import Episode
-from antroute.errors import InputError
 from antroute.network.model import Network
-from antroute.study.comparison import TABLES, Bounds, Comparison, EvaporationStudy, Sweep
+from antroute.study.comparison import TABLES, Bounds, Comparison, Sweep
 from antroute.study.identity import digest, plain
 from antroute.study.schema import Scenario
-from antroute.study.store import MANIFEST, Store
+from antroute.study.store import Store
 
 MOST_TRACES_HELD = 100  # with more runs, a trace is read from its file whenever it is used
 
 Record = TypeVar("Record")
-
-
-def load(folder: str | Path) -> Comparison | Sweep | EvaporationStudy:
-    """Every finished run in a folder. The scenario's own files are not needed."""
-    store = Store(Path(folder).expanduser())
-    if store.kind not in ("run", "sweep"):
-        raise InputError(f"{folder} holds the results of `antroute {store.kind}`, not of runs")
-    points = _comparisons(store)
-    if not points:
-        raise InputError(f"no run has finished in {folder}; repeat the command that made it")
-    if store.kind == "run":
-        return points[0]
-    sweep, inner = Sweep(tuple(points), store.folder), store.folder / EvaporationStudy.SUBFOLDER
-    if (inner / MANIFEST).exists() and (recurring := _comparisons(Store(inner))):
-        return EvaporationStudy(sweep, Sweep(tuple(recurring), inner))
-    return sweep
 
 
 def save_point(store: Store, point: Comparison, protocols: dict[str, Any], order: int) -> None:
@@ -47,7 +30,7 @@ def save_point(store: Store, point: Comparison, protocols: dict[str, Any], order
         protocols, order = before["protocols"] | protocols, before["order"]
         scenario["protocols"] = before["scenario"]["protocols"] | scenario["protocols"]
         scenario["seeds"] = list(dict.fromkeys(before["scenario"]["seeds"] + scenario["seeds"]))
-    arrays, network = _split(point.network)
+    arrays, network = split(point.network)
     document = {
         "order": order,
         "settings": point.settings,
@@ -66,7 +49,7 @@ def run_key(common: str, seed: int) -> str:
 
 
 def save_run(store: Store, key: str, run: Run) -> None:
-    store.put(key, run.to_dict(), _split(run.trace)[0])
+    store.put(key, run.to_dict(), split(run.trace)[0])
 
 
 def read_run(store: Store, key: str, *, lazily: bool) -> Run:
@@ -76,9 +59,16 @@ def read_run(store: Store, key: str, *, lazily: bool) -> Run:
     return _built(Run, document | {"incidents": incidents, "trace": trace})
 
 
+def read_network(store: Store, key: str, stored: dict[str, Any]) -> Network:
+    """The network whose arrays are this record's, and whose other fields are `stored`."""
+    network = {name: tuple(v) if type(v) is list else v for name, v in stored.items()}
+    network["files"] = tuple(map(Path, network["files"]))
+    return _built(Network, network | store.arrays(key))
+
+
 def save_tables(store: Store) -> None:
     """Write the CSV tables, of everything in the folder."""
-    everything = Sweep(tuple(_comparisons(store, most_held=0)))
+    everything = Sweep(tuple(read_comparisons(store, most_held=0)))
     for kind in TABLES:
         store.put_table(kind, everything.rows(kind))
 
@@ -93,7 +83,7 @@ class _StoredTrace(Trace):
         return self._read(name).get(name)
 
 
-def _comparisons(store: Store, most_held: int = MOST_TRACES_HELD) -> list[Comparison]:
+def read_comparisons(store: Store, most_held: int = MOST_TRACES_HELD) -> list[Comparison]:
     lazily = len(store.keys("runs")) > most_held
     documents = {key: store.document(key) for key in store.keys("points")}
     in_order = sorted(documents, key=lambda key: documents[key]["order"])
@@ -105,11 +95,9 @@ def _comparison(store: Store, key: str, document: dict[str, Any], lazily: bool) 
     scenario = Scenario.read(document["scenario"])
     commons = (protocol["runs"] for protocol in document["protocols"].values())
     keys = (run_key(common, seed) for common in commons for seed in scenario.seeds)
-    network = {name: tuple(v) if type(v) is list else v for name, v in document["network"].items()}
-    network["files"] = tuple(map(Path, network["files"]))
     return Comparison(
         scenario,
-        _built(Network, network | store.arrays(key)),
+        read_network(store, key, document["network"]),
         tuple(read_run(store, key, lazily=lazily) for key in keys if key in store),
         _built(Bounds, document["bounds"]),
         tuple(document["assumptions"]),
@@ -126,7 +114,7 @@ def _built(kind: type[Record], stored: Mapping[str, Any]) -> Record:
     return kind(**{name: stored.get(name) for name in needed})
 
 
-def _split(record: Network | Trace) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+def split(record: Network | Trace) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Its arrays, and its other fields."""
     values = {field.name: getattr(record, field.name) for field in fields(record)}
     arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}

@@ -120,6 +120,7 @@ def test_it_resumes_and_extends_a_folder(file, tmp_path, monkeypatch):
     tried, judge = [], judges.Computed.__call__
     monkeypatch.setattr(judges.Computed, "__call__", lambda *a: tried.append(1) or judge(*a))
     again = antroute.failures(file, groups=True, out=tmp_path / "out", jobs=1)
+    assert antroute.load(tmp_path / "out").to_dict() == again.to_dict()
     assert (len(tried), again.cases[1:]) == (1, first.cases)
     with pytest.raises(InputError, match="before a change"):
         antroute.failures(file, settings={"network.buffer": 5}, out=tmp_path / "out")

@@ -45,7 +45,7 @@ class FluidPlane(Plane):
         size, arcs = network.size, network.arcs
         changes = np.array(change_times(setup.conditions, setup.duration))
         turns = np.unique([0, setup.warmup, *changes, *(changes + setup.detection), math.inf])
-        coarseness = min(max(len(ends) * arcs / FINE_ENTRIES, 1), 10)
+        coarseness = min(max(len(ends) * arcs / FINE_ENTRIES, 1), 20)
         ports = np.zeros(arcs, PORT)
         ports["size"], ports["admitted"] = traffic.mean_bits(0, setup.duration), 1
         self.state = state = State(

@@ -33,7 +33,7 @@ class Trail(Protocol):
         greed: Annotated[Share, Field(lt=1)] = 0.3
         exploration: Share = 0.05
         scouts: bool = True
-        tick: Timer = 0.1
+        tick: Timer | None = None
         ant_interval: Timer | None = None
         start: Start = "shortest"
         u_turns: bool = False
@@ -53,12 +53,12 @@ class Trail(Protocol):
         self.tell = self.table.bind(table.tell)
         self.hear = self.table.bind(table.hear)
         self.pick_destination = RecentDemand.of(router).bind(pick_destination)
-        hold = options.tick / 10 * max(self.scout_ticks, default=1)
+        hold = self.pace.tick / 10 * max(self.scout_ticks, default=1)
         self.alarm = Throttle(self.env, self.spread_news, 0.0, hold, hold)
 
     def start(self) -> None:
         self.refresh(0.0)
-        self.router.every(self.options.tick, self.tick)
+        self.router.every(self.pace.tick, self.tick)
         self.router.every(self.options.ant_interval or self.pace.ant_interval, self.launch)
 
     def tick(self) -> None:
@@ -136,7 +136,7 @@ class Trail(Protocol):
         ports = np.zeros(len(router.ports), PORT)
         inward = plan.network.reverse[router.arcs]
         ports["heard"] = plan.network.delay[inward]
-        gap = options.tick * self.pace.scout_ticks[inward]
+        gap = self.pace.tick * self.pace.scout_ticks[inward]
         ports["patience"] = MISSED_SCOUTS * gap if options.scouts else np.inf
         gauge = Gauge(
             ports=ports,

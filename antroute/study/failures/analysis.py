@@ -18,6 +18,7 @@ from antroute.study.failures.cases import Failure, list_failures
 from antroute.study.failures.inputs import Inputs, read_inputs
 from antroute.study.failures.judges import SHORTEST_PATH, Computed, Optimum, Simulated, Verdict
 from antroute.study.failures.results import Case, FailureAnalysis, Outcome
+from antroute.study.failures.stored import save_analysis
 from antroute.study.identity import digest
 from antroute.study.scenario import ScenarioLike
 from antroute.study.store import Store, writing
@@ -80,7 +81,7 @@ def failures(
             store.folder if store else None,
         )
         if store:
-            store.put_table("failures", result.rows())
+            save_analysis(store, result)
     return result
 
 
