@@ -7,6 +7,7 @@ import argparse
 import math
 from collections.abc import Callable, Iterable
 from functools import partial
+from operator import attrgetter
 from statistics import fmean, geometric_mean
 
 import numpy as np
@@ -112,25 +113,31 @@ def avoidable(run: Run) -> float:
     return run.incidents[0].lost - run.incidents[0].lost_unnoticed
 
 
+def overview(results: Results, labels: Iterable[str]) -> None:
+    """Delays as geometric means over the networks, and the rest as the worst of them."""
+    p99 = {label: means(results, label, attrgetter("delay_p99_s")) for label in labels}
+    shares = "loss", "overhead", "looped", "reordered"
+    rows = {
+        label: [
+            f"{geometric_mean(over_optimum(results, label)):.3f}",
+            f"{geometric_mean(p99[label] / p99['trail']):.2f}",
+            *percent(max(means(results, label, attrgetter(key))) for key in shares),
+        ]
+        for label in p99
+    }
+    header = "Mean delay ÷ optimum", "99% delay ÷ trail's", *map(str.capitalize, shares)
+    table("Load 0.9", rows, header)
+
+
+def rivals() -> None:
+    labels = ("trail", "q-routing", "oracle")
+    overview(compare("rivals", {label: {} for label in labels}, 0.9, most_seeds=1), labels)
+
+
 def steady() -> None:
     labels = ("trail", "antnet", "ospf", "spf", "ospf-tuned")
     results = compare("steady", {label: {} for label in labels}, 0.9)
-    p99 = {label: means(results, label, lambda run: run.delay_p99_s) for label in labels}
-    table(
-        "Load 0.9",
-        {
-            label: [
-                f"{geometric_mean(over_optimum(results, label)):.3f}",
-                f"{geometric_mean(p99[label] / p99['trail']):.2f}",
-                *percent(
-                    max(means(results, label, lambda run, key=key: getattr(run, key)))
-                    for key in ("loss", "overhead", "looped", "reordered")
-                ),
-            ]
-            for label in labels
-        },
-        ("Mean delay ÷ optimum", "99% delay ÷ trail's", "Loss", "Overhead", "Looped", "Reordered"),
-    )
+    overview(results, labels)
     optima = [f"{1e3 * result.bounds.delay_mean_s:.2f}" for result in results.values()]
     rows = {label: cells(results, label, lambda run: 1e3 * run.delay_mean_s, 2) for label in labels}
     table("Mean delay at load 0.9, ms", {"optimum": optima} | rows)
@@ -291,7 +298,9 @@ def none_is_never(seconds: float | None) -> float:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (steady, failure, collapse, cause, age, ablation)}
+    parts = {
+        part.__name__: part for part in (steady, rivals, failure, collapse, cause, age, ablation)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--seeds", type=int, default=seeds)

@@ -46,4 +46,4 @@ def read_analysis(store: Store) -> FailureAnalysis:
 def _case(stored: dict[str, Any]) -> Case:
     failure = Failure(**{key: tuple(values) for key, values in stored["failure"].items()})
     outcomes = {label: Outcome(**own) for label, own in stored["outcomes"].items()}
-    return Case(**stored | {"failure": failure, "outcomes": outcomes})
+    return Case(failure, stored["disconnected_bps"], stored["optimal_peak_utilisation"], outcomes)
