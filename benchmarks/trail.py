@@ -106,7 +106,7 @@ def table(title: str, rows: dict[str, Iterable], header: Iterable[str] = NETWORK
 
 
 def percent(shares: Iterable[float]) -> list[str]:
-    return [f"{100 * share:.2g}%" for share in shares]
+    return ["< 0.001%" if 0 < share < 1e-5 else f"{100 * share:.2g}%" for share in shares]
 
 
 def avoidable(run: Run) -> float:
