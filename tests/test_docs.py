@@ -21,7 +21,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     for file, language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if Path(file).suffix in (".csv", ".toml", ".py"):
             Path(file).write_text(text, encoding="utf-8")
-        elif language == "python":
+        if language == "python":
             exec(compile(text, page.name, "exec"), names)
         elif language == "sh" and page.stem == "tutorial":
             assert main([*shlex.split(text)[1:]]) == 0

@@ -38,7 +38,7 @@ def defined(source):
 
 @pytest.mark.parametrize("most_held", [0, 100])
 def test_a_folder_opens_whole_without_its_inputs(here, monkeypatch, most_held):
-    monkeypatch.setattr(archive._comparisons, "__defaults__", (most_held,))
+    monkeypatch.setattr(archive.read_comparisons, "__defaults__", (most_held,))
     made = antroute.run("s.toml", protocols=["ospf", "mine:Mine"], out="out")
     for name in ("s.toml", "net.csv", "mine.py"):
         (here / name).unlink()
