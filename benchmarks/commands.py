@@ -1,0 +1,81 @@
+"""Each command's wall time on a small, a usual and a large input: `python benchmarks/commands.py`.
+
+Start-up, reading, bounds, plotting and saving are included. The Python equivalent is timed in a
+process that has already imported antroute, and neither draws nor saves.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+import antroute
+
+ROUTERS = 10, 30, 300
+CITIES = 100, 1000, 10_000
+
+# The same traffic for each router, so that hops grow a little faster than routers do.
+SCENARIO = """
+duration = "10 s"
+protocols = ["trail", "ospf"]
+network = {{ topology = "regular:nodes={0},degree=4", capacity = "10 Mbit/s", delay = "2 ms" }}
+traffic = {{ rate = "{0} Mbit/s" }}
+events = [{{ at = "5 s", link = "busiest" }}]
+"""
+
+
+def timed(action: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
+
+
+def command(line: str) -> float:
+    words = [sys.executable, "-m", "antroute", *line.split()]
+    return timed(lambda: subprocess.run(words, check=True, capture_output=True))
+
+
+def measure(routers: int, cities: int) -> dict[str, tuple[float, float]]:
+    topology, file, out = f"regular:nodes={routers},degree=4", f"{routers}.toml", f"out{routers}"
+    Path(file).write_text(SCENARIO.format(routers))
+    points = np.random.default_rng(1).random((cities, 2))
+    np.savetxt("cities.csv", points, delimiter=",", header="x,y", comments="")
+    cases = {
+        "info": (f"info {topology}", lambda: antroute.info(topology)),
+        "run": (f"run {file} --out {out}", lambda: antroute.run(file)),
+        "report": (f"report {out}", lambda: antroute.report.page(antroute.load(out))),
+        "sweep, 3 points of OSPF": (
+            f"sweep {file} --vary network.buffer=10,100,1000 --protocol ospf",
+            lambda: antroute.sweep(file, {"network.buffer": [10, 100, 1000]}, protocols=["ospf"]),
+        ),
+        "failures, OSPF, no optimum": (
+            f"failures {file} --protocol ospf --no-optimum",
+            lambda: antroute.failures(file, protocols=["ospf"], optimum=False),
+        ),
+        "solve, 20 iterations": (
+            "solve cities.csv --iterations 20",
+            lambda: antroute.solve("cities.csv", iterations=20),
+        ),
+    }
+    return {name: (command(line), timed(call)) for name, (line, call) in cases.items()}
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        measure(6, 50)  # compile and import
+        columns = [measure(*sizes) for sizes in zip(ROUTERS, CITIES, strict=True)]
+    sizes = (f"{r} routers, {c:,} cities" for r, c in zip(ROUTERS, CITIES, strict=True))
+    print(f"| Command (Python), seconds | {' | '.join(sizes)} |\n|---|--:|--:|--:|")
+    for name in columns[0]:
+        cells = ("{:.1f} ({:.2f})".format(*column[name]) for column in columns)
+        print(f"| {name} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()
