@@ -31,7 +31,7 @@ def main() -> None:
     for name in ready_scenarios():
         if name.startswith("classic/"):
             result = antroute.run(name)
-            save(name.removeprefix("classic/"), plots.over_time(result))
+            save(name.replace("/", "-"), plots.over_time(result))
             print(result, end="\n\n")
 
     study = antroute.evaporation("classic/late-shortcut", seeds=3)

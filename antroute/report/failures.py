@@ -6,7 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from antroute.report import style
-from antroute.report.maps import draw_network, layout
+from antroute.report import geometry
+from antroute.report.maps import draw_network
 from antroute.study.failures.results import Case, FailureAnalysis
 from antroute.study.tables import BEST
 
@@ -30,7 +31,7 @@ def _map(axes: Axes, result: FailureAnalysis) -> None:
         down = ~case.failure.working(network)
         values[down] = case.harm_bps / result.demand_bps if harmful else case.worst_peak_utilisation
         cutting[down] = case.disconnected_bps > result.intact.disconnected_bps
-    places = layout(network)
+    places = geometry.places(network)
     limits = np.nanmin(values), np.nanmax(values)
     lines = draw_network(
         axes,

@@ -39,7 +39,7 @@ def pace(plan: Plan, tick: float | None) -> Pace:
     return Pace(
         typical_trip=trip,
         tick=tick,
-        ant_interval=max(TICK, TICK * hops / USUAL_HOPS, affordable),
+        ant_interval=max(tick, tick * hops / USUAL_HOPS, affordable),
         scout_ticks=np.ceil(scout_interval / tick).astype(np.int64),
     )
 
