@@ -27,7 +27,7 @@ from antroute.network.paths import arc_costs, distances
 from antroute.streams import stream
 
 MAX_ENTRIES = 20_000_000  # destinations × arcs, at some 150 bytes each
-FINE_ENTRIES = 100_000  # beyond this, steps grow longer and less exact, up to tenfold
+FINE_ENTRIES = 65_000  # beyond this, steps grow longer and less exact, up to tenfold
 MAX_MESSAGES = 2**22  # in flight at once
 UNKNOWN = "direct_hops", "looped", "reordered"  # these belong to single packets
 
@@ -90,7 +90,7 @@ class FluidPlane(Plane):
             lanes=np.zeros((arcs, 2), LANE),
             chance=stream(setup.seed, Stream.LOSS),
             longest_step=min(0.01 * coarseness, setup.duration / 20),
-            tolerance=2e-4 * coarseness**2,
+            tolerance=min(2e-4 * coarseness**2, 0.04),
             warmup=setup.warmup,
             buffer=setup.buffer,
             hop_limit=setup.hop_limit,
