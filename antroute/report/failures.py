@@ -5,8 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from antroute.report import style
-from antroute.report import geometry
+from antroute.report import geometry, style
 from antroute.report.maps import draw_network
 from antroute.study.failures.results import Case, FailureAnalysis
 from antroute.study.tables import BEST
