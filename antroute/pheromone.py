@@ -24,12 +24,12 @@ def choose(weights: np.ndarray, draw: float, barred: int = -1) -> int:
     """
     total = 0.0
     for index in range(len(weights)):
-        total += weights[index] * (index != barred)
+        total += weights[index] if index != barred else 0.0
     mark = draw * total
     # Counting the sums at or below the mark needs no branch that the processor could mispredict.
     chosen, running = 0, 0.0
     for index in range(len(weights)):
-        running += weights[index] * (index != barred)
+        running += weights[index] if index != barred else 0.0
         chosen += running <= mark
     return chosen if chosen < len(weights) else -1
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from antroute.engine import plane
-from antroute.engine.fluid.state import DESTROYED, NONE, State
+from antroute.engine.fluid.state import DESTROYED, State
 from antroute.engine.fluid.stepping import CONTROL_MEMORY, reach, read
+from antroute.engine.pool import NONE, allocate, release
 from antroute.jit import inline, lean
 from antroute.streams import exponential, uniform
 
@@ -20,7 +21,7 @@ def send(state: State, arc: int, bits: float, priority: bool, now: float) -> tup
         not priority and (lane["sent"] > now + full or uniform(state.chance) > port["admitted"])
     ):
         return NONE, now
-    ticket = _allocate(state)
+    ticket = int(allocate(state.pool, state.messages))
     if ticket == NONE:
         return NONE, now
     wait = _random_wait(state, port, priority, full)
@@ -43,7 +44,7 @@ def collect(state: State, ticket: int, processing: float, now: float) -> float:
     elapsed, arc = reach(state, now), state.messages[ticket]["arc"]
     if ticket == NONE:
         return plane.LOST
-    state.messages[ticket]["next_free"], state.pool[0]["free"] = state.pool[0]["free"], ticket
+    release(state.pool, state.messages, np.uint32(ticket))
     if arc == DESTROYED:
         return plane.LOST
     for router in state.target[arc], state.target[state.reverse[arc]]:
@@ -65,17 +66,3 @@ def _random_wait(state: State, port: np.void, priority: bool, full: float) -> fl
     mean, load = port["wait"] + port["quantum"], port["load"]
     spread = min(port["quantum"] / abs(1 - load), mean, max(full + port["quantum"] - mean, 0.0))
     return max(mean + spread * (draw - 1) * (1 if load < 1 else -1), 0.0)
-
-
-@inline
-def _allocate(state: State) -> int:
-    pool = state.pool[0]
-    ticket = pool["free"]
-    if ticket != NONE:
-        pool["free"] = state.messages[ticket]["next_free"]
-    elif pool["used"] + 1 < len(state.messages):
-        pool["used"] += 1
-        ticket = pool["used"]
-    else:
-        pool["exhausted"] = True
-    return ticket

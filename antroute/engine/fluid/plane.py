@@ -12,7 +12,6 @@ from antroute.engine.fluid.state import (
     MAKEUP,
     MESSAGE,
     PARCEL,
-    POOL,
     PORT,
     STEP,
     SUPPLY,
@@ -20,6 +19,7 @@ from antroute.engine.fluid.state import (
     State,
 )
 from antroute.engine.plane import Plane
+from antroute.engine.pool import POOL
 from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError
 from antroute.network.conditions import change_times

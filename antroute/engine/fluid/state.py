@@ -68,14 +68,11 @@ STEP = np.dtype(
 
 SUPPLY = np.dtype([("opened", "i8"), ("active", "i8"), ("valid_until", "f8")])
 
-MESSAGE = np.dtype([("due", "f8"), ("arc", "i4"), ("next_free", "i4")])
-NONE = 0  # the ticket of a message that was refused
+MESSAGE = np.dtype([("due", "f8"), ("arc", "i4"), ("next", "u4")])
 DESTROYED = -1  # in place of a message's arc
 
 # By arc and class of message, when the latest one leaves and when it arrives.
 LANE = np.dtype([("sent", "f8"), ("due", "f8")])
-
-POOL = np.dtype([("free", "i8"), ("used", "i8"), ("exhausted", "?")], align=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,16 +11,15 @@ from antroute.engine.packet.state import (
     DESTROYED,
     LANDED,
     MESSAGE,
-    NONE,
     URGENT,
     State,
-    allocate,
     calendar_key,
     float_bits,
     leaf_mask,
-    release,
+    next_leaf,
     signed,
 )
+from antroute.engine.pool import NONE, allocate, release
 from antroute.jit import inline, lean
 from antroute.pheromone import choose
 from antroute.streams import scramble, uniform
@@ -31,7 +30,7 @@ def advance(state: State, until: float) -> None:
     """Play every event up to a time."""
     last = calendar_key(state, leaf_mask(state), until)
     while state.calendar[1] <= last:
-        leaf = state.calendar[1] & leaf_mask(state)
+        leaf = next_leaf(state)
         lane = leaf - len(state.wires)
         if lane < 0:
             arc = np.uint32(leaf)
@@ -54,8 +53,9 @@ def advance(state: State, until: float) -> None:
             if slot == NONE:
                 return
             router = np.uint32(state.flows[state.packets[slot]["flow"]]["source"])
+            due = sources.next_due(state, lane)  # early, as its logarithm is slow
             _forward(state, slot, router, -1, lane, now)
-            sources.wait_for_next(state, lane)
+            sources.wait_until(state, lane, due)
 
 
 @lean
@@ -63,7 +63,7 @@ def send(state: State, arc: int, bits: float, priority: bool, now: float) -> tup
     """Queue a control message. An urgent one is never refused for want of room."""
     port = np.uint32(arc)
     refused = not state.links[port]["up"] or (not priority and queues.is_full(state, port, now))
-    slot = np.uint32(NONE) if refused else allocate(state)
+    slot = np.uint32(NONE) if refused else allocate(state.pool, state.packets)
     if slot == NONE:
         return NONE, now
     packet = state.packets[slot]
@@ -81,7 +81,7 @@ def collect(state: State, ticket: int, processing: float, now: float) -> float:
         return plane.LOST
     if packet["kind"] != DESTROYED and packet["due"] + processing > now:
         return packet["due"] + processing
-    release(state, np.uint32(ticket))
+    release(state.pool, state.packets, np.uint32(ticket))
     return plane.ARRIVED if packet["kind"] == LANDED else plane.LOST
 
 
@@ -169,7 +169,7 @@ def _deliver(state: State, slot: np.uint32, now: float) -> None:
     flow["newest"] = max(flow["newest"], packet["born"])
     where = (float_bits(delay) >> plane.BIN_SHIFT) - plane.FIRST_BIN
     state.histogram[min(max(where, 0), plane.BINS - 1)] += counted
-    release(state, slot)
+    release(state.pool, state.packets, slot)
 
 
 @inline
@@ -177,6 +177,6 @@ def _drop(state: State, slot: np.uint32, cause: int) -> None:
     packet = state.packets[slot]
     if packet["kind"] == DATA:
         state.tally[np.uint8(packet["born"] >= state.warmup)]["dropped"][cause] += 1
-        release(state, slot)
+        release(state.pool, state.packets, slot)
     else:
         packet["kind"] = DESTROYED

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from antroute.engine.packet import forwarding, sources
-from antroute.engine.packet.state import DATA, NONE, PACKET, POOL, WIRE, State
+from antroute.engine.packet.state import DATA, PACKET, WIRE, State
 from antroute.engine.plane import Plane
+from antroute.engine.pool import NONE, POOL
 from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError
 from antroute.network.paths import arc_costs, distances
@@ -58,7 +59,7 @@ class PacketPlane(Plane):
             per_flow=per_flow,
             u_turns=u_turns,
         )
-        state.packets["due"][NONE] = math.inf
+        state.packets["due"][NONE] = math.inf  # an empty link's next event
         open_lane = state.bind(sources.open_lane)
         for lane, source in enumerate(lanes["source"].tolist()):
             open_lane(lane, source)

@@ -3,8 +3,11 @@
 import numpy as np
 
 from antroute.engine.packet.prefetch import prefetch
-from antroute.engine.packet.state import NONE, URGENT, State, schedule, signed
+from antroute.engine.packet.state import URGENT, State, next_leaf, schedule, signed
+from antroute.engine.pool import NONE
 from antroute.jit import inline, lean
+
+CACHED_ARCS = 256  # a network with no more stays in the processor's cache
 
 
 @inline
@@ -13,20 +16,21 @@ def append(state: State, arc: np.uint32, slot: np.uint32, now: float) -> None:
     wire, packet = state.wires[arc], state.packets[slot]
     _transmit_next(state, arc, slot, max(now, state.meters[arc]["busy_until"]))
     packet["next"] = NONE
-    state.packets[wire["tail"]]["next"] = slot
-    wire["tail"] = slot
     wire["unsent"] = slot if wire["unsent"] == NONE else wire["unsent"]
     _count(state, arc, slot, now)
     if wire["head"] == NONE:
         wire["head"] = slot
         schedule(state, signed(arc), packet["due"])
+    else:
+        state.packets[wire["tail"]]["next"] = slot
+    wire["tail"] = slot
 
 
 @inline
 def insert(state: State, arc: np.uint32, slot: np.uint32, now: float) -> None:
     """Queue a packet by its class: an urgent one waits for the one being sent, and its like."""
     packets, wire = state.packets, state.wires[arc]
-    ahead = being_sent(state, arc, now) if packets[slot]["kind"] == URGENT else wire["tail"]
+    ahead = being_sent(state, arc, now) if packets[slot]["kind"] == URGENT else np.uint32(NONE)
     while ahead != NONE and packets[packets[ahead]["next"]]["kind"] == URGENT:
         ahead = packets[ahead]["next"]
     if ahead == NONE or ahead == wire["tail"]:
@@ -45,15 +49,13 @@ def pop(state: State, arc: np.uint32) -> np.uint32:
     slot = wire["head"]
     following = state.packets[slot]["next"]
     wire["head"] = following
-    wire["tail"] = wire["tail"] * (following != NONE)
     wire["queued"] -= wire["unsent"] == slot
     wire["unsent"] = following if wire["unsent"] == slot else wire["unsent"]
     schedule(state, signed(arc), state.packets[following]["due"])
-    if len(state.wires) > 256:
-        packet, router = state.packets[following], wire["far_router"]
-        prefetch(state.packets, packet["next"])
-        prefetch(state.routes[packet["target"]], state.first[router])
-        prefetch(state.visited[following], router >> np.uint32(6))
+    if len(state.wires) > CACHED_ARCS:
+        # Once from memory when a packet becomes the foremost, and again just before it is due.
+        _prefetch_head(state, arc)
+        _prefetch_head(state, np.uint32(min(next_leaf(state), len(state.wires) - 1)))
     return slot
 
 
@@ -84,6 +86,17 @@ def retime_after(state: State, arc: np.uint32, slot: np.uint32) -> None:
     while state.packets[slot]["next"] != NONE:
         slot = state.packets[slot]["next"]
         _transmit_next(state, arc, slot, meter["busy_until"])
+
+
+@inline
+def _prefetch_head(state: State, arc: np.uint32) -> None:
+    """Start loading what the next arrival by an arc will need."""
+    slot, router = state.wires[arc]["head"], state.wires[arc]["far_router"]
+    routes = state.routes[state.packets[slot]["target"]]
+    prefetch(state.packets, state.packets[slot]["next"])
+    prefetch(routes, state.first[router])
+    prefetch(routes, state.first[router + np.uint32(1)] - np.uint32(1))
+    prefetch(state.visited[slot], router >> np.uint32(6))
 
 
 @inline

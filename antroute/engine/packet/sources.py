@@ -5,7 +5,8 @@ import math
 
 import numpy as np
 
-from antroute.engine.packet.state import DATA, FLOW_STATE, LANE, NONE, State, allocate, schedule
+from antroute.engine.packet.state import DATA, FLOW_STATE, LANE, State, schedule
+from antroute.engine.pool import NONE, allocate
 from antroute.jit import inline, lean
 from antroute.network.traffic import Traffic
 from antroute.streams import exponential, uniform
@@ -33,11 +34,11 @@ def flow_table(traffic: Traffic, fewest_hops: np.ndarray) -> np.ndarray:
     flows = np.zeros(len(traffic.flows), FLOW_STATE)
     flows["source"], flows["target"] = traffic.flows["source"], traffic.flows["target"]
     flows["fewest_hops"] = np.nan_to_num(fewest_hops[flows["target"], flows["source"]], posinf=0)
-    flows["keep"] = 1
+    flows["keep"], flows["choices"] = 1, np.arange(len(flows))[:, None]
     for first, count in traffic.sources[["first_flow", "flows"]][traffic.sources["flows"] > 1]:
         own = slice(first, first + count)
         flows["keep"][own], alias = _alias_table(traffic.flows["share"][own] * count)
-        flows["alias"][own] = first + alias
+        flows["choices"][own, 1] = first + alias
     return flows
 
 
@@ -79,12 +80,11 @@ def emit(state: State, index: int) -> np.uint32:
     lane = state.lanes[index]
     source = state.sources[lane["source"]]
     column = uniform(state.packet_stream) * source["flows"]
-    flow = np.uint32(source["first_flow"] + np.uint32(column))
-    alias = state.flows[flow]["alias"]
-    flow = flow if column - np.uint32(column) < state.flows[flow]["keep"] else alias
+    entry = state.flows[np.uint32(source["first_flow"] + int(column))]
+    flow = entry["choices"][np.uint8(column - int(column) >= entry["keep"])]
     bits = source["bits"] * (1.0 if source["fixed_size"] else exponential(state.packet_stream))
 
-    slot = allocate(state)
+    slot = allocate(state.pool, state.packets)
     if slot != NONE:
         packet = state.packets[slot]
         packet["born"], packet["bits"], packet["flow"] = lane["due"], bits, flow
@@ -98,14 +98,20 @@ def emit(state: State, index: int) -> np.uint32:
 
 
 @inline
-def wait_for_next(state: State, index: int) -> None:
-    """Schedule a lane's next packet."""
+def next_due(state: State, index: int) -> float:
+    """When a lane's present source would send again."""
     lane = state.lanes[index]
     source = state.sources[lane["source"]]
-    lane["due"] += source["gap"] * (
-        1.0 if source["fixed_gap"] else exponential(state.packet_stream)
-    )
-    if lane["due"] < source["stop"]:
-        schedule(state, len(state.wires) + index, lane["due"])
+    gaps = 1.0 if source["fixed_gap"] else exponential(state.packet_stream)
+    return lane["due"] + source["gap"] * gaps
+
+
+@inline
+def wait_until(state: State, index: int, due: float) -> None:
+    """Schedule a lane's next packet, from its next source if this one stops before `due`."""
+    lane = state.lanes[index]
+    if due < state.sources[lane["source"]]["stop"]:
+        lane["due"] = due
+        schedule(state, len(state.wires) + index, due)
     else:
         open_lane(state, index, state.successors[lane["source"]])

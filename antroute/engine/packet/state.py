@@ -9,7 +9,6 @@ from antroute.jit import inline
 from antroute.record import Record
 
 DATA, MESSAGE, URGENT, LANDED, DESTROYED = range(5)  # the last two await collection
-NONE = 0  # slot 0 of the pool is never used, and never due
 
 PACKET = np.dtype(
     [
@@ -32,7 +31,7 @@ WIRE = np.dtype(
     [
         ("last_due", "f8"),
         ("head", "u4"),
-        ("tail", "u4"),
+        ("tail", "u4"),  # meaningless while there is no head
         ("unsent", "u4"),  # the first packet not yet known to have left the port
         ("queued", "u4"),  # how many there are from that one on
         ("far_router", "u4"),
@@ -42,21 +41,19 @@ WIRE = np.dtype(
 )
 
 # Sources that never overlap in time share a lane, which takes one place in the calendar.
-LANE = np.dtype([("due", "f8"), ("source", "i8"), ("admitted", "i8")])
+LANE = np.dtype([("due", "f8"), ("source", "u4"), ("admitted", "i8")], align=True)
 
 FLOW_STATE = np.dtype(
     [
-        ("keep", "f8"),  # Walker's alias table: take this flow with this chance, else its alias
+        ("keep", "f8"),  # Walker's alias table: the chance of the first of the `choices` of flow
         ("newest", "f8"),  # the latest birth among its delivered packets
-        ("alias", "u4"),
+        ("choices", "u4", 2),
         ("source", "u2"),
         ("target", "u2"),
         ("fewest_hops", "u2"),
     ],
     align=True,
 )
-
-POOL = np.dtype([("free", "u4"), ("used", "u4"), ("exhausted", "?")], align=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +106,12 @@ def leaf_mask(state: State) -> int:
 
 
 @inline
+def next_leaf(state: State) -> int:
+    """The leaf whose event comes first."""
+    return state.calendar[1] & leaf_mask(state)
+
+
+@inline
 def calendar_key(state: State, leaf: int, time: float) -> int:
     """A time's bits with the leaf in the lowest, so that one integer comparison orders events.
 
@@ -128,24 +131,3 @@ def schedule(state: State, leaf: int, time: float) -> None:
         key = min(key, calendar[node ^ one])
         node >>= one
         calendar[node] = key
-
-
-@inline
-def allocate(state: State) -> np.uint32:
-    """A free slot, the most recently freed first. NONE if the pool is exhausted."""
-    pool = state.pool[0]
-    slot = pool["free"]
-    if slot != NONE:
-        pool["free"] = state.packets[slot]["next"]
-    elif pool["used"] + 1 < len(state.packets):
-        pool["used"] += 1
-        slot = pool["used"]
-    else:
-        pool["exhausted"] = True
-    return slot
-
-
-@inline
-def release(state: State, slot: np.uint32) -> None:
-    state.packets[slot]["next"] = state.pool[0]["free"]
-    state.pool[0]["free"] = slot
