@@ -4,13 +4,14 @@ Those modules import the rest of the package inside `execute`, so that `--help` 
 """
 
 import argparse
+import gc
 import io
 import json
 import os
 import re
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from importlib import import_module
 
 from antroute.errors import InputError
@@ -21,6 +22,8 @@ COMMANDS = ["run", "sweep", "evaporation", "failures", "info", "solve", "report"
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
+        if arguments is None:  # the process is ours
+            _import_libraries(options)
         _execute(options)
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -40,13 +43,12 @@ def printable(text: str) -> str:
 
 
 def _execute(options: argparse.Namespace) -> None:
-    from antroute.cli.terminal import logged_notes, note
-    from antroute.jit import on_compile
+    from antroute.cli.terminal import compile_note, logged_notes
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     with (
-        on_compile(lambda: note("Compiling the kernels; later runs skip this step.")),
+        compile_note() if options.compiles else nullcontext(),
         logged_notes(),
         # What a user's protocol prints must stay out of the document.
         redirect_stdout(sys.stderr if options.json else sys.stdout),
@@ -54,6 +56,17 @@ def _execute(options: argparse.Namespace) -> None:
         document = options.execute(options)
     if options.json:
         print(json.dumps(document, allow_nan=False), flush=True)
+
+
+def _import_libraries(options: argparse.Namespace) -> None:
+    """Keep them from the garbage collector, whose passes over them take a fifth of a small job."""
+    gc.disable()
+    if options.compiles:
+        import_module("numba")
+    if options.draws:
+        import_module("matplotlib.figure")
+    gc.freeze()
+    gc.enable()
 
 
 def _fail(message: str, status: int) -> int:
@@ -69,7 +82,7 @@ def _parser() -> argparse.ArgumentParser:
     for name in COMMANDS:
         module = import_module(f"antroute.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(execute=module.execute, compiles=True, draws=False)
         module.configure(command)
         command.add_argument("--json", action="store_true", help="print one JSON document")
-        command.set_defaults(execute=module.execute)
     return parser

@@ -3,14 +3,14 @@
 import argparse
 from typing import Any
 
-from antroute.cli import run
+from antroute.cli import batch
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--rates", metavar="A,B,C", help="per second, besides 0 (0.005,0.015,0.05,0.15,0.5,5)")
     add("--periods", metavar="A,B,C", help="between recurrences of the first event (4s,16s,64s)")
-    run.configure(parser)
+    batch.add_scenario(parser)
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
@@ -20,10 +20,12 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.study.tables import evaporation_table
 
     given = {key: getattr(options, key) for key in ("rates", "periods")}
-    arguments = {key: parse_values(text) for key, text in given.items() if text is not None}
+    arguments: dict[str, Any] = {
+        key: parse_values(text) for key, text in given.items() if text is not None
+    }
     with progress("Simulating") as update:
-        arguments |= run.arguments(options, resume=True)
-        result = evaporation(options.scenario, **arguments, progress=update)  # type: ignore[arg-type]
+        arguments |= batch.arguments(options, resume=True)
+        result = evaporation(options.scenario, **arguments, progress=update)
     if not options.json:
         show(evaporation_table(result))
-    return run.conclude(result, options)
+    return batch.conclude(result, options)

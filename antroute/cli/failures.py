@@ -3,13 +3,12 @@
 import argparse
 from typing import Any
 
-from antroute import report
-from antroute.cli import run
+from antroute.cli import batch
 from antroute.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    run.configure(parser, seeds=False)
+    batch.add_scenario(parser, seeds=False)
     add = parser.add_argument_group("cases").add_argument
     add("--nodes", action="store_true", help="also fail each router")
     add("--groups", action="store_true", help="also fail each of the scenario's [groups]")
@@ -20,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.cli.terminal import note, progress, say, show
+    from antroute.cli.terminal import progress, show
     from antroute.study.failures.analysis import failures
     from antroute.study.failures.ranking import ranking_table
 
@@ -35,13 +34,8 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
             depth=options.depth,
             optimum=not options.no_optimum,
             progress=update,
-            **run.arguments(options, resume=True),
+            **batch.arguments(options, resume=True),
         )
     if not options.json:
         show(ranking_table(result, options.top))
-        for assumption in result.assumptions:
-            say(f"Assumed: {assumption}")
-    note(f"Saved in {result.folder}")
-    if result.folder and not options.no_plots:
-        note(f"Open {report.save(result, result.folder)[-1]}")
-    return result.to_dict()
+    return batch.conclude(result, options)

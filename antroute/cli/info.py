@@ -29,7 +29,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.network.topology import read_network
     from antroute.study.describe import info
 
     given = {key: getattr(options, key) for key in ("default_capacity", "default_delay", "matrix")}
@@ -37,7 +36,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
     if options.map:
         if "link_table" not in found:
             raise InputError("--map draws a topology; give one, or leave it out")
-        _draw(read_network(options.file), options.map)
+        _save_map(options.file, options.map)
     if options.json:
         return found
     if options.file is None:
@@ -49,6 +48,18 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
         if options.links:
             _print_links(found["link_table"])
     return found
+
+
+def _save_map(topology: str, path: Path) -> None:
+    from antroute.cli.terminal import note
+    from antroute.network.topology import read_network
+    from antroute.report.maps import network_map
+
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"--map {path}: end the name with .png, .svg or .pdf")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    network_map(read_network(topology)).savefig(path)
+    note(f"Saved {path}")
 
 
 def _print_instance(found: dict[str, Any]) -> None:
@@ -128,22 +139,5 @@ def _print_links(links: list[dict[str, Any]]) -> None:
 
 def _either(one: float | None, other: float | None, unit: str | None, between: str) -> str:
     """Both values, or one if they read alike."""
-    texts = (f"{v:g}" if v and not unit else show(v, unit or "") for v in (one, other))
+    texts = (f"{v:,.10g}" if v and not unit else show(v, unit or "") for v in (one, other))
     return between.join(dict.fromkeys(texts))
-
-
-def _draw(network: Any, path: Path) -> None:
-    from antroute.cli.terminal import note
-    from antroute.network.paths import bridges
-    from antroute.report.maps import draw_network
-    from antroute.report.style import figure
-
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"--map {path}: end the name with .png, .svg or .pdf")
-    with figure(9, 6.5) as sheet:
-        axes = sheet.add_subplot()
-        draw_network(axes, network, marked=(cut := bridges(network)))
-        axes.set_title(network.name + ", with its bridges dotted" * bool(len(cut)))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        sheet.savefig(path)
-    note(f"Saved {path}")

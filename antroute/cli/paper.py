@@ -2,10 +2,9 @@
 
 import argparse
 import math
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from antroute.cli.run import RESULTS
+from antroute.cli import batch
 
 if TYPE_CHECKING:
     from antroute.study.paper import Ranking, Reading
@@ -26,10 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     effort("--quick", action="store_true", help="one seed and shorter runs: a first look")
     effort("--full", action="store_true", help="every load, with ten seeds: hours")
     add("--seeds", type=int, metavar="N", help="replications: seeds 1 to N (3)")
-    add("--jobs", type=int, metavar="N", help="processes (by default one for each core)")
-    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    add("--out", type=Path, metavar="DIR", help="save beneath this, or resume (results/paper)")
-    add("--no-plots", action="store_true", help="draw no figure")
+    batch.add_execution(parser, "save beneath this, or resume (results/paper)")
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
@@ -43,7 +39,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
             seeds=options.seeds,
             jobs=options.jobs,
             scheduler=options.scheduler,
-            out=options.out or RESULTS / "paper",
+            out=options.out or batch.RESULTS / "paper",
             progress=update,
         )
     if not options.json:
@@ -55,7 +51,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
             f"{paper.THROUGHPUT_MARGIN:.0%} and delay within a factor of {paper.DELAY_FACTOR:g}, "
             f"for {', '.join(paper.JUDGED)}."
         )
-    if result.folder and not options.no_plots:
+    if result.folder and options.draws:
         from antroute.report.paper import beside_the_paper
 
         beside_the_paper(result).savefig(result.folder / "paper.png")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from antroute import report
+from antroute.cli.batch import add_protocols
 from antroute.errors import InputError
 
 _CHOICES = ("protocol", "router", "destination", "gif")
@@ -13,8 +14,10 @@ _CHOICES = ("protocol", "router", "destination", "gif")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="where a command saved results")
-    add = parser.add_argument_group("for the results of `antroute run`").add_argument
-    add("--protocol", metavar="A,B", help="only these protocols, in this order")
+    parser.set_defaults(draws=True, compiles=False)
+    group = parser.add_argument_group("for the results of `antroute run`")
+    add_protocols(group, "only these protocols, in this order")
+    add = group.add_argument
     add("--router", metavar="NAME", help="the router whose trails are drawn")
     add("--destination", metavar="NAME", help="the destination of those trails")
     add("--gif", type=Path, metavar="FILE", help="also export the replay as an animated GIF")
@@ -39,7 +42,7 @@ def _of_comparison(folder: Path, options: argparse.Namespace) -> dict[str, Path]
     from antroute.study.loading import load
 
     result: Any = load(folder)
-    labels = dict.fromkeys(filter(None, map(str.strip, (options.protocol or "").split(","))))
+    labels = dict.fromkeys(options.protocol or ())
     runs = tuple(run for label in labels for run in result.runs_of(label))
     result = replace(result, runs=runs or result.runs)
     files = {"gif": report.gif(result, options.gif, options.destination)} if options.gif else {}

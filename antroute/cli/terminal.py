@@ -1,23 +1,22 @@
 """Terminal output. Results go to standard output and the rest to standard error, as plain text."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from rich import box
 from rich.cells import cell_len
-from rich.console import Console, JustifyMethod
+from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-from rich.table import Table
 
 from antroute.cli import printable
 
 if TYPE_CHECKING:
     from antroute.study import tables
 
-_GAP = 3  # between columns
+_GAP = "   "  # between columns
 _out = Console(markup=False, emoji=False, highlight=False)
 _err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
@@ -38,22 +37,27 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, labels: int =
     Nothing is cut: the columns that a narrow terminal has no room for follow in a further block.
     """
     lines = [[printable(cell) for cell in line] for line in (header, *rows)]
-    widths = [max(map(cell_len, column)) + _GAP for column in zip_longest(*lines, fillvalue="")]
-    room = _out.width if _out.is_terminal else sum(widths)
-    blocks = [list(range(min(labels + 1, len(widths))))]
-    for column in range(labels + 1, len(widths)):
-        if sum(widths[shown] for shown in blocks[-1]) + widths[column] - _GAP > room:
-            blocks.append(list(range(labels)))
+    columns = [
+        _aligned(cells, left=number < labels)
+        for number, cells in enumerate(zip_longest(*lines, fillvalue=""))
+    ]
+    room = _out.width if _out.is_terminal else math.inf
+    blocks = [columns[: labels + 1]]
+    for column in columns[labels + 1 :]:
+        if cell_len(_GAP.join(cells[0] for cells in [*blocks[-1], column])) > room:
+            blocks.append(columns[:labels])
         blocks[-1].append(column)
-    for block in blocks:
-        grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-        for column in block:
-            side: JustifyMethod = "left" if column < labels else "right"
-            grid.add_column(lines[0][column], justify=side, overflow="fold")
-        for line in lines[1:]:
-            grid.add_row(*(line[column] for column in block if column < len(line)))
-        console = Console(markup=False, emoji=False, highlight=False, width=room)
-        console.print(*[""] * (block is not blocks[0]), grid)
+    rule = "-" if _out.options.ascii_only else "─"
+    for number, block in enumerate(blocks):
+        heading, *body = map(_GAP.join, zip(*block, strict=True))
+        _out.out("\n" * bool(number) + heading.rstrip(), style="bold", highlight=False)
+        _out.out(rule * cell_len(heading), *map(str.rstrip, body), sep="\n", highlight=False)
+
+
+def _aligned(cells: Sequence[str], *, left: bool) -> list[str]:
+    width = max(map(cell_len, cells))
+    spaced = ((cell, " " * (width - cell_len(cell))) for cell in cells)
+    return [cell + space if left else space + cell for cell, space in spaced]
 
 
 def show(result: "tables.Table") -> None:
@@ -62,6 +66,13 @@ def show(result: "tables.Table") -> None:
         _out.print(printable(result.title), style="bold", soft_wrap=True)
         table(result.header, result.rows, labels=result.labels)
         say("\n".join([*result.notes, ""]))
+
+
+def compile_note() -> AbstractContextManager[None]:
+    """Explain the wait, if anything inside the block has to be compiled."""
+    from antroute.jit import on_compile
+
+    return on_compile(lambda: note("Compiling the kernels; later runs skip this step."))
 
 
 class _Notes(logging.Handler):

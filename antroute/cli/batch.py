@@ -1,0 +1,75 @@
+"""What the commands that run a batch of simulations share: their options, and how they end."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from antroute import report
+from antroute.errors import InputError
+
+RESULTS = Path("results")
+
+
+def add_scenario(parser: argparse.ArgumentParser, *, seeds: bool = True) -> None:
+    add = parser.add_argument
+    add("scenario", help="a TOML file, or the name of a ready scenario, such as geant")
+    add_protocols(parser, "only these labels or protocols")
+    if seeds:
+        add("--seeds", type=int, metavar="N", help="replications: seeds 1 to N")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="as network.buffer=50")
+    add_execution(parser, "save here, or resume (results/NAME-1, -2, …)")
+
+
+def add_protocols(parser: argparse._ActionsContainer, meaning: str) -> None:
+    parser.add_argument("--protocol", action="extend", type=_labels, metavar="A,B", help=meaning)
+
+
+def add_execution(parser: argparse.ArgumentParser, out: str) -> None:
+    add = parser.add_argument
+    add("--jobs", type=int, metavar="N", help="processes (by default one for each core)")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    add("--out", type=Path, metavar="DIR", help=out)
+    add("--no-plots", dest="draws", action="store_false", help="draw no figures and no report")
+    parser.set_defaults(draws=True)
+
+
+def arguments(options: argparse.Namespace, *, resume: bool) -> dict[str, Any]:
+    """The options of `add_scenario`, as the Python functions take them."""
+    from antroute.study.scenario import parse_value
+    from antroute.study.store import Numbered
+
+    pairs = (key_and_value("--set", text) for text in options.set)
+    return {
+        "protocols": options.protocol,
+        **({"seeds": options.seeds} if "seeds" in options else {}),
+        "settings": {key: parse_value(value) for key, value in pairs},
+        "jobs": options.jobs,
+        "scheduler": options.scheduler,
+        "out": options.out or Numbered(RESULTS, resume),
+    }
+
+
+def key_and_value(option: str, text: str) -> tuple[str, str]:
+    key, _, value = (part.strip() for part in text.partition("="))
+    if not (key and value):
+        raise InputError(f"{option} {text}: write a key and a value, as in network.buffer=50")
+    return key, value
+
+
+def conclude(result: Any, options: argparse.Namespace) -> dict[str, Any]:
+    """Say what was assumed, draw the figures, and say where everything is."""
+    from antroute.cli.terminal import note, say
+    from antroute.study.loading import load
+
+    if not options.json:
+        for assumption in result.assumptions:
+            say(f"Assumed: {assumption}")
+    note(f"Saved in {result.folder}")
+    if options.draws:
+        # Like the tables beside them, the figures cover the folder's earlier runs too.
+        note(f"Open {report.save(load(result.folder), result.folder)[-1]}")
+    return result.to_dict()
+
+
+def _labels(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split(","))))
