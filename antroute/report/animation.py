@@ -15,6 +15,7 @@ from PIL import Image
 
 from antroute.engine.results import Run
 from antroute.network.model import Network
+from antroute.report.events import mark_events, name_events
 from antroute.report.geometry import lanes, places
 from antroute.report.replay import HOP_FRAMES, in_pairs, journeys, opening_frame
 from antroute.report.series import same_seed, series
@@ -26,9 +27,9 @@ from antroute.report.style import (
     colours,
     figure,
     in_units,
+    pixels,
     short,
 )
-from antroute.report.timeline import mark_events, name_events
 from antroute.report.trails import liveliest
 from antroute.study.comparison import Comparison
 from antroute.units import show
@@ -112,7 +113,7 @@ def _pictures(
                     view.draw_ants(position, frame)
                 cursor.set_xdata([position * times[1]] * 2)
                 fig.draw_artist(cursor)
-                yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+                yield pixels(canvas)
 
 
 class _Map:

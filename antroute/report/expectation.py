@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from antroute.report.style import PALETTE, figure
+from antroute.report.style import PALETTE, figure, legend
 from antroute.solver.expectation import Model
 
 
@@ -33,5 +33,5 @@ def against_model(
             axes.set(title=f"{count} ant{'s' * (count > 1)}", xlabel="iteration")
         panels[0].set_ylabel(label)
         names = "one run", f"mean of {seeds}", "expected update"
-        fig.legend([one, *lines], names, loc="outside lower center", ncols=3)
+        legend(fig, dict(zip(names, [one, *lines], strict=True)))
     return fig

@@ -1,12 +1,16 @@
 """A result in a sentence. With several seeds, a gap counts only if its interval leaves out 0."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from antroute.study.comparison import Comparison, Sweep
+from antroute.study.comparison import Comparison, EvaporationStudy, Sweep
 from antroute.study.statistics import Estimate
 from antroute.study.tables import COLUMNS, setting
 from antroute.units import show
+
+if TYPE_CHECKING:
+    from antroute.study.failures.results import FailureAnalysis
 
 DELAY, LOSS = "delay_mean_s", "loss"
 FLATTERING_LOSS = 0.01
@@ -31,6 +35,7 @@ class Standing(NamedTuple):
 
 def comparison_finding(result: Comparison) -> str:
     """The first protocol's delay and loss, each beside its best rival's."""
+    result = _paired(result)
     lead, *others = result.protocols
     seeds = len(result.runs_of(lead))
     basis = f"Over {seeds} seeds" if seeds > 1 else "On one seed, which gives no interval"
@@ -60,7 +65,7 @@ def sweep_finding(result: Sweep) -> str:
     """How the protocol whose option varies, or else the first, fared across the grid."""
     keys = " ".join(result.vary)
     lead, *others = sorted(result.protocols, key=lambda label: f"protocols.{label}." not in keys)
-    points = [point for point in result if lead in point.protocols]
+    points = [_paired(point) for point in result if lead in point.protocols]
     summaries = [point.summary()[lead] for point in points]
     delay, loss = (
         _range(points, [summary[metric].mean for summary in summaries], COLUMNS[metric][1])
@@ -75,8 +80,30 @@ def sweep_finding(result: Sweep) -> str:
     return text + " One seed gives no interval." * single
 
 
+def evaporation_finding(result: EvaporationStudy) -> str:
+    """Each protocol's least mean delay after the first event, beside its control's."""
+    return " ".join(_best_rate(result, label) for label in result.by_rate.protocols)
+
+
+def failure_finding(result: "FailureAnalysis") -> str:
+    """Each protocol has a worst case of its own, which need not head the ranking."""
+    first, *others = (_worst_case(result, label) for label in result.protocols)
+    opening = f"Of {counted(len(result.cases), 'failure')}, the worst for {first}"
+    return " The worst for ".join([opening, *others])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def settings_text(settings: dict[str, Any]) -> str:
     return ", ".join(f"{key} = {setting(value)}" for key, value in settings.items())
+
+
+def _paired(result: Comparison) -> Comparison:
+    """Only the seeds that every protocol ran, if any: a folder may hold more of one."""
+    seeds = set.intersection(*({r.seed for r in result.runs_of(p)} for p in result.protocols))
+    return replace(result, runs=tuple(r for r in result.runs if r.seed in seeds) or result.runs)
 
 
 def _standing(result: Comparison, lead: str, metric: str) -> Standing | None:
@@ -89,17 +116,17 @@ def _standing(result: Comparison, lead: str, metric: str) -> Standing | None:
     return Standing(own, rival, rivals[rival], gaps[rival])
 
 
-def _clause(standing: Standing, unit: str) -> str:
-    own, rival, theirs, _ = standing
+def _clause(standing: Standing, unit: str, whose: str = "{}’s") -> str:
+    own, rival, theirs = standing.own, whose.format(standing.rival), standing.theirs
     figures = f"{show(own, unit)} against {show(theirs, unit)}"
     if standing.verdict == "the same":
-        return f"the same as {rival}’s ({show(own, unit)})"
+        return f"the same as {rival} ({show(own, unit)})"
     if standing.verdict == "not clearly different":
-        return f"not clearly different from {rival}’s ({figures})"
+        return f"not clearly different from {rival} ({figures})"
     if unit == "s" and own >= 2 * theirs:
-        return f"{_rounded(own / theirs)} times {rival}’s ({figures})"
+        return f"{_rounded(own / theirs)} times {rival} ({figures})"
     amount = f"{_rounded(min(100 * abs(own / theirs - 1), 99))}% " if unit == "s" else ""
-    return f"{amount}{standing.verdict} than {rival}’s ({figures})"
+    return f"{amount}{standing.verdict} than {rival} ({figures})"
 
 
 def _rounded(value: float) -> str:
@@ -130,3 +157,40 @@ def _tally(points: list[Comparison], lead: str, metric: str) -> str:
         return f"{verdict} at every point"
     parts = [f"{verdict} at {count} of {len(points)} points", *(f"{v} at {n}" for v, n in rest)]
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _best_rate(result: EvaporationStudy, label: str) -> str:
+    runs = (
+        replace(run, protocol=f"{point.settings[result.RATE]:g}")
+        for point in result.by_rate
+        for run in point.runs
+        if run.protocol == label
+    )
+    rates = _paired(replace(result.by_rate[0], runs=tuple(runs)))  # as if each were a protocol
+    after, control = rates.incident_summary()[0], min(rates.protocols, key=float)
+    delays = {rate: mean for rate, own in after.items() if (mean := own[DELAY].mean) is not None}
+    if not delays:
+        return f"After the event, {label} delivered no packet at any rate."
+    best = min(delays, key=delays.__getitem__)
+    where = f"at an evaporation of {best} per second" if float(best) else "with no evaporation"
+    text = f"After the event, {label}’s mean delay was least {where}"
+    if best == control or control not in delays:
+        return f"{text} ({show(delays[best], 's')})."
+    gap = rates.incident_differences(reference=best)[control][DELAY]
+    beside = _clause(Standing(delays[best], control, delays[control], gap), "s", "that with none")
+    text += f", {beside}{', on one seed' * (gap.n == 1)}."
+    lost, usual = (f"{after[rate]['lost'].mean:,.0f}" for rate in (best, control))
+    return text + f" Packets lost: {lost} against {usual}." * (lost != usual)
+
+
+def _worst_case(result: "FailureAnalysis", label: str) -> str:
+    outcomes = ((case, case.outcomes[label]) for case in result.cases)
+    case, own = max(outcomes, key=lambda pair: (round(pair[1].loss, 6), pair[1].peak_utilisation))
+    if not round(own.loss, 6):
+        harm = f"a peak load of {show(own.peak_utilisation, '%')} and no loss"
+    else:
+        cut = f" ({show(case.disconnected_bps / result.demand_bps, '%')} has no path left)"
+        harm = f"{show(own.loss, '%')} of the demand lost{cut * bool(case.disconnected_bps)}"
+    if round(always := result.intact.outcomes[label].loss, 6):
+        harm += f", against {show(always, '%')} with nothing failed"
+    return f"{label} is {case.name}, with {harm}."

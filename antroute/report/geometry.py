@@ -1,15 +1,48 @@
-"""Where routers and links go on a map that must show something on every link."""
+"""Where routers and links go on a map. It needs only NumPy, which keeps a report quick."""
+
+from functools import lru_cache
+from itertools import count
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from antroute.network.model import Network
-from antroute.report.maps import layout
 
 SHAPES = 0.9, 1.35  # the least and most width for a height of 1
 ROOM = 0.65  # the distance that routers keep, as a share of what an even grid would give
+PIVOTS = 200
 
 
+def layout(network: Network) -> np.ndarray:
+    """An x and y for each router, to draw with equal aspect. It is the same on every call."""
+    if network.positions is None:
+        return _free_layout(network)
+    places = network.positions.copy()
+    if network.geographic:
+        x = places[:, 0]
+        if 0 < np.nanmax(x % 360) - np.nanmin(x % 360) < 0.9 * (np.nanmax(x) - np.nanmin(x)):
+            x %= 360  # the network spans the Pacific
+        x *= max(np.cos(np.radians(np.nanmean(places[:, 1]))), 0.3)
+    unknown = np.isnan(places[:, 0])
+    low, span = np.nanmin(places, axis=0), np.ptp(places[~unknown], axis=0).max() or 1.0
+    if unknown.any() and len(np.unique(places[~unknown], axis=0)) < 3:
+        return _free_layout(network)
+
+    # An unplaced router settles among its neighbours, a little aside so that it hides none.
+    turn = 2.4 * np.arange(network.size)
+    aside = 0.03 * span * np.c_[np.cos(turn), np.sin(turn)]
+    degree = np.diff(network.first)[:, None]
+    adrift = np.isinf(_hops(network, [np.flatnonzero(~unknown).tolist()])[0])
+    places[unknown] = np.nanmean(places, axis=0)
+    for _ in range(100 * bool(unknown.any())):
+        around = np.zeros_like(places)
+        np.add.at(around, network.source, places[network.target])
+        places[unknown] = ((places + around + aside) / (degree + 1))[unknown]
+    row, column = np.divmod(np.arange(adrift.sum()), 30)  # wholly unplaced parts line up below
+    places[adrift] = low + span / 30 * np.c_[column, -2 - row]
+    return places
+
+
+@lru_cache(maxsize=1)  # a report asks for each of its maps
 def places(network: Network) -> np.ndarray:
     """The routers around the origin, 1 across at most, with crowded regions opened out."""
     points = _centred(layout(network))
@@ -23,7 +56,7 @@ def places(network: Network) -> np.ndarray:
     room = ROOM * np.sqrt(np.ptp(points, axis=0).clip(0.1).prod() / len(points))
     points += np.random.default_rng(0).normal(0, 1e-6, points.shape)  # parts those in one place
     for _ in range(20):
-        one, other = KDTree(points).query_pairs(room, output_type="ndarray").T
+        one, other = _pairs_within(points, room)
         apart = points[one] - points[other]
         push = 0.3 * apart * (room / np.linalg.norm(apart, axis=1, keepdims=True) - 1)
         np.add.at(points, one, push)
@@ -42,6 +75,57 @@ def lanes(network: Network) -> np.ndarray:
         lane[arcs] = np.arange(len(arcs)) - (len(arcs) - 1) / 2
     lane[network.reverse[forward]] = -lane[forward]
     return lane
+
+
+def flatten(distances: np.ndarray) -> np.ndarray:
+    """Points in the plane for the rows of a table of distances, by classical scaling."""
+    squares = distances**2 - np.mean(distances**2, axis=0)
+    directions, lengths, _ = np.linalg.svd(squares - squares.mean(1)[:, None], full_matrices=False)
+    return np.pad(directions * np.sqrt(lengths), ((0, 0), (0, 1)))[:, :2]
+
+
+def _free_layout(network: Network) -> np.ndarray:
+    """Distances on the page imitate hop counts, by stress majorisation against a few pivots."""
+    random = np.random.default_rng(0)
+    pivots = random.permutation(network.size)[:PIVOTS]
+    wanted = _hops(network, pivots[:, None].tolist()).T
+    wanted[np.isinf(wanted)] = wanted[np.isfinite(wanted)].max() + 1
+    points = flatten(wanted) @ np.array([1, 1j])
+    points *= wanted.max() / 2 / np.abs(points).max()
+    points += 0.1 * np.exp(2j * np.pi * random.random(network.size))
+    pull = np.where(wanted > 0, 1 / np.maximum(wanted, 1) ** 2, 0)
+    for _ in range(60):
+        apart = points[:, None] - points[pivots]
+        ideal = points[pivots] + wanted * apart / (np.abs(apart) + 1e-9)
+        points = 0.2 * points + 0.8 * (pull * ideal).sum(axis=1) / pull.sum(axis=1)
+    return np.c_[points.real, points.imag]
+
+
+def _hops(network: Network, origins: list[list[int]]) -> np.ndarray:
+    """By set of origins and router: the fewest links between them, infinite if there is no path."""
+    neighbours = [ends.tolist() for ends in np.split(network.target, network.first[1:-1])]
+    found = np.full((len(origins), network.size), np.inf)
+    for row, front in zip(found, map(set, origins), strict=True):
+        hops: dict[int, int] = {}
+        for step in count():
+            hops |= dict.fromkeys(front, step)
+            if not (front := {end for at in front for end in neighbours[at] if end not in hops}):
+                break
+        row[list(hops)] = list(hops.values())
+    return found
+
+
+def _pairs_within(points: np.ndarray, reach: float) -> np.ndarray:
+    """Two rows of indices. Each point meets only those that closely follow it from west to east."""
+    order = np.argsort(points[:, 0])
+    x, y = points[order].T
+    pairs = [np.empty((2, 0), int)]
+    for ahead in range(1, len(points)):
+        if (across := x[ahead:] - x[:-ahead]).min() > reach:
+            break
+        near = np.flatnonzero(np.hypot(across, y[ahead:] - y[:-ahead]) <= reach)
+        pairs.append(order[np.array([near, near + ahead])])
+    return np.hstack(pairs)
 
 
 def _centred(points: np.ndarray) -> np.ndarray:

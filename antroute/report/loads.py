@@ -32,7 +32,7 @@ def link_load(result: Comparison) -> Figure:
     tall = min(9.6 / columns * np.clip(height / width, 0.45, 1), 4.2)  # in inches, as are the rest
     total = rows * (tall + HEADING) + 0.65
     with figure(9.6, total) as fig:
-        fig.set_layout_engine("none")  # the grid is plain, and this halves the time to draw it
+        fig.set_layout_engine("none")
         for number, label in enumerate(labels):
             band, column = divmod(number, columns)
             for row, span in enumerate(spans, band * len(spans) + 1):
@@ -44,15 +44,11 @@ def link_load(result: Comparison) -> Figure:
                     axes, network, load, limits=(0, 1), marked=down, names=names, places=points
                 )
                 lines.set(cmap=LOAD_COLOURS, linewidth=1.4 * np.array(lines.get_linewidth()))
-                title = f"{short(label, 52 // columns)}, {span[0]:,g} to {span[1]:,g} s"
+                title = f"{short(label, 52 // columns)}, {span[0]:,.10g} to {span[1]:,.10g} s"
                 top, look = bottom + (tall + 0.22) / total, {"size": 10, "weight": "bold"}
                 fig.text(left + 0.015, top, title, look, color=palette[label])
-                fig.text(
-                    left + 0.015,
-                    top - 0.18 / total,
-                    _busiest(network, load, 36 // columns),
-                    size=8.5,
-                )
+                busiest = _busiest(network, load, 36 // columns)
+                fig.text(left + 0.015, top - 0.18 / total, busiest, size=8.5)
         strip = fig.add_axes((0.35, 0.35 / total, 0.3, 0.1 / total))
         in_units(fig.colorbar(lines, strip, location="bottom").ax.xaxis, "%")
         fig.text(0.335, 0.4 / total, "link load", ha="right", va="center")

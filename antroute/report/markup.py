@@ -13,6 +13,7 @@ MOST_ROWS = 2000
 
 # Whatever a page holds, the browser will fetch nothing for it.
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+_UNBROKEN = r"(?<=\d) (?=[nµm]?s\b)| (?== )|(?<= =) "  # the spaces in 3 ms and load = 0.5
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +38,7 @@ def document(kind: str, title: str, about: str, finding: str, parts: Iterable[st
         tag("p", f"antroute · {kind}", "kind"),
         tag("h1", title),
         tag("p", about, "about") if about else "",
-        tag("p", re.sub(r"(?<=\d) (?=[nµm]?s\b)", "\N{NO-BREAK SPACE}", finding), "finding"),
+        tag("p", re.sub(_UNBROKEN, "\N{NO-BREAK SPACE}", finding), "finding"),
         *parts,
         "</main></body></html>",
     )
@@ -96,7 +97,7 @@ def gallery(pictures: Mapping[str, bytes], captions: Mapping[str, str]) -> str:
     def figure(name: str) -> str:
         caption, data = captions.get(name, name), b64encode(pictures[name]).decode()
         image = f'<img alt="{escape(caption)}" src="data:image/png;base64,{data}">'
-        return f'<figure class="card"><div>{image}</div>{tag("figcaption", caption)}</figure>'
+        return f'<figure class="card">{image}{tag("figcaption", caption)}</figure>'
 
     return "".join(figure(name) for name in {**captions, **pictures} if name in pictures)
 

@@ -5,9 +5,8 @@ import math
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from antroute.report.style import colours, figure, legend
+from antroute.report.style import colours, figure, in_units, legend
 from antroute.study.paper import FIGURES, Reading, Reproduction
 
 _TITLES = {
@@ -19,9 +18,9 @@ _TITLES = {
     16: "NTTnet, brief hot spots",
 }
 _AXES = {
-    "throughput_bps": ("throughput, Mbit/s", 1e-6),
-    "delay_p90_s": ("90th-percentile delay, ms", 1e3),
-    "delay_during_s": ("mean delay while they last, ms", 1e3),
+    "throughput_bps": ("throughput", "bit/s"),
+    "delay_p90_s": ("90th-percentile delay", "s"),
+    "delay_during_s": ("mean delay while they last", "s"),
 }
 
 
@@ -48,10 +47,10 @@ def beside_the_paper(result: Reproduction) -> Figure:
 
 
 def _panel(axes: Axes, readings: list[Reading]) -> None:
-    label, scale = _AXES[readings[0].metric]
+    label, unit = _AXES[readings[0].metric]
     colour = colours(reading.protocol for reading in readings)
     for row, reading in enumerate(readings):
-        ours, theirs = (reading.ours.mean or math.nan) * scale, reading.published * scale
+        ours, theirs = reading.ours.mean or math.nan, reading.published
         if theirs < math.inf:
             axes.plot([ours, theirs], [row, row], color="#bbbbbb", lw=1)
             axes.plot(theirs, row, "D", ms=8, mfc="w", mec="k")
@@ -61,10 +60,9 @@ def _panel(axes: Axes, readings: list[Reading]) -> None:
         axes.plot(ours, row, "o", color=colour[reading.protocol])
     axes.set_yticks(range(len(readings)), [reading.protocol for reading in readings])
     axes.set(xlabel=label, ylim=(len(readings) - 0.5, -0.5), xmargin=0.12)
-    if readings[0].metric != "throughput_bps":
+    if unit == "s":
         axes.set_xscale("log")
-        low, high = axes.get_xlim()
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 30 * low else (1, 3)))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-        axes.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        axes.locator_params(axis="x", nbins=3)
+    in_units(axes.xaxis, unit)
     axes.grid(axis="x")

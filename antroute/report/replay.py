@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.colors import to_hex
 
 from antroute.engine.results import Run, Trace
+from antroute.report.events import moments
 from antroute.report.geometry import lanes, places
 from antroute.report.markup import asset, tag
 from antroute.report.series import same_seed, series
@@ -49,8 +50,7 @@ def replay_html(result: Comparison) -> str:
 
 
 def replay_data(result: Comparison) -> dict[str, Any]:
-    network, runs, palette = result.network, same_seed(result), colours(result.protocols)
-    runs = in_pairs(runs)
+    network, runs, palette = result.network, in_pairs(same_seed(result)), colours(result.protocols)
     trace, duration = runs[0].trace, result.scenario.duration
     frames, watched = len(trace.frame_time) - 1, trace.watched
     runs = runs[: max(2, LOAD_BYTES // (frames * network.arcs))]
@@ -72,7 +72,7 @@ def replay_data(result: Comparison) -> dict[str, Any]:
         "frames": frames,
         "hopFrames": HOP_FRAMES,
         "start": opening_frame(result, frames),
-        "events": [{"from": e.start, "to": e.end, "label": e.label} for e in result.episodes],
+        "events": [{"from": e.start, "to": e.end, "label": e.label} for e in moments(result)],
         "watched": watched[rows].tolist(),
         "destination": rows.tolist().index(liveliest_row),
         "runs": [_run_data(run, rows) | {"colour": palette[run.protocol]} for run in runs],

@@ -20,14 +20,15 @@ class Series(NamedTuple):
 
 def series(trace: Trace, edges: np.ndarray) -> Series:
     """Averages between the times in `edges`, each packet counting once."""
+    time, arrivals = trace.time, trace.delivered  # a large study reads each from its file
 
     def total(amounts: np.ndarray) -> np.ndarray:
-        return np.diff(np.interp(edges, trace.time, np.append(0, np.cumsum(amounts))))
+        return np.diff(np.interp(edges, time, np.append(0, np.cumsum(amounts))))
 
-    delivered, dropped = total(trace.delivered), total(trace.dropped)
+    delivered, dropped = total(arrivals), total(trace.dropped)
     return Series(
-        delay=_ratio(total(np.nan_to_num(trace.delay_mean_s) * trace.delivered), delivered),
-        throughput=total(trace.throughput_bps * np.diff(trace.time)) / np.diff(edges),
+        delay=_ratio(total(np.nan_to_num(trace.delay_mean_s) * arrivals), delivered),
+        throughput=total(trace.throughput_bps * np.diff(time)) / np.diff(edges),
         loss=_ratio(dropped, dropped + delivered),
     )
 
@@ -53,6 +54,10 @@ def same_seed(result: Comparison, seed: int | None = None) -> list[Run]:
         known = [str(run.seed) for run in result.runs]
         raise InputError(f"no run has seed {seed}; {suggest('', known)}")
     return runs
+
+
+def has_delays(result: Comparison) -> bool:
+    return any(run.delay_p50_s is not None for run in result.runs)
 
 
 def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

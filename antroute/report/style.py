@@ -10,12 +10,15 @@ from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib.axis import Axis
+import numpy as np
+from matplotlib.axis import Axis, XAxis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from PIL import Image
 
 from antroute.units import show
 
@@ -24,7 +27,7 @@ PALETTE = (
     *("#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000"),
     *("#882255", "#332288", "#999933", "#777777", "#44AA99", "#AA4499", "#117733"),
 )
-INK, EVENT, EVENT_INK = "#333333", "#f9ece8", "#8c2f21"
+INK, SHADE, EVENT, EVENT_INK = "#333333", "#f0f0f0", "#f9ece8", "#8c2f21"
 LOAD_COLOURS = LinearSegmentedColormap.from_list(
     "load", ["#d9dadf", "#bcbad8", "#9a8ec6", "#7450a5", "#3a0a5e"]
 )
@@ -77,9 +80,15 @@ def figure(width: float = 8, height: float = 4.5) -> Iterator[Figure]:
 
 
 def png(picture: Figure) -> bytes:
-    buffer = BytesIO()
-    picture.savefig(buffer, format="png")
-    return buffer.getvalue()
+    """Drawn once; `savefig` would draw it twice, the first time only to lay it out."""
+    file, canvas = BytesIO(), FigureCanvasAgg(picture)
+    canvas.draw()
+    pixels(canvas).save(file, "PNG", dpi=(picture.dpi,) * 2)
+    return file.getvalue()
+
+
+def pixels(canvas: FigureCanvasAgg) -> Image.Image:
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
 def colours(labels: Iterable[str]) -> dict[str, str]:
@@ -89,6 +98,12 @@ def colours(labels: Iterable[str]) -> dict[str, str]:
     taken = {fixed[label] for label in labels if label in fixed}
     free = cycle(colour for colour in PALETTE if colour not in taken)
     return {label: fixed.get(label) or next(free) for label in labels}
+
+
+def looks(labels: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """How to draw each protocol's lines: in its colour, and with the first on top."""
+    ranked = enumerate(colours(labels).items())
+    return {label: {"color": colour, "zorder": 3 - rank / 1000} for rank, (label, colour) in ranked}
 
 
 def legend(picture: Figure, entries: Mapping[str, Any]) -> None:
@@ -107,9 +122,11 @@ def in_units(axis: Axis, unit: str) -> None:
     """Label the ticks as quantities, such as 20 ms."""
     if axis.get_scale() == "log":
         low, high = sorted(axis.get_view_interval())
-        steps = (1,) if high > 300 * low else (1, 2, 5) if high > 6 * low else range(1, 10)
+        span = high / low  # a horizontal axis has room for fewer labels
+        few = (1, 3) if isinstance(axis, XAxis) and span > 30 else (1, 2, 5)
+        steps = (1,) if span > 300 else few if span > 6 else range(1, 10)
         axis.set_major_locator(LogLocator(subs=tuple(steps)))
-        axis.set_minor_formatter(NullFormatter())
+        axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: show(value, unit) if value else "0"))
 
 

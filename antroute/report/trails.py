@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from antroute.engine.results import Run, Trace
 from antroute.errors import InputError, suggest
 from antroute.network.model import Network
+from antroute.report.events import MOST_EVENTS_NAMED, name_events
 from antroute.report.series import frames_between, same_seed
 from antroute.report.style import INK, figure, in_units, legend, short
-from antroute.report.timeline import MOST_EVENTS_NAMED, name_events
 from antroute.study.comparison import Comparison
 
 # Tol's light colours, so that no port is taken for a protocol. The last is for the rest.
@@ -43,13 +43,13 @@ def trails(
         shares = np.add.reduceat(shares, np.arange(most), axis=1)
         names[most - 1 :] = [f"{len(ports) - most + 1} other ports"]
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)  # each was rounded
-    with figure(9, 1.5 + 1.35 * len(runs)) as fig:
+    with figure(9, 1.5 + min(1.35, 0.5 + 3 / len(runs)) * len(runs)) as fig:
         panels = fig.subplots(len(runs), sharex=True, squeeze=False)[:, 0]
         for axes, run, own in zip(panels, runs, shares, strict=True):
             steps = np.append(0, times), np.hstack([own[:, :1], own])
             layers = axes.stackplot(*steps, colors=PORT_COLOURS, step="pre", linewidth=0)
             axes.set(ylim=(0, 1), yticks=(0, 0.5, 1), xlim=(0, times[-1]))
-            axes.set_ylabel(short(run.protocol, 16), fontweight="bold")
+            axes.set_ylabel(short(run.protocol, 24), weight="bold", rotation=0, ha="right", y=0.42)
             in_units(axes.yaxis, "%")
             if len(result.episodes) <= MOST_EVENTS_NAMED:
                 marks = [t for episode in result.episodes for t in (episode.start, episode.end)]
@@ -84,7 +84,8 @@ def liveliest(
         allowed &= watched[:, None] == network.router(destination)
     allowed &= np.diff(network.first) > 0
     if not allowed.any():
-        raise InputError(f"{router!r} has no trails toward {destination!r}; choose another router")
+        toward = "any destination" if destination is None else repr(destination)
+        raise InputError(f"{router!r} has no trails toward {toward}; choose another router")
     row, here = np.unravel_index(np.where(allowed, scores, -1).argmax(), scores.shape)
     return int(here), int(row)
 

@@ -5,11 +5,14 @@ import networkx as nx
 import numpy as np
 import pytest
 from matplotlib.text import Text
-from scipy import stats
+from scipy import spatial, stats
 
 import antroute
 from antroute import InputError, plots, report
+from antroute.engine.setup import Episode
+from antroute.report import geometry
 from antroute.report.geometry import lanes, places
+from antroute.report.optima import optima
 from antroute.report.series import series
 from antroute.report.style import PALETTE, colours, png
 
@@ -41,10 +44,37 @@ def test_the_time_figure_names_everything_and_draws_the_optima(comparison):
     before = dict(mpl.rcParams)
     figure = plots.over_time(comparison)
     assert {*comparison.protocols, "warm-up", comparison.episodes[0].label} <= set(texts(figure))
-    flat = [line.get_xydata().tolist() for line in figure.axes[0].lines[-2:]]
+    drawn = figure.axes[0].lines[-1].get_xydata().reshape(-1, 3, 2)[:, :2].reshape(-1, 4).tolist()
     intact, damaged = comparison.bounds.delay_mean_s, comparison.episodes[0].optimal_delay
-    assert flat == [[[1, intact], [4, intact]], [[4, damaged], [8, damaged]]]
+    assert drawn == [[0, intact, 4, intact], [4, damaged, 8, damaged], [8, intact, 12, intact]]
     assert dict(mpl.rcParams) == before
+
+
+def test_an_optimum_is_drawn_only_where_the_network_and_traffic_are_as_it_found_them(scenario):
+    """One M/M/1 queue each way, whose mean delay is known."""
+    network = scenario["network"] | {"topology": nx.path_graph("ab")}
+    link = {"kind": "change", "link": ["a", "b"]}
+    events = [
+        link | {"at": 2, "duration": 4, "delay": "10 ms"},
+        link | {"at": 3, "duration": 1, "capacity": "2 Mbit/s"},
+        link | {"at": 8, "every": 1, "until": 10, "delay": "5 ms"},
+    ]
+    traffic = [{"rate": 4e5}, {"rate": 2e5, "start": 11}]
+    changes = {"network": network, "events": events, "traffic": traffic}
+    result = antroute.run(scenario | changes, protocols=["static"], seeds=1)
+    slow, fast = 4096 / (1e6 - 2e5), 4096 / (2e6 - 2e5)
+    expected = [(0, 2, slow + 0.002), (2, 3, slow + 0.01), (3, 4, fast + 0.01)]
+    expected += [(4, 6, slow + 0.01), (6, 8, slow + 0.002), (10, 11, slow + 0.002)]
+    assert np.array(optima(result)) == pytest.approx(np.array(expected), rel=1e-3)
+
+    series = [part.model_copy(update={"matrix": "measured"}) for part in result.scenario.traffic]
+    measured = replace(result, scenario=result.scenario.model_copy(update={"traffic": series}))
+    assert [stretch[:2] for stretch in optima(measured)] == [(1, 2), (2, 3), (3, 4)]
+
+
+def test_events_that_begin_together_are_all_named(comparison):
+    both = Episode("one", 4, 8), Episode("other", 4, 6)
+    assert "one; other" in texts(plots.over_time(replace(comparison, episodes=both)))
 
 
 def test_the_tail_passes_through_the_measured_percentiles(comparison):
@@ -105,6 +135,21 @@ def test_heat_maps_put_each_point_in_its_cell_and_leave_a_missing_one_empty(grid
     assert cells.tolist() == [[losses[2], losses[4], losses[0]], [losses[3], None, losses[1]]]
 
 
+def test_a_heat_map_of_equal_values_is_pale(grid):
+    points = tuple(replace(point, runs=grid[0].runs[:1]) for point in grid)
+    cells = plots.heat_maps(replace(grid, comparisons=points), metrics=["hops_mean"]).axes[0]
+    assert cells.images[0].norm(cells.images[0].get_array()).max() < 0.3
+
+
+def test_a_failure_map_says_when_its_cases_are_not_single_links(scenario):
+    def title(**cases):
+        result = antroute.failures(scenario, protocols=["ospf"], optimum=False, jobs=1, **cases)
+        return plots.failure_map(result).axes[0].get_title("left")
+
+    assert title(nodes=True).endswith("when each link fails")
+    assert title(nodes=True, links=False).endswith("in the simplest case that fails each link")
+
+
 def test_words_and_three_keys_can_be_drawn(scenario):
     vary = {
         "protocols.ospf.metric": ["hops", "delay"],
@@ -161,3 +206,13 @@ def test_routers_in_one_place_and_parallel_links_are_drawn_apart(scenario):
     for positions in ([[0, 0], [0, 0], [5, 5]], [[0, 0], [0, 0], [5, 0]], [[1, 1]] * 3):
         points = places(replace(network, positions=np.array(positions, float)))
         assert np.linalg.norm(points[0] - points[1]) > 0.05
+
+
+def test_near_pairs_and_hop_counts_agree_with_scipy_and_networkx():
+    points = np.random.default_rng(1).random((300, 2))
+    pairs = np.sort(geometry._pairs_within(points, 0.07).T).tolist()
+    assert sorted(map(tuple, pairs)) == sorted(spatial.KDTree(points).query_pairs(0.07))
+    network = antroute.load_network("nttnet")
+    graph = nx.Graph(zip(network.source, network.target, strict=True))
+    hops = nx.multi_source_dijkstra_path_length(graph, {3, 40})
+    assert geometry._hops(network, [[3, 40]]).tolist() == [[hops[r] for r in range(network.size)]]

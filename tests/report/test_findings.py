@@ -1,9 +1,16 @@
 from dataclasses import replace
 
+import networkx as nx
 import pytest
 
-from antroute.report.findings import comparison_finding, sweep_finding
-from antroute.study.comparison import Sweep
+import antroute
+from antroute.report.findings import (
+    comparison_finding,
+    evaporation_finding,
+    failure_finding,
+    sweep_finding,
+)
+from antroute.study.comparison import EvaporationStudy, Sweep
 
 
 @pytest.fixture
@@ -65,4 +72,41 @@ def test_a_sweep_counts_wins_and_defeats(made_up):
         "trail’s mean delay ran from 8 ms (load = 0.9) to 11 ms (load = 0.1), and its loss stayed "
         "at 0%. Beside ospf, its delay was lower at 2 of 3 points and higher at 1; "
         "its loss was the same at every point."
+    )
+
+
+def test_only_the_seeds_that_both_protocols_ran_are_compared(made_up):
+    text = comparison_finding(made_up(trail=([9, 30, 30], 0), ospf=([10], 0)))
+    assert text.startswith("On one seed, which gives no interval, trail’s mean delay was 10% lower")
+    assert "(9 ms against 10 ms)" in text
+
+
+@pytest.mark.parametrize(
+    ("delays", "ending"),
+    [
+        ([5, 5], "0.1 per second, 50% lower than that with none (5 ms against 10 ms)."),
+        ([6, 12], "not clearly different from that with none (9 ms against 10 ms)."),
+        ([11, 11], "trail’s mean delay was least with no evaporation (10 ms)."),
+    ],
+)
+def test_a_best_evaporation_is_tested_against_none(made_up, delays, ending):
+    def point(rate, delays):
+        result = made_up(trail=(delays, 0))
+        runs = tuple(
+            replace(run, incidents=(replace(run.incidents[0], delay_mean_s=run.delay_mean_s),))
+            for run in result.runs
+        )
+        return replace(result, runs=runs, settings={EvaporationStudy.RATE: rate})
+
+    rates = Sweep((point(0, [10, 10]), point(0.1, delays)))
+    assert evaporation_finding(EvaporationStudy(rates, rates)).endswith(ending)
+
+
+def test_a_failure_is_not_blamed_for_what_the_intact_network_loses(scenario):
+    network = scenario["network"] | {"topology": nx.path_graph("ab")}
+    overloaded = scenario | {"network": network, "traffic": [{"rate": 4e6}], "events": []}
+    result = antroute.failures(overloaded, protocols=["ospf"], optimum=False, jobs=1)
+    assert failure_finding(result) == (
+        "Of 1 failure, the worst for ospf is a – b, with 100% of the demand lost "
+        "(100% has no path left), against 50% with nothing failed."
     )

@@ -2,18 +2,23 @@
 
 import json
 import shutil
+from base64 import b64decode
 from contextlib import redirect_stdout
-from io import StringIO
+from dataclasses import replace
+from io import BytesIO, StringIO
 
 import networkx as nx
 import numpy as np
 import pytest
 from PIL import Image
 
+import antroute
 from antroute import InputError, report
 from antroute.cli import main
 from antroute.report import animation, replay
 from antroute.report.markup import Page
+from antroute.report.pages import sweep
+from antroute.report.pages.comparison import page as comparison_page
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -147,6 +152,31 @@ def test_a_sweep_has_a_page(grid, visit):
     assert tab.locator("img").count() == 2
     assert tab.locator(".rows").first.locator("tbody tr").count() == 3 * len(grid)
     assert "mean delay ran from" in grid._repr_html_()
+
+
+def test_a_sweep_of_networks_gives_the_range_of_their_sizes(scenario):
+    vary = {"network.topology": ["simplenet", "nsfnet"]}
+    result = antroute.sweep(scenario | {"events": []}, vary, protocols=["ospf"], seeds=1, jobs=1)
+    assert "8 to 14 routers, 9 to 21 links" in sweep.page(result, {}).html
+
+
+def test_the_delay_chart_breaks_where_nothing_was_delivered(comparison, visit, tmp_path):
+    run = comparison.runs_of("ospf")[0]
+    delivered = np.where(abs(run.trace.time[1:] - 10) < 1, 0, run.trace.delivered)
+    runs = (replace(run, trace=replace(run.trace, delivered=delivered)),)
+    file = tmp_path / "gap.html"
+    file.write_text(comparison_page(replace(comparison, runs=runs), {}).html, "utf-8")
+    tab = visit(file)
+    tab.wait_for_selector(".side")
+    address = tab.locator("#chart").evaluate("canvas => canvas.toDataURL()")
+    ink = np.asarray(Image.open(BytesIO(b64decode(address.partition(",")[2]))))[14:53, :, 3]
+    assert [ink[:, int(t / 12 * ink.shape[1])].any() for t in (10, 11.5)] == [False, True]
+
+
+def test_a_large_weight_is_listed_whole(tmp_path, capsys):
+    (tmp_path / "n.csv").write_text("source,target,capacity_bps,delay_s,weight\na,b,1,1,16777215\n")
+    assert main(["info", str(tmp_path / "n.csv"), "--links"]) == 0
+    assert "16,777,215" in capsys.readouterr().out
 
 
 def test_the_solver_has_a_page_that_its_folder_can_remake(tmp_path, visit):

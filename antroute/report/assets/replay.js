@@ -177,7 +177,7 @@ class Replay {
     const across = (seconds) => (width * seconds) / data.duration;
     Object.assign(pen, { font: `11px ${FONT}`, textBaseline: "top", lineJoin: "round" });
     for (const { from, to, label } of data.events) {
-      pen.fillStyle = "#f6e9e6";
+      pen.fillStyle = "#f9ece8";
       pen.fillRect(across(from), 0, Math.max(across(to - from), 1), height);
       pen.fillStyle = "#8c2f21";
       if (pen.measureText(label).width + 8 < across(to - from)) pen.fillText(label, across(from) + 4, 2);
@@ -186,9 +186,14 @@ class Replay {
       const most = Math.max(...runs.flatMap((run) => run[key]));
       stroke(pen, "#d9d7d2", 1, [0, base], [width, base]);
       for (const run of runs.toReversed()) {
-        const x = (frame) => (width * (frame + 1)) / data.frames;
-        const y = (value) => (value === null ? NaN : base - ((base - top) * value) / (most || 1));
-        stroke(pen, run.colour, 1.6, ...run[key].map((value, frame) => [x(frame), y(value)]));
+        const pieces = [[]]; // the line breaks where nothing was measured
+        run[key].forEach((value, frame) => {
+          if (value === null) pieces.push([]);
+          else pieces.at(-1).push([(width * (frame + 1)) / data.frames, base - ((base - top) * value) / (most || 1)]);
+        });
+        for (const [first, ...rest] of pieces.filter((piece) => piece.length)) {
+          stroke(pen, run.colour, 1.6, [first[0] - width / data.frames, first[1]], first, ...rest);
+        }
       }
       pen.fillStyle = SOFT;
       pen.fillText(most ? `${key}, up to ${text(most)}` : `no ${key}`, 0, top - 13);

@@ -1,16 +1,18 @@
 """What the pages of a scenario's results share: what was simulated, and what was assumed."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from antroute.network.model import Network
+from antroute.report.findings import counted
 from antroute.report.markup import bullets, folded, section, tag
 from antroute.study.identity import plain
 from antroute.study.schema import Scenario
 
 
-def about(scenario: Scenario, network: Network, more: str) -> str:
-    size = f"{network.size:,} routers, {len(network.links):,} links"
+def about(scenario: Scenario, networks: Sequence[Network], more: str) -> str:
+    routers, links = [own.size for own in networks], [len(own.links) for own in networks]
+    size = f"{_from_to(routers, 'router')}, {_from_to(links, 'link')}"
     return " · ".join(filter(None, [scenario.description, size, more]))
 
 
@@ -22,3 +24,7 @@ def basis(scenario: Scenario, assumptions: Iterable[str], title: str = "The scen
         bullets(assumptions) or tag("p", "Nothing was assumed beyond the scenario."),
         folded(title, tag("pre", json.dumps(table, indent=2, ensure_ascii=False), "card")),
     )
+
+
+def _from_to(counts: list[int], noun: str) -> str:
+    return f"{min(counts):,} to " * (min(counts) < max(counts)) + counted(max(counts), noun)

@@ -6,13 +6,15 @@ from dataclasses import replace
 from matplotlib.figure import Figure
 
 from antroute.report import markup
+from antroute.report.delays import delays
 from antroute.report.findings import comparison_finding, settings_text
 from antroute.report.loads import link_load
 from antroute.report.markup import Page, gallery, section, table, tag
 from antroute.report.pages.basis import about, basis
 from antroute.report.replay import replay_html
+from antroute.report.series import has_delays
 from antroute.report.style import colours
-from antroute.report.timeline import delays, has_delays, over_time
+from antroute.report.timeline import over_time
 from antroute.report.trails import trails
 from antroute.study import tables
 from antroute.study.comparison import Comparison
@@ -44,7 +46,7 @@ def figures(
 def page(result: Comparison, pictures: Mapping[str, bytes]) -> Page:
     scenario, palette = result.scenario, colours(result.protocols)
     main, *further = _tables(result)
-    covered = f"Measured from {scenario.warmup:,g} to {scenario.duration:,g} s."
+    covered = f"Measured from {scenario.warmup:,.10g} to {scenario.duration:,.10g} s."
     events = len(result.episodes)
     parts = [
         table(replace(main, notes=[covered, *main.notes]), palette),
@@ -55,7 +57,7 @@ def page(result: Comparison, pictures: Mapping[str, bytes]) -> Page:
         section("Figures", gallery(pictures, CAPTIONS)),
         basis(scenario, result.assumptions),
     ]
-    subject = about(scenario, result.network, settings_text(result.settings))
+    subject = about(scenario, [result.network], settings_text(result.settings))
     return markup.document("comparison", scenario.name, subject, comparison_finding(result), parts)
 
 

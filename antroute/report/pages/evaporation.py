@@ -6,14 +6,15 @@ from dataclasses import replace
 from matplotlib.figure import Figure
 
 from antroute.report import markup
+from antroute.report.curves import curves
+from antroute.report.findings import counted, evaporation_finding
+from antroute.report.heat_maps import heat_maps
 from antroute.report.markup import Page, gallery, section, table
 from antroute.report.pages.basis import about, basis
 from antroute.report.style import colours
-from antroute.report.sweeps import curves, heat_maps
 from antroute.report.trails import trails
 from antroute.study.comparison import Comparison, EvaporationStudy, Sweep
 from antroute.study.tables import evaporation_table
-from antroute.units import show
 
 RATE, PERIOD = "evaporation, per second", "seconds between recurrences"
 CAPTIONS = {
@@ -41,35 +42,14 @@ def page(result: EvaporationStudy, pictures: Mapping[str, bytes]) -> Page:
         section("Every rate", table(evaporation_table(result), colours(first.protocols))),
         basis(first.scenario, result.assumptions, "The scenario at the first rate"),
     ]
-    subject = about(first.scenario, first.network, f"{len(result.by_rate)} rates")
-    return markup.document("evaporation", first.scenario.name, subject, finding(result), parts)
+    subject = about(first.scenario, [first.network], counted(len(result.by_rate), "rate"))
+    return markup.document(
+        "evaporation", first.scenario.name, subject, evaporation_finding(result), parts
+    )
 
 
 def brief(result: EvaporationStudy) -> str:
-    return markup.brief(finding(result), [evaporation_table(result)])
-
-
-def finding(result: EvaporationStudy) -> str:
-    """Each protocol's least mean delay after the first event, beside its control."""
-    sentences = []
-    for label in result.by_rate.protocols:
-        after = {
-            point.settings[result.RATE]: point.incident_summary()[0][label]
-            for point in result.by_rate
-            if label in point.protocols
-        }
-        delays = {rate: values["delay_mean_s"].mean for rate, values in after.items()}
-        best = min(delays, key=lambda rate: delays[rate] or float("inf"))
-        control, least = (
-            f"{show(delays[rate], 's')}, {after[rate]['lost'].mean:,.0f} packets lost"
-            for rate in (min(delays), best)
-        )
-        where = f"at {best:g} per second ({least}), against {control} with none"
-        sentences.append(
-            f"After the event, {label}’s mean delay was least "
-            f"{where if best else f'with no evaporation ({least})'}."
-        )
-    return " ".join(sentences)
+    return markup.brief(evaporation_finding(result), [evaporation_table(result)])
 
 
 def _worded(result: Sweep) -> Sweep:

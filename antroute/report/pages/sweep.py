@@ -5,16 +5,18 @@ from collections.abc import Mapping
 from matplotlib.figure import Figure
 
 from antroute.report import markup
-from antroute.report.findings import sweep_finding
+from antroute.report.curves import curves
+from antroute.report.findings import counted, sweep_finding
+from antroute.report.heat_maps import heat_maps
 from antroute.report.markup import Page, gallery, section, table
 from antroute.report.pages.basis import about, basis
 from antroute.report.style import colours
-from antroute.report.sweeps import curves, heat_maps
 from antroute.study.comparison import Sweep
 from antroute.study.tables import sweep_incident_table, sweep_table
 
 CAPTIONS = {
-    "heat-maps": "Means over the seeds. The protocols share each column’s scale; darker is worse.",
+    "heat-maps": "Means over the seeds. The protocols share each column’s scale; darker is worse. "
+    "“Never” means that at least one seed did not settle.",
     "curves": "Means over the seeds, with 95% intervals. Recovery and adaptation, if shown, "
     "follow the first event; “never” means that at least one seed did not settle.",
 }
@@ -34,8 +36,8 @@ def page(result: Sweep, pictures: Mapping[str, bytes]) -> Page:
         section(event.title, table(event, palette)),
         basis(scenario, result.assumptions, "The scenario at the first point"),
     ]
-    grid = f"{len(result):,} points of {' and '.join(result.vary)}"
-    subject = about(scenario, result[0].network, grid)
+    grid = f"{counted(len(result), 'point')} of {' and '.join(result.vary)}"
+    subject = about(scenario, [point.network for point in result], grid)
     return markup.document("sweep", scenario.name, subject, sweep_finding(result), parts)
 
 
