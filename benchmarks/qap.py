@@ -10,7 +10,7 @@ from contest import Contender, best_known, compare, folder
 from scipy.optimize import quadratic_assignment
 
 import antroute
-from antroute.solver.problems.qap.qaplib import read_qaplib
+from antroute.solver.problems.qap import read_qaplib
 
 BEST = {row["name"]: int(row["best_known"]) for row in best_known("qaplib")}
 

@@ -3,12 +3,12 @@
 import argparse
 import itertools
 import math
-import statistics
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from antroute.solver.registry import ALGORITHMS, PROBLEMS, Option, algorithm_name
+from antroute.solver.settings import require
 
 if TYPE_CHECKING:
     from antroute.solver.api import SolveResult
@@ -56,7 +56,6 @@ def rates(text: str) -> list[float]:
 def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.cli.terminal import note, progress
     from antroute.solver.api import solve
-    from antroute.solver.settings import require
 
     require("seeds", options.seeds, 1, 10_000, whole=True)
     names = [algorithm_name(n.strip()) for n in (options.algorithm or "").split(",") if n.strip()]
@@ -85,7 +84,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
     if len(runs) > 1:
         document["runs"] = [run.as_dict() for run in runs]
     if not options.json:
-        _show(runs, best)
+        _show(best, document.get("runs"))
     if options.out:
         note(f"Saved in {_save(options.out, options.file.stem, runs, best, document)}")
     return document
@@ -102,11 +101,13 @@ def _watcher(options: argparse.Namespace, update: Callable[..., None]) -> Callab
     )
 
 
-def _show(runs: "list[SolveResult]", best: "SolveResult") -> None:
-    from antroute.cli.terminal import say
+def _show(best: "SolveResult", runs: list[dict[str, Any]] | None) -> None:
+    from antroute.cli.terminal import say, show
 
-    if len(runs) > 1:
-        _compare(runs, [name for name, value in best.details.items() if isinstance(value, float)])
+    if runs:
+        from antroute.report.costs import cost_table
+
+        show(cost_table(runs))
     outcome = "no solution found" if best.solution is None else f"cost {best.cost:,.10g}"
     say(f"{best.problem.name}: {outcome}")
     for name, value in best.details.items():
@@ -119,23 +120,6 @@ def _show(runs: "list[SolveResult]", best: "SolveResult") -> None:
     if best.solution is not None:
         text = str(best.solution)
         say(text if len(text) <= 1000 else f"{text[:200]}… (--json or --out gives all of it)")
-
-
-def _compare(runs: "list[SolveResult]", details: list[str]) -> None:
-    from antroute.cli.terminal import table
-    from antroute.solver.api import grouped
-
-    rows = []
-    for label, group in grouped(runs).items():
-        costs = [run.cost for run in group]
-        extras = ([run.details.get(name, math.nan) for run in group] for name in details)
-        figures = min(costs), statistics.fmean(costs), max(costs), *map(statistics.fmean, extras)
-        built = statistics.fmean(run.solutions for run in group)
-        seconds = statistics.fmean(run.seconds for run in group)
-        shown = (f"{x:,.0f}" if abs(x) >= 1e6 else f"{x:,.7g}" for x in figures)
-        rows.append([label, str(len(group)), *shown, f"{built:,.0f}", f"{seconds:.2f}"])
-    titles = (name.replace("_", " ") for name in details)
-    table(["algorithm", "runs", "best", "mean", "worst", *titles, "solutions", "seconds"], rows)
 
 
 def _save(

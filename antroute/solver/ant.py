@@ -42,12 +42,17 @@ def pick(ant: Ant, components: np.ndarray, heuristics: np.ndarray) -> int:
 
 
 @inline
+def select(ant: Ant, weights: np.ndarray) -> int:
+    """A position by weight or by greed, which leaves no mark. Returns -1 if nothing has weight."""
+    if ant.greed > 0 and uniform(ant.stream) < ant.greed:
+        return strongest(weights)
+    return choose(weights, uniform(ant.stream))
+
+
+@inline
 def decide(ant: Ant, components: np.ndarray, weights: np.ndarray) -> int:
     """Like `pick`, given each option's whole weight. Returns -1 if nothing has weight."""
-    if ant.greed > 0 and uniform(ant.stream) < ant.greed:
-        chosen = strongest(weights)
-    else:
-        chosen = choose(weights, uniform(ant.stream))
+    chosen = select(ant, weights)
     if chosen < 0:
         return chosen
     taken = components[chosen]

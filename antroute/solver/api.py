@@ -1,18 +1,20 @@
 """`solve` and its result."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from antroute.errors import InputError, suggest
 from antroute.solver.problem import Problem
-from antroute.solver.registry import algorithm_name, load, rule_of
+from antroute.solver.registry import algorithm_name, loader, rule_of
 from antroute.solver.rules import Rule
 from antroute.solver.search import Clock, Progress, Search
 from antroute.solver.settings import Settings, Stop
+
+Run = TypeVar("Run")
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,9 @@ def solve(
     options = {name: value for name, value in options.items() if value is not None}
     stop, chosen = Stop(**_take(options, Stop)), _take(options, Settings)
     with clock.running():
-        instance = _instance(source, problem, options)
-        settings, rule = configure(instance, algorithm, chosen)
+        instance = _instance(source, problem, options, clock)
+        with clock.paused():  # the rule's module is imported here
+            settings, rule = _configure(instance, algorithm, chosen)
         instance = instance.prepare(settings)
         if stop == Stop(target=stop.target):
             patience = instance.patience if stop.target is None else None
@@ -82,19 +85,25 @@ def solve(
     return _result(search)
 
 
-def grouped(runs: Sequence[SolveResult]) -> dict[str, list[SolveResult]]:
+def grouped(
+    runs: Sequence[Run],
+    settings_of: Callable[[Any], Mapping[str, Any]] = lambda result: vars(result.settings),
+) -> dict[str, list[Run]]:
     """Runs that differ only in seed, under their algorithm and whatever else sets them apart."""
-    settings = [asdict(run.settings) for run in runs]
-    groups: dict[str, list[SolveResult]] = {}
+    names = [each.name for each in fields(Settings) if each.name != "seed"]
+    settings = [settings_of(run) for run in runs]
+    varied = {}
+    for algorithm in {own["algorithm"] for own in settings}:
+        alike = [own for own in settings if own["algorithm"] == algorithm]
+        varied[algorithm] = [name for name in names if len({own[name] for own in alike}) > 1]
+    groups: dict[str, list[Run]] = {}
     for run, own in zip(runs, settings, strict=True):
-        alike = [other for other in settings if other["algorithm"] == own["algorithm"]]
-        varied = [k for k in own if k != "seed" and any(other[k] != own[k] for other in alike)]
-        label = ", ".join([own["algorithm"], *(f"{key} {own[key]}" for key in varied)])
-        groups.setdefault(label, []).append(run)
+        apart = (f"{name} {own[name]}" for name in varied[own["algorithm"]])
+        groups.setdefault(", ".join([own["algorithm"], *apart]), []).append(run)
     return groups
 
 
-def configure(
+def _configure(
     problem: Problem, algorithm: str | type[Rule] | None, chosen: dict[str, Any]
 ) -> tuple[Settings, type[Rule]]:
     """The settings and rule for a problem, given what the user has `chosen`."""
@@ -111,9 +120,11 @@ def _take(options: dict[str, Any], kind: type) -> dict[str, Any]:
     return {f.name: options.pop(f.name) for f in fields(kind) if f.name in options}
 
 
-def _instance(source: Any, problem: str | None, options: dict[str, Any]) -> Problem:
+def _instance(source: Any, problem: str | None, options: dict[str, Any], clock: Clock) -> Problem:
     if not isinstance(source, Problem):
-        return load(source, problem, **options)
+        with clock.paused():
+            load = loader(source, problem, options)
+        return load()
     for name in options:
         known = [f.name for f in (*fields(Stop), *fields(Settings))]
         raise InputError(f"solve has no option {name!r}; {suggest(name, known)}")

@@ -11,6 +11,9 @@ from antroute.pheromone import bound
 from antroute.solver.problem import Solution
 from antroute.solver.rules import Restarting
 
+_MOST_SCORES = 250_000_000  # ants × trails: 2 GB
+_NO_RECORD = "this problem's ants keep no record for the gradient; use another rule"
+
 
 class Fitting(Restarting):
     """Starts afresh once the model has collapsed onto what it already knows."""
@@ -33,8 +36,16 @@ class Gradient(Fitting):
     scored = True
 
     def reset(self) -> None:
-        if self.colony.settings.ants < 2:
+        ants, trails = self.colony.settings.ants, self.colony.flat.size
+        if not self.colony.problem.scorable:
+            raise InputError(_NO_RECORD)
+        if ants < 2:
             raise InputError("the gradient rule compares ants with each other; give ants 2 or more")
+        if ants * trails > _MOST_SCORES:
+            raise InputError(
+                f"{ants:,} ants × {trails:,} trails are past the gradient rule's limit of "
+                f"{_MOST_SCORES:,}; give fewer ants, or use another rule"
+            )
         super().reset()
         self.spread = 0.0  # of the costs; from earlier samples, so that it cannot bias a step
 
@@ -44,12 +55,10 @@ class Gradient(Fitting):
             return
         colony, costs = self.colony, np.array([each.cost for each in solutions], float)
         if min(each.ant for each in solutions) < 0:
-            raise InputError(
-                "this problem's ants keep no record for the gradient; use another rule"
-            )
+            raise InputError(_NO_RECORD)
         if self.spread > 0:
             # Measuring each ant against the mean of the others keeps the estimate unbiased.
-            weights = np.zeros(len(colony.ants))
+            weights = np.zeros(colony.settings.ants)
             weights[[each.ant for each in solutions]] = (costs.mean() - costs) / (len(costs) - 1)
             rate = colony.settings.step * colony.settings.alpha / self.spread
             _climb(colony.flat, weights @ colony.scores, rate, 30 / max(colony.settings.alpha, 1))

@@ -29,6 +29,7 @@ class Problem:
     breadth: int | None = None  # the options in a decision, if not the number of columns
     name = "problem"  # the instance's, for tables and pictures
     algorithm: "str | type[Rule]" = "max-min"  # the default: a name, or a rule of its own
+    scorable = True  # whether each solution comes of one ant's choices by single trails
     bound = -math.inf  # no cost is lower, so the search ends on reaching it
     seconds: float | None = 10.0  # these two end a search for which no limit was given
     patience: int | None = 2000  # iterations without a better solution
@@ -67,18 +68,19 @@ class Problem:
     def build(self, colony: "Colony") -> list[Solution]:
         """One iteration's solutions. Override it where ants work together or in one kernel."""
 
-        def walk(ant: Ant) -> Solution | None:
-            if ant.number > 0 and colony.expired():
+        def walk(number: int) -> list[Solution] | None:
+            if number > 0 and colony.expired():
                 return None
-            value = self.construct(ant)
+            value = self.construct(ant := colony.ant(number))
             if value is None:
-                return None
+                return []
             if colony.settings.local_search:
                 value = self.improve(value, ant)
-            return Solution(value, self.cost(value), ant.number)
+            return [Solution(value, self.cost(value), number)]
 
-        colony.built += len(colony.ants)
-        return [solution for solution in colony.map(walk, colony.ants) if solution]
+        walks = [each for each in colony.map(walk, range(colony.settings.ants)) if each is not None]
+        colony.built += len(walks)
+        return [solution for each in walks for solution in each]
 
     def plan(self, search: "Search") -> None:
         """The whole search. Override it to run colonies on a series of smaller problems."""

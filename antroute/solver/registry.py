@@ -2,11 +2,13 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from antroute.errors import InputError, suggest
+from antroute.solver.settings import require_word
 
 if TYPE_CHECKING:
     from antroute.solver.problem import Problem
@@ -30,6 +32,7 @@ class Kind(NamedTuple):
 
 
 def on_or_off(word: str) -> bool:
+    """Argparse names this function when it refuses a word."""
     return bool(("off", "on").index(word.lower()))
 
 
@@ -112,6 +115,11 @@ def load(source: Any, problem: str | None = None, **options: Any) -> "Problem":
 
     Without a name, a file's suffix decides, and anything else is a travelling salesman problem.
     """
+    return loader(source, problem, options)()
+
+
+def loader(source: Any, problem: str | None, options: dict[str, Any]) -> Callable[[], "Problem"]:
+    """Import the problem's code and check the options' names. Returns the rest of `load`."""
     if isinstance(source, str | Path):
         source = Path(source)
         source.stat()
@@ -122,14 +130,13 @@ def load(source: Any, problem: str | None = None, **options: Any) -> "Problem":
                 f"one of {', '.join(PROBLEMS)}"
             )
     name = (problem or "tsp").lower()
-    if name not in PROBLEMS:
-        raise InputError(f"unknown problem {problem!r}; {suggest(name, PROBLEMS)}")
+    require_word("problem", name, PROBLEMS)
     read = import_module(f"antroute.solver.problems.{PROBLEMS[name].module}").load
     known = list(inspect.signature(read).parameters)[1:]
     for option in options.keys() - known:
         remedy = suggest(option, known) if known else "leave it out"
         raise InputError(f"problem {name!r} has no option {option!r}; {remedy}")
-    return read(source, **options)
+    return partial(read, source, **options)
 
 
 def problem_of(path: Path) -> str | None:
@@ -141,8 +148,7 @@ def problem_of(path: Path) -> str | None:
 def algorithm_name(name: str) -> str:
     """An algorithm's own name, given that or its usual acronym."""
     known = _ACRONYMS.get(name.lower(), name.lower())
-    if known not in ALGORITHMS:
-        raise InputError(f"unknown algorithm {name!r}; {suggest(name, ALGORITHMS)}")
+    require_word("algorithm", known, ALGORITHMS)
     return known
 
 

@@ -5,7 +5,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -28,7 +28,7 @@ class Progress(NamedTuple):
 
 
 class Clock(event.Listener):
-    """Seconds since its creation, less those spent compiling inside `running()`."""
+    """Seconds since its creation, less the pauses for compiling and loading code."""
 
     def __init__(self) -> None:
         self._origin, self._depth, self._paused_at = perf_counter(), 0, 0.0
@@ -36,18 +36,27 @@ class Clock(event.Listener):
     def __call__(self) -> float:
         return (self._paused_at if self._depth else perf_counter()) - self._origin
 
-    def running(self) -> Any:
-        return event.install_listener("numba:compile", self)
+    def running(self) -> AbstractContextManager[Any]:
+        """Inside the block, pause whenever Numba compiles a kernel or fetches it from the cache."""
+        return event.install_listener("numba:compiler_lock", self)
 
-    def on_start(self, _: event.Event) -> None:
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.on_start(None)
+        try:
+            yield
+        finally:
+            self.on_end(None)
+
+    def on_start(self, _: event.Event | None) -> None:
         if not self._depth:
             self._paused_at = perf_counter()
         self._depth += 1
 
-    def on_end(self, _: event.Event) -> None:
-        self._depth -= 1
-        if not self._depth:
+    def on_end(self, _: event.Event | None) -> None:
+        if self._depth == 1:
             self._origin += perf_counter() - self._paused_at
+        self._depth = max(self._depth - 1, 0)  # another thread may have begun before this clock
 
 
 class Search:
@@ -122,6 +131,11 @@ class Search:
                 return colony
             if until and until.reason(self.clock() - began, colony.iteration, cost, idle):
                 return colony
+
+    def repeat(self, until: Stop | None) -> None:
+        """Run one new colony after another on the search's problem, each to the limit `until`."""
+        while not (self.iterations and self.reason()):
+            self.run(self.problem, until=until)
 
     def offer(self, solution: Solution) -> None:
         """Keep a solution of the search's own problem, if it is the best so far."""

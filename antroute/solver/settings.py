@@ -1,11 +1,13 @@
 """A colony's parameters, and when a search stops."""
 
 import math
+import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from antroute.errors import InputError
+from antroute.errors import InputError, suggest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +46,7 @@ class Settings:
 class Stop:
     """A search ends at the first of these limits that it meets."""
 
-    time: float | None = None  # seconds, compilation aside
+    time: float | None = None  # seconds, apart from compiling and loading code
     iterations: int | None = None
     target: float | None = None  # a cost that is good enough
     stagnation: int | None = None  # iterations without a better solution
@@ -67,10 +69,17 @@ class Stop:
 
 def require(name: str, value: Any, low: float, high: float = math.inf, whole: bool = False) -> None:
     """Refuse a parameter that is not a finite number from `low` to `high`."""
+    most = sys.float_info.max
     if isinstance(value, Integral if whole else Real):
-        number = float(value)
-        if math.isfinite(number) and low <= number <= high:
+        number = int(value) if isinstance(value, Integral) else float(value)
+        if max(low, -most) <= number <= min(high, most):
             return
-    span = f" from {low:g} to {high:g}" if high < math.inf else f" of at least {low:g}"
+    span = f" from {low:,.10g} to {high:,.10g}" if high < math.inf else f" of at least {low:g}"
     kind = "whole" if whole else "finite"
     raise InputError(f"{name} is {value!r}; give a {kind} number{span if low > -math.inf else ''}")
+
+
+def require_word(name: str, word: Any, known: Collection[str]) -> None:
+    """Refuse a parameter that is not one of the `known` words."""
+    if not (isinstance(word, str) and word in known):
+        raise InputError(f"unknown {name} {word!r}; {suggest(str(word), known)}")

@@ -3,10 +3,12 @@ import signal
 
 import numpy as np
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 from scipy.optimize import linear_sum_assignment
 
 from antroute import InputError, Problem, pick, solve
 from antroute.solver.registry import ALGORITHMS
+from antroute.solver.search import Clock
 
 RULES = [name for name, home in ALGORITHMS.items() if home.startswith("rules:")]
 
@@ -88,6 +90,7 @@ def test_a_wrong_cost_is_caught():
     [
         ({"evaporation": 2}, "from 0 to 1"),
         ({"ants": 2.5}, "whole number"),
+        ({"seed": 10**400}, "whole number"),
         ({"time": float("nan")}, "time is nan"),
         ({"algorithm": "maxmin"}, "did you mean 'max-min'"),
         ({"iteration": 3}, "did you mean 'iterations'"),
@@ -96,3 +99,22 @@ def test_a_wrong_cost_is_caught():
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         solve(Assignment(), **options)
+
+
+def test_ants_that_never_walked_are_not_counted():
+    assert solve(Assignment(), time=0, ants=100_000).solutions == 1
+
+
+def test_a_pause_stops_the_clock_and_a_stray_end_does_not(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("antroute.solver.search.perf_counter", lambda: now[0])
+    clock = Clock()
+    clock.on_end(None)
+    with clock.running():
+        now[0] += 1
+        with clock.paused(), global_compiler_lock:
+            now[0] += 10
+        with global_compiler_lock:  # as when a kernel is fetched from the cache
+            now[0] += 100
+        now[0] += 2
+    assert clock() == 3

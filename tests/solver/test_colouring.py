@@ -14,7 +14,7 @@ from antroute.cli import main
 from antroute.report.solver import pictures
 from antroute.solver.problems.colouring import load
 from antroute.solver.problems.colouring.greedy import peel
-from antroute.solver.problems.colouring.tabu import adjacency, new_search, repair
+from antroute.solver.problems.colouring.tabu import adjacency, new_workspace, repair
 from antroute.solver.registry import ALGORITHMS
 from antroute.streams import stream
 
@@ -59,7 +59,7 @@ def test_a_given_number_of_colours_gets_the_fewest_clashes(graph, k):
 def test_a_tabu_step_is_a_best_move_and_the_count_stays_true(size, density, k):
     source = nx.gnp_random_graph(size, density, seed=1)
     graph, matrix = load(source).graph, nx.to_numpy_array(source)
-    search = new_search(graph, adjacency(graph), k)
+    search = new_workspace(graph, adjacency(graph), k)
     assert bool(len(search.adjacent)) == (density == 0.5)
     colours = np.random.default_rng(1).integers(k, size=size)
     for _ in range(10):

@@ -131,3 +131,7 @@ def test_the_command_runs_a_python_file_and_slices_are_drawn(tmp_path, capsys):
     main(["solve", str(path), "--method", "recursive", "--evaluations", "900", "--json"])
     assert json.loads(capsys.readouterr().out)["solution"] == pytest.approx([3], abs=1e-6)
     assert len(draw(minimize(bowl, [(0, 2)] * 5, maxfev=500).search).axes) == 5
+
+
+def test_a_slow_function_is_not_called_long_after_time_is_up():
+    assert minimize(lambda x: x @ x, [(-1, 1)] * 3, time=0).nfev == 2  # one, and its check

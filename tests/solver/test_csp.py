@@ -96,6 +96,14 @@ def xcsp(tmp_path, constraints, variables='<array id="x" size="[2][2]"> 0..2 </a
     ("text", "meaning"),
     [
         ("<intension> eq(add(x[0][0], -1), x[1][1]) </intension>", lambda a, b, c, d: a - 1 == d),
+        (
+            "<intension> eq(if(eq(x[0][1],0),2,div(x[0][0],x[0][1])),2) </intension>",
+            lambda a, b, c, d: b == 0 or a // b == 2,
+        ),
+        (
+            "<intension> or(eq(mod(x[0][0],x[0][1]),1),eq(x[0][1],0)) </intension>",
+            lambda a, b, c, d: b == 0 or a % b == 1,
+        ),
         ("<allDifferent> x[0][] x[1][1] </allDifferent>", lambda a, b, c, d: len({a, b, d}) == 3),
         (
             "<allDifferent><matrix> x[][] </matrix></allDifferent>",
@@ -153,6 +161,10 @@ def test_expressions(text, value):
         ("<intension> lt(x[0][0]) </intension>", "cannot read"),
         ("<intension> open(x[0][0]) </intension>", "unknown operator 'open'"),
         ("<extension><list>x[0][]</list><supports>(1,2,3)</supports></extension>", "2 values"),
+        ("<extension><list>x[0][]</list><supports>(1,2)(0,1</supports></extension>", "outside"),
+        ("<extension><list>x[0][]</list><supports/><conflicts/></extension>", "either"),
+        ("<intension> eq(min(),x[0][0]) </intension>", "cannot read"),
+        ("<intension> lt(set(1),x[0][0]) </intension>", "cannot read"),
         ("<intension>", "not XML"),
     ],
 )
@@ -167,3 +179,9 @@ def test_the_command_places_eight_queens(tmp_path, capsys):
     main(["solve", str(xcsp(tmp_path, text, '<array id="q" size="[8]">1..8</array>')), "--json"])
     queens = list(json.loads(capsys.readouterr().out)["solution"].values())
     assert all(len({q + slope * row for row, q in enumerate(queens)}) == 8 for slope in (-1, 0, 1))
+
+
+def test_a_sum_may_span_many_variables_that_are_all_but_fixed(tmp_path):
+    variables = '<array id="x" size="[70]"> 1 </array><var id="y"> 0..9 </var>'
+    text = "<sum><list> x[] y </list><condition> (eq,74) </condition></sum>"
+    assert solve(xcsp(tmp_path, text, variables)).solution["y"] == 4

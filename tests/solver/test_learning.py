@@ -96,6 +96,8 @@ def test_both_rules_solve_a_small_tour_without_a_heuristic(algorithm):
 def test_the_gradient_refuses_what_it_cannot_learn_from():
     with pytest.raises(InputError, match="ants 2 or more"):
         solve(Tours(4), algorithm="gradient", ants=1)
+    with pytest.raises(InputError, match="give fewer ants"):
+        solve(Tours(60), algorithm="gradient", ants=100_000)
     with pytest.raises(InputError, match="no record"):
         solve([[1, 2], [3, 4]], "open-shop", algorithm="gradient")
 

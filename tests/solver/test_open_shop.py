@@ -145,3 +145,7 @@ def test_the_command_saves_a_schedule_and_a_gantt_chart(tmp_path, capsys):
 
 def test_a_published_instance(outside_data):
     assert solve(outside_data / "openshop/ta10x10_1os.txt", "open-shop", iterations=30).cost == 637
+
+
+def test_times_beyond_whole_numbers_keep_their_value():
+    assert solve([[1e19, 2e19, 4e19]], "open-shop").cost == 7e19

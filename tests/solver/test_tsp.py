@@ -163,7 +163,7 @@ def test_a_directed_ring_is_toured_its_own_way():
         (nx.Graph([(1, 2, {"cost": 3})]), {}, "weight= .it has 'cost'"),
         ([], {}, "cannot read this as cities"),
         ([[0, 1], [2]], {}, "cannot read this as cities"),
-        ([[1, 1], [2, np.nan], [3, 3]], {}, "not finite"),
+        ([[1, 1], [2, np.nan], [3, 3]], {}, "give finite numbers"),
         (points(5), {"tour": [0, 1, 2, 3, 3]}, "visits 3 2 time"),
         (points(5), {"parts": 2}, "no option 'parts'"),
     ],

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from antroute import InputError
+from antroute import InputError, solve
 from antroute.cli import main
 from antroute.solver.problems.tsp import load
 from antroute.solver.problems.tsp.metric import tabulate
@@ -147,3 +147,16 @@ def test_the_command_compares_saves_and_reads_its_own_tour(tmp_path, capsys):
     assert main([*command[:4], "--evaporation", "0.1,0.5"]) == 0
     assert "focused, evaporation 0.5" in capsys.readouterr().out
     assert main([*command, "--ants", "0"]) == 2
+
+
+def test_one_city_on_the_globe_is_a_tour_of_no_length(tmp_path):
+    text = "DIMENSION: 1\nEDGE_WEIGHT_TYPE: GEO\nNODE_COORD_SECTION\n1 5 5"
+    (tmp_path / "a.tsp").write_text(text)
+    assert solve(tmp_path / "a.tsp").cost == 0
+
+
+def test_a_tour_with_a_fraction_is_not_rounded(tmp_path):
+    (tmp_path / "a.tsp").write_text(SQUARE)
+    (tmp_path / "a.tour").write_text("TOUR_SECTION\n1 2 3.7 4 5 -1")
+    with pytest.raises(InputError, match=r"3\.7"):
+        load(tmp_path / "a.tsp", tour=tmp_path / "a.tour")

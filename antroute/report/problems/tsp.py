@@ -1,11 +1,14 @@
 """A salesman's tour, and the trails on his map."""
 
+from typing import cast
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
+from antroute.report.maps import flatten
 from antroute.report.style import PALETTE, figure
 from antroute.solver.api import SolveResult
 from antroute.solver.problems.tsp.metric import between
@@ -15,10 +18,11 @@ _MOST_LINES = 300_000
 
 
 def draw(result: SolveResult) -> Figure:
-    problem = _salesman(result)
+    problem = cast(Salesman, result.problem)
     tour = problem.instance.tour(result.solution)
     if "walk" in result.details:
-        tour = np.array([problem.instance.labels.index(city) for city in result.details["walk"]])
+        index = {label: city for city, label in enumerate(problem.instance.labels)}
+        tour = np.array([index[label] for label in result.details["walk"]])
     with figure(7, 6.5) as fig:
         axes = fig.subplots()
         places = _chart(axes, problem, f"a tour of length {result.cost:,.10g}")
@@ -28,7 +32,7 @@ def draw(result: SolveResult) -> Figure:
 
 
 def draw_trails(result: SolveResult) -> Figure:
-    problem, trails = _salesman(result), result.trails
+    problem, trails = cast(Salesman, result.problem), result.trails
     assert trails is not None
     strength = trails.ravel() / (trails.max() or 1)
     shown = np.argsort(strength)[-min(_MOST_LINES, 8 * len(trails)) :]
@@ -40,11 +44,6 @@ def draw_trails(result: SolveResult) -> Figure:
         lines = list(places[problem.cities[ends]])
         axes.add_collection(LineCollection(lines, colors=colours, linewidths=_pen(problem)))
     return fig
-
-
-def _salesman(result: SolveResult) -> Salesman:
-    assert isinstance(result.problem, Salesman)
-    return result.problem
 
 
 def _pen(problem: Salesman) -> float:
@@ -75,8 +74,4 @@ def _laid_out(problem: Salesman) -> np.ndarray:
     metric, cities = problem.instance.metric, np.arange(problem.size)[:, None]
     landmarks = cities[:: problem.size // 200 + 1, 0]
     lengths = between(metric, cities, landmarks) + between(metric, landmarks, cities)
-    squares = (lengths / (np.abs(lengths).max() or 1)) ** 2
-    squares -= squares.mean(axis=0)
-    squares -= squares.mean(axis=1, keepdims=True)
-    axes, sizes, _ = np.linalg.svd(np.c_[squares, np.zeros(problem.size)], full_matrices=False)
-    return np.c_[axes * np.sqrt(sizes), np.zeros(problem.size)][:, :2]
+    return flatten(lengths / (np.abs(lengths).max() or 1))

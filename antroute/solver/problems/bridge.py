@@ -8,7 +8,8 @@ import numpy as np
 from antroute.errors import InputError
 from antroute.solver.ant import Ant, pick
 from antroute.solver.problem import Problem
-from antroute.solver.problems.rows import amounts, plain, read_rows
+from antroute.solver.problems.arrays import amounts, plain
+from antroute.solver.problems.reading import read_rows
 
 MOST_BRANCHES = 1000
 
@@ -51,7 +52,8 @@ def load(source: Any) -> Bridge:
     """The branches' lengths, as a list or a file of numbers."""
     where = source if isinstance(source, Path) else "bridge"
     if isinstance(source, Path):
-        source = np.concatenate([row.values for row in read_rows(source)])
+        rows = read_rows(source, MOST_BRANCHES, f"{MOST_BRANCHES:,} branches")
+        source = np.concatenate([row.values for row in rows])
     lengths = amounts(source, f"{where}: the lengths", 1)
     if not 2 <= len(lengths) <= MOST_BRANCHES or not lengths.all():
         raise InputError(f"{where}: give 2 to {MOST_BRANCHES:,} lengths, each above 0")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from antroute.errors import InputError, suggest
+from antroute.errors import InputError
 from antroute.solver.colony import Colony
 from antroute.solver.problem import Problem, Solution
 from antroute.solver.problems import tsp
@@ -16,7 +16,7 @@ from antroute.solver.problems.tsp.metric import TABLE, from_points, from_table, 
 from antroute.solver.problems.tsp.textbook import TextbookSalesman
 from antroute.solver.rules import Population, Restarting
 from antroute.solver.search import Search
-from antroute.solver.settings import Settings, Stop, require
+from antroute.solver.settings import Settings, Stop, require, require_word
 
 _MOST_CITIES = 3000
 
@@ -53,12 +53,8 @@ def load(
     require("period", period, 1, whole=True)
     require("changes", changes, 1, whole=True)
     require("environment", environment, 0, whole=True)
-    for name, word, known in (
-        ("change", change, ["weights", "cities"]),
-        ("on_change", on_change, ["keep", "restart"]),
-    ):
-        if word not in known:
-            raise InputError(f"{name} is {word!r}; {suggest(str(word), known)}")
+    require_word("change", change, ["weights", "cities"])
+    require_word("on_change", on_change, ["keep", "restart"])
     if change == "cities" and instance.metric.kind == TABLE:
         raise InputError(f"{instance.name}: has no coordinates to change; use change=weights")
     if instance.via is not None or len(instance.fixed):
@@ -89,11 +85,12 @@ class DynamicSalesman(TextbookSalesman):
 
     def plan(self, search: Search) -> None:
         self._search, self._random = search, np.random.default_rng(self.changes.seed)
-        self._usual = tabulate(self.original.metric)
-        self._table, self._points = self._usual, self.original.metric.points.copy()
         if self.changes.kind == "cities":
+            self._points = self.original.metric.points.copy()
             box = self._points.min(axis=0), self._points.max(axis=0)
             self._spares = self._random.uniform(*box, self._points.shape)
+        else:
+            self._table = self._usual = tabulate(self.original.metric)
         self.interval = math.ceil(self.changes.period / search.settings.ants)
         self._change()
         self.renumber()

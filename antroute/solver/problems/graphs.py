@@ -8,8 +8,9 @@ import numpy as np
 
 from antroute.errors import InputError
 from antroute.record import Record
+from antroute.solver.problems.arrays import check_range, floats
 
-MOST_VERTICES = 4_000_000
+MOST_VERTICES, MOST_EDGES = 4_000_000, 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,10 @@ class GivenGraph:
     vertex_weights: np.ndarray
     labels: Sequence[Hashable] | None = None  # NetworkX's nodes
     positions: list[Any] = field(default_factory=list)  # their `pos` attributes
+
+    def __post_init__(self) -> None:
+        check_range(self.edge_weights, f"{self.name}: the edges' weights", 0)
+        check_range(self.vertex_weights, f"{self.name}: the vertices' weights", 0)
 
     @property
     def size(self) -> int:
@@ -98,15 +103,8 @@ def given_graph(source: Any, weight: str | None) -> GivenGraph:
     `weight` names the attribute of edges and nodes to use. With None, everything weighs 1.
     """
     given = _networkx(source, weight) if hasattr(source, "adj") else _matrix(source, weight)
-    check_size(given.size, given.name)
-    _check_weights(given.name, "an edge", given.edge_weights)
-    _check_weights(given.name, "a vertex", given.vertex_weights)
+    check_size(given.name, given.size, len(given.edges))
     return given
-
-
-def _check_weights(name: str, kind: str, weights: np.ndarray) -> None:
-    for bad in weights[~(np.isfinite(weights) & (weights >= 0))]:
-        raise InputError(f"{name}: {kind} weighs {bad}; give finite weights of 0 or more")
 
 
 def _networkx(source: Any, weight: str | None) -> GivenGraph:
@@ -117,7 +115,7 @@ def _networkx(source: Any, weight: str | None) -> GivenGraph:
             np.array([float(data.get(weight, 1)) for *_, data in items(data=True)])
             for items in (source.edges, source.nodes)
         )
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name}: every {weight!r} attribute must be a number: {error}") from None
     positions = [data["pos"] for data in source.nodes.values() if "pos" in data]
     return GivenGraph(
@@ -129,7 +127,7 @@ def _matrix(source: Any, weight: str | None) -> GivenGraph:
     from scipy import sparse
 
     try:
-        matrix = sparse.csr_array(source if sparse.issparse(source) else np.array(source, float))
+        matrix = sparse.csr_array(source if sparse.issparse(source) else floats(source))
         size, columns = matrix.shape
     except (TypeError, ValueError):
         size, columns = 0, 1
@@ -137,12 +135,22 @@ def _matrix(source: Any, weight: str | None) -> GivenGraph:
         raise InputError("give a file, a NetworkX graph or a square adjacency matrix of numbers")
     # An edge may stand on either side of the diagonal, or on both.
     matrix = matrix.astype(float) if weight else matrix != 0
-    _check_weights("graph", "an edge", matrix.data)
+    check_range(matrix.data, "graph: the edges' weights", 0)
     upper = sparse.triu(matrix.maximum(matrix.T))
     edges = np.column_stack([upper.row, upper.col]).astype(np.int64)
     return GivenGraph("graph", edges, upper.data.astype(float), np.ones(size))
 
 
-def check_size(size: int, where: str) -> None:
-    if size > MOST_VERTICES:
-        raise InputError(f"{where}: {size:,} vertices are more than the limit of {MOST_VERTICES:,}")
+def check_size(where: object, vertices: int, edges: int) -> None:
+    for count, most, things in (vertices, MOST_VERTICES, "vertices"), (edges, MOST_EDGES, "edges"):
+        if count > most:
+            raise InputError(
+                f"{where}: {count:,} {things} are past the limit of {most:,}; solve a part"
+            )
+
+
+def cut_short(where: object, promised: int, found: int, things: str) -> InputError:
+    return InputError(
+        f"{where}: the header promises {promised:,} {things} but {found:,} follow; "
+        "the file is cut short, or the header needs correcting"
+    )

@@ -11,7 +11,7 @@ from antroute.jit import kernel, lean
 from antroute.pheromone import attraction, strongest
 from antroute.solver.ant import Ant, decide
 from antroute.solver.problem import Problem
-from antroute.solver.problems.colouring.tabu import adjacency, new_search, repair
+from antroute.solver.problems.colouring.tabu import adjacency, new_workspace, repair
 from antroute.solver.problems.graphs import Graph
 from antroute.streams import below, uniform
 
@@ -41,8 +41,8 @@ class Attempt(Problem):
     def repaired(self, colours: np.ndarray, effort: int, random: np.ndarray) -> np.ndarray:
         size, colours = self.graph.size, colours.copy()
         steps = min(_STEPS_PER_VERTEX * size * effort, _MOST_WORK // max(size, 1))
-        search = new_search(self.graph, self._adjacent, self.k)
-        repair(search, colours, self.k, steps, _TENURE, random)
+        work = new_workspace(self.graph, self._adjacent, self.k)
+        repair(work, colours, self.k, steps, _TENURE, random)
         return colours
 
     def cost(self, value: np.ndarray) -> int:
@@ -56,7 +56,7 @@ class Attempt(Problem):
         return 1.0
 
 
-class Walk(Attempt):
+class Untrailed(Attempt):
     """For graphs too large for a trail on every pair: each tabu search resumes the last."""
 
     def __init__(self, graph: Graph, k: int, start: np.ndarray) -> None:

@@ -1,13 +1,14 @@
 """DIMACS graph files, as text (.col) and in the binary form (.col.b)."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.solver.problems.graphs import GivenGraph, check_size
-from antroute.solver.problems.tokens import Line, lines_of, numbers
+from antroute.solver.problems.graphs import GivenGraph, check_size, cut_short
+from antroute.solver.problems.reading import Line, numbers, read_lines
 
 _HEADER = re.compile(r"p\s+[a-z]+\s+(\d{1,18})\s+(\d{1,18})", re.IGNORECASE)
 _EDGE = re.compile(r"e\s+(\d+\s+\d+)(\s+\S+)?", re.IGNORECASE)  # a weight is ignored
@@ -15,33 +16,30 @@ _REMARKS = "cndvxCNDVX"  # comments, vertex weights and geometry
 
 
 def read_dimacs(path: Path) -> GivenGraph:
-    data = path.read_bytes()
-    if binary := re.match(rb"(\d{1,9})\n", data):
-        start = binary.end() + int(binary[1])
-        size, promised, _ = _preamble(path, lines_of(data[binary.end() : start]))
-        edges = _unpack(path, size, np.frombuffer(data[start:], np.uint8))
-    else:
-        size, promised, lines = _preamble(path, lines_of(data))
+    with path.open("rb") as file:
+        if binary := re.fullmatch(rb"\d{1,6}\n", file.readline(8)):
+            preamble = file.read(int(binary[0])).decode(errors="replace")
+            size, *_ = _preamble(path, enumerate(map(str.strip, preamble.splitlines()), 2))
+            edges = _unpack(path, size, np.frombuffer(file.read(), np.uint8))
+    if not binary:
+        size, promised, lines = _preamble(path, read_lines(path))
         edges = _edges(path, size, lines)
         if len(edges) < promised:
-            raise InputError(
-                f"{path}: the 'p' line promises {promised:,} edges but {len(edges):,} follow; "
-                "the file is cut short, or that line needs correcting"
-            )
+            raise cut_short(path, promised, len(edges), "edges")
     name = path.name.removesuffix(".b").removesuffix(".col")
     return GivenGraph(name, edges, np.ones(len(edges)), np.ones(size))
 
 
-def _preamble(path: Path, lines: list[Line]) -> tuple[int, int, list[Line]]:
+def _preamble(path: Path, lines: Iterable[Line]) -> tuple[int, int, list[Line]]:
     """The numbers of vertices and edges, and the lines after them that are not remarks."""
-    stripped = ((number, text.strip()) for number, text in lines)
-    lines = [(number, text) for number, text in stripped if text[:1] not in _REMARKS]
-    header = _HEADER.fullmatch(lines[0][1]) if lines else None
-    if not header:
-        where = f"{path}, line {lines[0][0]}" if lines else path
+    meant = ((number, text) for number, text in lines if text[:1] not in _REMARKS)
+    number, text = next(meant, (0, ""))
+    if not (header := _HEADER.fullmatch(text)):
+        where = f"{path}, line {number}" if number else path
         raise InputError(f"{where}: expected 'p edge VERTICES EDGES', as in a DIMACS graph file")
-    check_size(int(header[1]), str(path))
-    return int(header[1]), int(header[2]), lines[1:]
+    size, promised = int(header[1]), int(header[2])
+    check_size(path, size, promised)
+    return size, promised, list(meant)
 
 
 def _edges(path: Path, size: int, lines: list[Line]) -> np.ndarray:

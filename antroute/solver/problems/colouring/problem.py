@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from antroute.solver.problem import Problem, Solution
-from antroute.solver.problems.colouring.attempt import Attempt, Walk, clashes
+from antroute.solver.problems.colouring.attempt import Attempt, Untrailed, clashes
 from antroute.solver.problems.colouring.greedy import clique_size, dsatur, first_fit, peel
 from antroute.solver.problems.graphs import GivenGraph
 from antroute.solver.search import Search
@@ -56,7 +56,7 @@ class Colouring(Problem):
         hard = self._cores >= k
         core, part = self.graph.among(hard), _squeeze(proper[hard], k)
         trailed = core.size <= self.most_trailed
-        attempt = Attempt(core, k) if trailed else Walk(core, k, part)
+        attempt = Attempt(core, k) if trailed else Untrailed(core, k, part)
         settings = search.settings if trailed else replace(search.settings, ants=1)
 
         def settles(part: np.ndarray) -> bool:

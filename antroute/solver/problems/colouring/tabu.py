@@ -20,7 +20,7 @@ _STUCK = 255  # a change in clashes beyond this counts as this
 
 
 @dataclass(frozen=True, eq=False)
-class Search(Record):
+class Workspace(Record):
     """One ant's working memory."""
 
     graph: Graph
@@ -35,7 +35,7 @@ class Search(Record):
 
 
 def adjacency(graph: Graph) -> np.ndarray:
-    """The matrix for `Search.adjacent`. Its rows are padded to whole vectors."""
+    """The matrix for `Workspace.adjacent`. Its rows are padded to whole vectors."""
     size = graph.size
     dense = size < 2**14 and len(graph.neighbours) * 30 > size * size
     matrix = np.zeros((size * dense, -(-size // 64) * 64), np.int8)
@@ -44,11 +44,11 @@ def adjacency(graph: Graph) -> np.ndarray:
     return matrix
 
 
-def new_search(graph: Graph, adjacent: np.ndarray, colours: int) -> Search:
+def new_workspace(graph: Graph, adjacent: np.ndarray, colours: int) -> Workspace:
     """Working memory for up to so many colours."""
     width = adjacent.shape[1]
     counter, bar = (np.int16, 2**14) if np.all(graph.degrees() < 2**14) else (np.int32, 2**22)
-    return Search(
+    return Workspace(
         graph,
         adjacent,
         near=np.zeros((colours, width + 32), counter),  # an odd stride spreads over the cache
@@ -63,42 +63,42 @@ def new_search(graph: Graph, adjacent: np.ndarray, colours: int) -> Search:
 
 @lean
 def repair(
-    search: Search, colouring: np.ndarray, k: int, steps: int, tenure: int, random: np.ndarray
+    work: Workspace, colouring: np.ndarray, k: int, steps: int, tenure: int, random: np.ndarray
 ) -> int:
     """Leave in `colouring` the best k-colouring met in so many steps, and return its clashes.
 
     A move may not be undone for up to `tenure` steps, and longer while there are many clashes.
     """
-    clashes = fewest = _start(search, colouring, k)
+    clashes = fewest = _start(work, colouring, k)
     unsaved = False
     for step in range(steps):
         if clashes == 0:
             break
-        _lift_bans(search, step)
-        vertex, new = _best_move(search, k, random)
+        _lift_bans(work, step)
+        vertex, new = _best_move(work, k, random)
         if new < 0:
             continue
-        change = int(search.near[new, vertex]) - int(search.clashes[vertex])
+        change = int(work.near[new, vertex]) - int(work.clashes[vertex])
         if unsaved and change > 0:
-            _save(search.colours, colouring)
+            _save(work.colours, colouring)
             unsaved = False
         length = 2 + below(random, tenure) + int(_TENURE_PER_CLASH * clashes)
-        _ban(search, vertex, search.colours[vertex], step, step + min(length, _CLOCK - 1))
-        _move(search, vertex, new)
+        _ban(work, vertex, work.colours[vertex], step, step + min(length, _CLOCK - 1))
+        _move(work, vertex, new)
         clashes += change
         if clashes <= fewest:
             fewest, unsaved = clashes, True
     if unsaved:
-        _save(search.colours, colouring)
+        _save(work.colours, colouring)
     return fewest
 
 
 @lean
-def _paint(search: Search, vertex: int, colour: int) -> None:
+def _paint(work: Workspace, vertex: int, colour: int) -> None:
     """Tell a vertex's neighbours that it has taken a colour."""
-    row, graph = search.near[colour], search.graph
-    if len(search.adjacent):
-        adjacent = search.adjacent[vertex]
+    row, graph = work.near[colour], work.graph
+    if len(work.adjacent):
+        adjacent = work.adjacent[vertex]
         for other in range(len(adjacent)):
             row[other] += adjacent[other]
     else:
@@ -107,18 +107,18 @@ def _paint(search: Search, vertex: int, colour: int) -> None:
 
 
 @lean
-def _start(search: Search, colouring: np.ndarray, k: int) -> int:
-    search.near[:k] = 0
-    search.hope[:] = 0
-    search.ending[:] = -1
+def _start(work: Workspace, colouring: np.ndarray, k: int) -> int:
+    work.near[:k] = 0
+    work.hope[:] = 0
+    work.ending[:] = -1
     for vertex in range(len(colouring)):
-        search.colours[vertex] = colouring[vertex]
-        _paint(search, vertex, colouring[vertex])
+        work.colours[vertex] = colouring[vertex]
+        _paint(work, vertex, colouring[vertex])
     ends = 0
     for vertex in range(len(colouring)):
-        search.clashes[vertex] = search.near[colouring[vertex], vertex]
-        ends += int(search.clashes[vertex])
-        search.near[colouring[vertex], vertex] += search.bar
+        work.clashes[vertex] = work.near[colouring[vertex], vertex]
+        ends += int(work.clashes[vertex])
+        work.near[colouring[vertex], vertex] += work.bar
     return ends // 2
 
 
@@ -129,41 +129,41 @@ def _save(colours: np.ndarray, colouring: np.ndarray) -> None:
 
 
 @inline
-def _ban(search: Search, vertex: int, colour: int, start: int, end: int) -> None:
-    ban = search.bans[start % _CLOCK]
-    ban[0], ban[1], ban[2] = vertex, colour, search.ending[end % _CLOCK]
-    search.ending[end % _CLOCK] = start % _CLOCK
+def _ban(work: Workspace, vertex: int, colour: int, start: int, end: int) -> None:
+    ban = work.bans[start % _CLOCK]
+    ban[0], ban[1], ban[2] = vertex, colour, work.ending[end % _CLOCK]
+    work.ending[end % _CLOCK] = start % _CLOCK
 
 
 @inline
-def _lift_bans(search: Search, step: int) -> None:
-    ban, search.ending[step % _CLOCK] = search.ending[step % _CLOCK], -1
+def _lift_bans(work: Workspace, step: int) -> None:
+    ban, work.ending[step % _CLOCK] = work.ending[step % _CLOCK], -1
     while ban >= 0:
-        vertex, colour, ban = search.bans[ban, 0], search.bans[ban, 1], search.bans[ban, 2]
-        search.near[colour, vertex] -= search.bar
-        search.hope[vertex] = min(search.hope[vertex], search.near[colour, vertex])
+        vertex, colour, ban = work.bans[ban, 0], work.bans[ban, 1], work.bans[ban, 2]
+        work.near[colour, vertex] -= work.bar
+        work.hope[vertex] = min(work.hope[vertex], work.near[colour, vertex])
 
 
 @inline
-def _best_move(search: Search, k: int, random: np.ndarray) -> tuple[int, int]:
+def _best_move(work: Workspace, k: int, random: np.ndarray) -> tuple[int, int]:
     """The clashing vertex and the colour of a best allowed move. The colour is -1 if none is."""
     lots = below(random, 1 << 52)
     while True:
-        vertex = _most_hopeful(search, lots & (1 << _VERTEX_BITS) - 1)
-        if search.clashes[vertex] == 0 or search.hope[vertex] >= search.bar:
+        vertex = _most_hopeful(work, lots & (1 << _VERTEX_BITS) - 1)
+        if work.clashes[vertex] == 0 or work.hope[vertex] >= work.bar:
             return vertex, -1
         best, shuffle = np.int64(1 << 62), lots >> 32 & 0xFFFF
         for colour in range(k):
-            best = min(best, np.int64(search.near[colour, vertex]) << 16 | colour ^ shuffle)
-        if best >> 16 == search.hope[vertex]:
+            best = min(best, np.int64(work.near[colour, vertex]) << 16 | colour ^ shuffle)
+        if best >> 16 == work.hope[vertex]:
             return vertex, int(best & 0xFFFF ^ shuffle)
-        search.hope[vertex] = best >> 16
+        work.hope[vertex] = best >> 16
 
 
 @lean
-def _most_hopeful(search: Search, shuffle: int) -> int:
+def _most_hopeful(work: Workspace, shuffle: int) -> int:
     """The clashing vertex that hopes to gain most. Ties go to the lowest number ^ `shuffle`."""
-    hope, clashes, best = search.hope, search.clashes, np.int32(2**31 - 1)
+    hope, clashes, best = work.hope, work.clashes, np.int32(2**31 - 1)
     for vertex in range(len(hope)):
         change = np.int32(hope[vertex] - clashes[vertex])
         change = min(max(change, np.int32(-_STUCK)), np.int32(_STUCK))
@@ -173,24 +173,24 @@ def _most_hopeful(search: Search, shuffle: int) -> int:
 
 
 @inline
-def _move(search: Search, vertex: int, new: int) -> None:
-    graph, old = search.graph, search.colours[vertex]
-    search.colours[vertex], search.clashes[vertex] = new, search.near[new, vertex]
-    search.near[new, vertex] += search.bar
-    _paint(search, vertex, new)
-    if len(search.adjacent):
-        adjacent = search.adjacent[vertex]
+def _move(work: Workspace, vertex: int, new: int) -> None:
+    graph, old = work.graph, work.colours[vertex]
+    work.colours[vertex], work.clashes[vertex] = new, work.near[new, vertex]
+    work.near[new, vertex] += work.bar
+    _paint(work, vertex, new)
+    if len(work.adjacent):
+        adjacent = work.adjacent[vertex]
         for other in range(len(adjacent)):
-            _notice(search, other, old, np.int16(new), adjacent[other])
+            _notice(work, other, old, np.int16(new), adjacent[other])
     else:
         for other in graph.neighbours[graph.starts[vertex] : graph.starts[vertex + 1]]:
-            _notice(search, other, old, np.int16(new), np.int8(1))
+            _notice(work, other, old, np.int16(new), np.int8(1))
 
 
 @inline
-def _notice(search: Search, vertex: int, old: int, new: np.int16, joined: np.int8) -> None:
+def _notice(work: Workspace, vertex: int, old: int, new: np.int16, joined: np.int8) -> None:
     """Let a vertex know that another, which may be `joined` to it, has changed colour."""
-    row, colour = search.near[old], search.colours[vertex]
+    row, colour = work.near[old], work.colours[vertex]
     row[vertex] -= joined
-    search.hope[vertex] = min(search.hope[vertex], row[vertex])
-    search.clashes[vertex] += (joined if colour == new else 0) - (joined if colour == old else 0)
+    work.hope[vertex] = min(work.hope[vertex], row[vertex])
+    work.clashes[vertex] += (joined if colour == new else 0) - (joined if colour == old else 0)

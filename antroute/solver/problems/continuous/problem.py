@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from antroute.errors import InputError, suggest
+from antroute.errors import InputError
 from antroute.solver.problem import Problem, Solution
+from antroute.solver.problems.arrays import floats
 from antroute.solver.problems.continuous import orthogonal, recursive
 from antroute.solver.problems.continuous.meter import Meter, Spent
 from antroute.solver.search import Search
-from antroute.solver.settings import require
+from antroute.solver.settings import require, require_word
 
 MOST_PARAMETERS = 10_000
 _METHODS = {"orthogonal": orthogonal.explore, "recursive": recursive.explore}
@@ -35,8 +36,7 @@ class Continuous(Problem):
         vectorized: bool = False,
         callback: Callable[[np.ndarray, float], Any] | None = None,
     ) -> None:
-        if method not in _METHODS:
-            raise InputError(f"unknown method {method!r}; {suggest(str(method), _METHODS)}")
+        require_word("method", method, _METHODS)
         self.function, self.method, self._vectorized = function, method, vectorized
         self.low, self.high = _limits(bounds)
         self.shape = len(self.low), recursive.BINS
@@ -49,16 +49,29 @@ class Continuous(Problem):
     def defaults(self, algorithm: str) -> dict[str, Any]:
         return {"ants": 20, "evaporation": 0.3} if algorithm == "rank" else {}
 
-    def costs(self, points: np.ndarray) -> np.ndarray:
-        """The function at each row of `points`, which it may alter. NaN counts as infinity."""
-        values = self.function(points.T) if self._vectorized else [self.function(x) for x in points]
+    def costs(self, points: np.ndarray, expired: Callable[[], bool] = lambda: False) -> np.ndarray:
+        """The function at each row of `points`, which it may alter. NaN counts as infinity.
+
+        Once time has `expired`, the remaining points are left out.
+        """
+        if self._vectorized:
+            values, count = self.function(points.T), len(points)
+        else:
+            values = []
+            for point in points:
+                values.append(self.function(point))
+                if expired():
+                    break
+            count = len(values)
         costs = np.asarray(values)
-        if costs.size != len(points) or costs.dtype.kind not in "fiub":
+        if costs.size != count or costs.dtype.kind not in "fiub":
             raise InputError("the function must return one real number for each point")
         return np.fmin(costs.ravel(), math.inf, dtype=float)
 
     def plan(self, search: Search) -> None:
-        meter = Meter(lambda unit: self.costs(self._scale(unit)), search, self._halts)
+        meter = Meter(
+            lambda unit: self.costs(self._scale(unit), search.expired), search, self._halts
+        )
         budget = self.evaluations - 1  # the last is saved for the check
         meter.budget = budget - budget // 10 * search.settings.local_search
         with suppress(Spent):
@@ -94,7 +107,7 @@ class Continuous(Problem):
         return np.minimum(self.low + unit * (self.high - self.low), self.high)
 
     def _unit(self, x0: Any) -> np.ndarray:
-        point, span = np.asarray(x0, float), self.high - self.low
+        point, span = floats(x0), self.high - self.low
         if point.shape != span.shape or not ((self.low <= point) & (point <= self.high)).all():
             raise InputError(f"x0 must be {len(span)} numbers, each within its bounds")
         return (point - self.low) / np.where(span > 0, span, 1)

@@ -7,12 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from antroute.errors import InputError, located, suggest
-from antroute.solver.problems.csp.model import MOST_CONSTRAINTS, MOST_LABELS, Constraint, Domains
+from antroute.solver.problems.csp.model import (
+    MOST_CONSTRAINTS,
+    MOST_LABELS,
+    Constraint,
+    Domains,
+    check_constraints,
+    check_labels,
+)
 from antroute.solver.problems.csp.problem import Satisfaction
 from antroute.solver.problems.csp.repair import Repair
 from antroute.solver.problems.csp.xcsp import read_xcsp
+from antroute.solver.settings import require_word
 
-_METHODS = "propagate", "repair"
 _FORM = 'give {"variables": {name: values, …}, "constraints": [(names, test), …]}'
 
 
@@ -21,8 +28,7 @@ def load(source: Any, *, method: str = "propagate", propagation: bool = True) ->
 
     A constraint's test is a function of the values, the allowed tuples, or "different".
     """
-    if method not in _METHODS:
-        raise InputError(f"unknown method {method!r}; {suggest(str(method), _METHODS)}")
+    require_word("method", method, ["propagate", "repair"])
     is_file = isinstance(source, Path)
     with located(source if is_file else "constraints"):
         domains, stated = read_xcsp(source) if is_file else _from_python(source)
@@ -31,11 +37,9 @@ def load(source: Any, *, method: str = "propagate", propagation: bool = True) ->
         for name, domain in domains.items():
             if not domain:
                 raise InputError(f"variable {name!r} has no values; give it some")
-        if len(domains) * max(map(len, domains.values())) > MOST_LABELS:
-            raise InputError(f"variables × values is past the limit of {MOST_LABELS:,}")
+        check_labels(len(domains), max(map(len, domains.values())))
         constraints = list(itertools.islice(stated, MOST_CONSTRAINTS + 1))
-        if len(constraints) > MOST_CONSTRAINTS:
-            raise InputError(f"the constraints are past the limit of {MOST_CONSTRAINTS:,}")
+        check_constraints(len(constraints))
         name = source.stem if is_file else "csp"
         if method == "repair":
             return Repair(name, domains, constraints)
@@ -45,15 +49,17 @@ def load(source: Any, *, method: str = "propagate", propagation: bool = True) ->
 def _from_python(source: Any) -> tuple[Domains, Iterator[Constraint]]:
     if not isinstance(source, Mapping) or source.keys() != {"variables", "constraints"}:
         raise InputError(_FORM)
+    domains: Domains = {}
     try:
-        domains = {
-            name: tuple(dict.fromkeys(itertools.islice(values, MOST_LABELS + 1)))
-            for name, values in source["variables"].items()
-        }
+        for name, values in source["variables"].items():
+            domains[name] = tuple(dict.fromkeys(itertools.islice(values, MOST_LABELS + 1)))
+            check_labels(len(source["variables"]), len(domains[name]))
         stated = [
             ((names,) if isinstance(names, str) and names in domains else tuple(names), test)
             for names, test in source["constraints"]
         ]
+    except InputError:
+        raise
     except (AttributeError, TypeError, ValueError):
         raise InputError(_FORM) from None
     return domains, (c for at, each in enumerate(stated) for c in _constraints(domains, at, *each))

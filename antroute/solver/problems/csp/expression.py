@@ -8,10 +8,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from antroute.errors import InputError, suggest
+from antroute.errors import InputError
+from antroute.solver.settings import require_word
 
 _WORD = re.compile(r"([A-Za-z_]\w*(?:\[\d+\])*)(\(?)")
 _MOST_DEPTH = 50
+
+_Term = Callable[[tuple[int, ...]], Any]  # of the variables' values
 
 
 def _quotient(one: int, other: int) -> int:
@@ -19,13 +22,20 @@ def _quotient(one: int, other: int) -> int:
     return one // other if one * other >= 0 else -(-one // other)
 
 
+def _square(number: int) -> int:
+    if abs(number) > 10**100:  # each nested square doubles the digits
+        raise InputError("sqr is given a number beyond 1e100; use smaller values")
+    return number * number
+
+
+_COMPARISONS = {"lt", "le", "gt", "ge", "eq", "ne", "in", "notin"}
 _OPERATORS: dict[str, Callable[..., Any]] = {
     **{name: getattr(operator, name) for name in ("neg", "abs", "sub", "lt", "le", "gt", "ge")},
     "add": lambda *terms: sum(terms),
     "mul": lambda *terms: math.prod(terms),
     "div": _quotient,
     "mod": lambda one, other: one - other * _quotient(one, other),
-    "sqr": lambda one: one * one,
+    "sqr": _square,
     "dist": lambda one, other: abs(one - other),
     "min": lambda *terms: min(terms),
     "max": lambda *terms: max(terms),
@@ -38,9 +48,8 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "iff": lambda *terms: len(set(map(bool, terms))) == 1,
     "imp": lambda one, other: not one or bool(other),
     "if": lambda condition, one, other: one if condition else other,
-    "set": lambda *terms: terms,
-    "in": lambda one, others: one in others,
-    "notin": lambda one, others: one not in others,
+    "in": lambda one, *others: one in others,
+    "notin": lambda one, *others: one not in others,
 }
 
 
@@ -55,7 +64,9 @@ def parse(text: str) -> tuple[tuple[str, ...], Callable[..., Any]]:
     renamed = _WORD.sub(rename, "".join(text.split()))
     try:
         return tuple(places), _function(renamed)
-    except (SyntaxError, TypeError, RecursionError, MemoryError):
+    except InputError:
+        raise
+    except (SyntaxError, TypeError, ValueError, RecursionError, MemoryError):
         raise InputError(
             f"cannot read {text.strip()[:60]!r}; write it like eq(add(x,1),y)"
         ) from None
@@ -63,19 +74,23 @@ def parse(text: str) -> tuple[tuple[str, ...], Callable[..., Any]]:
 
 @lru_cache(maxsize=10_000)
 def _function(text: str) -> Callable[..., Any]:
-    evaluate = _compile(ast.parse(text, mode="eval").body, 0)
+    if not text.isascii():
+        raise SyntaxError
+    evaluate = _false_if_undefined(_compile(ast.parse(text, mode="eval").body, 0))
+    return lambda *values: evaluate(values)
 
-    def test(*values: int) -> Any:
+
+def _false_if_undefined(evaluate: _Term) -> _Term:
+    def guarded(values: tuple[int, ...]) -> Any:
         try:
             return evaluate(values)
         except ZeroDivisionError:
             return False
 
-    test(*[1] * text.count("v"))  # shows up a wrong number of operands
-    return test
+    return guarded
 
 
-def _compile(node: ast.expr, depth: int) -> Callable[[tuple[int, ...]], Any]:
+def _compile(node: ast.expr, depth: int) -> _Term:
     if depth > _MOST_DEPTH:
         raise InputError(f"an expression is nested more than {_MOST_DEPTH} deep; split it")
     match node:
@@ -85,9 +100,24 @@ def _compile(node: ast.expr, depth: int) -> Callable[[tuple[int, ...]], Any]:
             return lambda _: number
         case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
             return lambda _: -number
-        case ast.Call(ast.Name(name), arguments, []):
-            if (apply := _OPERATORS.get(name[1:])) is None:
-                raise InputError(f"unknown operator {name[1:]!r}; {suggest(name[1:], _OPERATORS)}")
-            operands = [_compile(argument, depth + 1) for argument in arguments]
-            return lambda values: apply(*[operand(values) for operand in operands])
+        case ast.Call(ast.Name("_in" | "_notin" as name), arguments, []):
+            match arguments:
+                case [one, ast.Call(ast.Name("_set"), others, [])]:
+                    return _call(name[1:], [one, *others], depth)
+        case ast.Call(ast.Name(name), arguments, []) if name != "_set":
+            return _call(name[1:], arguments, depth)
     raise SyntaxError
+
+
+def _call(name: str, arguments: list[ast.expr], depth: int) -> _Term:
+    """A division by zero makes the nearest comparison false, so a guard beside it still counts."""
+    require_word("operator", name, _OPERATORS)
+    apply, operands = _OPERATORS[name], [_compile(argument, depth + 1) for argument in arguments]
+    apply(*[1] * len(operands))  # shows up a wrong number of operands
+    if name == "if":
+        return lambda values: apply(operands[0](values), *operands[1:])(values)
+
+    def call(values: tuple[int, ...]) -> Any:
+        return apply(*[operand(values) for operand in operands])
+
+    return _false_if_undefined(call) if name in _COMPARISONS else call

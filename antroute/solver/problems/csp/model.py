@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ UNASSIGNED = -1
 MOST_LABELS = 2_000_000  # variables × the largest domain
 MOST_COMBINATIONS = 2_000_000  # of values, for one constraint that is given as a test
 MOST_CONSTRAINTS = 1_000_000
+_MOST_TESTS = 200_000_000  # those combinations, summed over all tables
 _MOST_WORDS = 50_000_000
 
 Domains = dict[Hashable, tuple[Hashable, ...]]
@@ -50,6 +51,16 @@ class Network(Record):
     supports: np.ndarray  # for each word of the far set, for each value: what goes with it
 
 
+def check_labels(variables: int, values: int) -> None:
+    if variables * values > MOST_LABELS:
+        raise InputError(f"variables × values is past the limit of {MOST_LABELS:,}; use fewer")
+
+
+def check_constraints(count: int) -> None:
+    if count > MOST_CONSTRAINTS:
+        raise InputError(f"the constraints are past the limit of {MOST_CONSTRAINTS:,}; use fewer")
+
+
 def network(domains: Domains, constraints: Sequence[Constraint]) -> Network:
     """Tabulate the constraints. Those that differ only in their variables share one table."""
     index = {name: at for at, name in enumerate(domains)}
@@ -57,6 +68,14 @@ def network(domains: Domains, constraints: Sequence[Constraint]) -> Network:
     kind_of: dict[tuple[Hashable, ...], int] = {}
     kinds = [kind_of.setdefault(domain, len(kind_of)) for domain in domains.values()]
     distinct, supports, used = list(kind_of), [np.empty(0, np.int64)], 0
+    scopes = [[index[name] for name in scope] for scope, _ in constraints]
+    forms = [
+        (constraint.test, tuple(kinds[member] for member in members))
+        for constraint, members in zip(constraints, scopes, strict=True)
+    ]
+    _check_tests(
+        [len(distinct[kind]) for kind in form[1]] for form in set(forms) if callable(form[0])
+    )
 
     def store(near: np.ndarray, far: np.ndarray, near_size: int, far_size: int) -> int:
         nonlocal used
@@ -81,9 +100,8 @@ def network(domains: Domains, constraints: Sequence[Constraint]) -> Network:
         ]
 
     touching: list[list[tuple[int, int, int]]] = [[] for _ in sizes]
-    for scope, test in constraints:
-        members = [index[name] for name in scope]
-        count, tables = tabulate(test, tuple(kinds[member] for member in members))
+    for members, form in zip(scopes, forms, strict=True):
+        count, tables = tabulate(*form)
         fars = members[::-1] if len(members) == 2 else [len(sizes)] * len(members)
         links = list(zip(members, fars, tables, strict=True))
         for link in links:
@@ -105,6 +123,23 @@ def network(domains: Domains, constraints: Sequence[Constraint]) -> Network:
     )
 
 
+def _check_tests(shapes: Iterable[list[int]]) -> None:
+    """Refuse, before any is tried, tests that have too many combinations of values."""
+    total = 0
+    for shape in shapes:
+        total += (combinations := math.prod(shape))
+        if combinations > MOST_COMBINATIONS:
+            raise InputError(
+                f"a constraint on {len(shape)} variables has more than {MOST_COMBINATIONS:,} "
+                "combinations of values; split it with extra variables, or list its allowed tuples"
+            )
+    if total > _MOST_TESTS:
+        raise InputError(
+            f"the constraints have more than {_MOST_TESTS:,} combinations of values in all; "
+            "use smaller domains"
+        )
+
+
 def _allowed(test: Test, scope: list[tuple[Hashable, ...]]) -> np.ndarray:
     """The allowed tuples, as rows of positions in the domains."""
     shape = [len(domain) for domain in scope]
@@ -112,10 +147,6 @@ def _allowed(test: Test, scope: list[tuple[Hashable, ...]]) -> np.ndarray:
         places = [{value: at for at, value in enumerate(domain)} for domain in scope]
         rows = [[place.get(v, -1) for place, v in zip(places, row, strict=True)] for row in test]
         return np.array(sorted(r for r in rows if -1 not in r), np.int64).reshape(-1, len(scope))
-    if math.prod(shape) > MOST_COMBINATIONS:
-        raise InputError(
-            f"a constraint on {len(scope)} variables has more than {MOST_COMBINATIONS:,} "
-            "combinations of values; split it with extra variables, or list its allowed tuples"
-        )
     verdicts = map(bool, itertools.starmap(test, itertools.product(*scope)))
-    return np.argwhere(np.fromiter(verdicts, bool).reshape(shape))
+    strides = math.prod(shape) // np.cumprod(shape)
+    return np.flatnonzero(np.fromiter(verdicts, bool))[:, None] // strides % shape

@@ -12,23 +12,23 @@ from antroute.errors import InputError
 from antroute.jit import inline, kernel, lean
 from antroute.pheromone import attraction
 from antroute.solver.ant import Ant, decide
-from antroute.solver.colony import Colony
-from antroute.solver.problem import Solution
 from antroute.solver.problems.csp.model import BITS, UNASSIGNED, Constraint, Domains, Network
 from antroute.solver.problems.csp.problem import Satisfaction
 from antroute.streams import below
 
-MOST_LABELS = 4000
+_MOST_LABELS = 4000
 _IDLE_SWEEPS = 10
 
 
 class Repair(Satisfaction):
     """The answer gives every variable a value. Its cost is how many constraints that breaks."""
 
+    scorable = False  # a choice rests on a sum of trails
+
     def __init__(self, name: str, domains: Domains, constraints: list[Constraint]) -> None:
         self._columns = max(map(len, domains.values()))
-        if (labels := len(domains) * self._columns) > MOST_LABELS:
-            raise InputError(f"repair takes {MOST_LABELS:,} variables × values; use propagate")
+        if (labels := len(domains) * self._columns) > _MOST_LABELS:
+            raise InputError(f"repair takes {_MOST_LABELS:,} variables × values; use propagate")
         super().__init__(name, domains, constraints, propagation=False)
         self.shape = labels, labels
         self._order = np.argsort(-np.diff(self._network.starts)[: len(domains)], kind="stable")
@@ -36,10 +36,6 @@ class Repair(Satisfaction):
     def defaults(self, algorithm: str) -> dict[str, Any]:
         own = {"ants": 10, "evaporation": 0.02, "floor": 0.0025} if algorithm == "max-min" else {}
         return {"alpha": 2.0, "beta": 10.0} | own
-
-    def build(self, colony: Colony) -> list[Solution]:
-        # A choice rests on a sum of trails, so an ant's score is no gradient.
-        return [solution._replace(ant=-1) for solution in super().build(colony)]
 
     def construct(self, ant: Ant) -> np.ndarray:
         return _complete(ant, self._network, self._order, self._columns)

@@ -7,19 +7,28 @@ from antroute.pheromone import attraction
 from antroute.solver.ant import Ant, decide
 from antroute.solver.problems.csp.model import BITS, UNASSIGNED, Network
 
+_UNLISTED, _LAST = -2, -1  # in `touched`: a list of sets, each naming the next, that starts at [-1]
+
 
 @kernel
 def assign(ant: Ant, net: Network, root: np.ndarray, propagation: bool) -> np.ndarray:
     """A position in its domain for each variable, as far as the ant got from the sets `root`."""
     live, before, columns = root.copy(), root.copy(), len(ant.trails) // net.variables
     values = np.full(net.variables, UNASSIGNED)
-    queue = np.zeros((2, len(net.sizes)), np.int64)
+    queue, touched = _queues(net)
     components, weights = np.empty(columns, np.int64), np.empty(columns)
     pressure = np.empty(len(net.sizes))
     for each in range(len(pressure)):
         pressure[each] = 1 + net.starts[each + 1] - net.starts[each]
+    freedom, ladder = np.zeros(net.variables), np.zeros(2 * net.variables, np.int64)
+    for variable in range(net.variables):
+        ladder[net.variables + variable] = variable
+        freedom[variable] = (_count(net, live, variable) - 1) / pressure[variable]
+    for rung in range(net.variables - 1, 0, -1):
+        _play(freedom, ladder, rung)
     for _ in range(net.variables):
-        variable = _next_variable(net, live, values, pressure)
+        variable = ladder[1]
+        _touch(touched, variable)
         if not propagation:
             _look_back(net, live, values, variable)
         while values[variable] == UNASSIGNED:
@@ -28,36 +37,47 @@ def assign(ant: Ant, net: Network, root: np.ndarray, propagation: bool) -> np.nd
                 return values
             at = max(decide(ant, components[:count], weights[:count]), 0) if count > 1 else 0
             value = components[at] - variable * columns
-            if propagation and count > 1:
-                _copy(live, before)
             _fix(net, live, variable, value)
-            if not propagation or count == 1 or propagate(net, live, variable, queue):
+            if not propagation or count == 1 or propagate(net, live, variable, queue, touched):
                 values[variable] = value
             else:
-                _copy(before, live)
+                _copy(net, touched, before, live)
                 live[net.words[variable] + value // BITS] ^= 1 << value % BITS
-                if not propagate(net, live, variable, queue):
+                if not propagate(net, live, variable, queue, touched):
                     return values
+            _copy(net, touched, live, before)
         for link in range(net.starts[variable], net.starts[variable + 1]):
             # Propagation makes the most of open neighbours, and looking back of assigned ones.
             pressure[net.links[link, 1]] += -1 if propagation else net.variables
+            _touch(touched, net.links[link, 1])
             if not propagation and net.links[link, 1] >= net.variables:
                 _narrow_far(net, live, link)
+        _rerank(net, live, values, pressure, touched, freedom, ladder)
     return values
 
 
 @kernel
 def settle(net: Network, live: np.ndarray) -> bool:
     """Make every link consistent. False proves that there is no solution."""
-    queue = np.zeros((2, len(net.sizes)), np.int64)
+    queue, touched = _queues(net)
     each = 0
-    while each < len(net.sizes) and propagate(net, live, each, queue):
+    while each < len(net.sizes) and propagate(net, live, each, queue, touched):
         each += 1
     return each == len(net.sizes)
 
 
+@kernel
+def _queues(net: Network) -> tuple[np.ndarray, np.ndarray]:
+    """The working space of `propagate`."""
+    touched = np.full(len(net.sizes) + 1, _UNLISTED)
+    touched[-1] = _LAST
+    return np.zeros((2, len(net.sizes)), np.int64), touched
+
+
 @lean
-def propagate(net: Network, live: np.ndarray, changed: int, queue: np.ndarray) -> bool:
+def propagate(
+    net: Network, live: np.ndarray, changed: int, queue: np.ndarray, touched: np.ndarray
+) -> bool:
     """Strike out values without support, starting from one set. False if any set is emptied."""
     ring, queued = queue[0], queue[1]
     ring[0], head, waiting, alive = changed, 0, 1, True
@@ -71,6 +91,7 @@ def propagate(net: Network, live: np.ndarray, changed: int, queue: np.ndarray) -
             target = net.links[link, 1 if outward else 0]
             if _narrow_far(net, live, link) if outward else _narrow_near(net, live, link):
                 alive = _count(net, live, target) > 0
+                _touch(touched, target)
                 if not queued[target]:
                     ring[(head + waiting) % len(ring)] = target
                     waiting, queued[target] = waiting + 1, 1
@@ -116,15 +137,45 @@ def _look_back(net: Network, live: np.ndarray, values: np.ndarray, variable: int
 
 
 @lean
-def _next_variable(net: Network, live: np.ndarray, values: np.ndarray, pressure: np.ndarray) -> int:
-    """The open variable with the fewest values for the pressure of its constraints."""
-    chosen, least = 0, np.inf
-    for variable in range(net.variables):
-        if values[variable] == UNASSIGNED:
-            freedom = (_count(net, live, variable) - 1) / pressure[variable]
-            if freedom < least:
-                chosen, least = variable, freedom
-    return chosen
+def _rerank(
+    net: Network,
+    live: np.ndarray,
+    values: np.ndarray,
+    pressure: np.ndarray,
+    touched: np.ndarray,
+    freedom: np.ndarray,
+    ladder: np.ndarray,
+) -> None:
+    """Empty the list `touched`, and replay its variables' way up the ladder.
+
+    The ladder is a knockout tournament. Its winner, on rung 1, is the first open variable with the
+    fewest values for the pressure of its constraints.
+    """
+    while touched[-1] != _LAST:
+        each = touched[-1]
+        touched[-1], touched[each] = touched[each], _UNLISTED
+        if each >= net.variables:
+            continue
+        freedom[each] = np.inf
+        if values[each] == UNASSIGNED:
+            freedom[each] = (_count(net, live, each) - 1) / pressure[each]
+        rung = (net.variables + each) // 2
+        while rung > 0:
+            holder = ladder[rung]
+            _play(freedom, ladder, rung)
+            rung = 0 if ladder[rung] == holder != each else rung // 2
+
+
+@inline
+def _play(freedom: np.ndarray, ladder: np.ndarray, rung: int) -> None:
+    one, other = ladder[2 * rung], ladder[2 * rung + 1]
+    ladder[rung] = one if (freedom[one], one) < (freedom[other], other) else other
+
+
+@inline
+def _touch(touched: np.ndarray, each: int) -> None:
+    if touched[each] == _UNLISTED:
+        touched[each], touched[-1] = touched[-1], each
 
 
 @lean
@@ -196,6 +247,10 @@ def _ones(bits: int) -> int:
 
 
 @inline
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    for word in range(len(source)):
-        target[word] = source[word]
+def _copy(net: Network, touched: np.ndarray, source: np.ndarray, target: np.ndarray) -> None:
+    """Copy the sets that are listed in `touched`."""
+    each = touched[-1]
+    while each != _LAST:
+        for word in range(net.words[each], net.words[each + 1]):
+            target[word] = source[word]
+        each = touched[each]

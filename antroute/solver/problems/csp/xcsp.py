@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,14 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from antroute.errors import InputError, located, suggest
 from antroute.solver.problems.csp.expression import parse
-from antroute.solver.problems.csp.model import MOST_LABELS, Constraint, Domains, Test
+from antroute.solver.problems.csp.model import (
+    MOST_LABELS,
+    Constraint,
+    Domains,
+    Test,
+    check_constraints,
+    check_labels,
+)
 
 # Each constraint that is understood, with the parts that it may have.
 _PARTS = {
@@ -46,19 +53,25 @@ class _Reader:
 
     def declare(self, element: Element) -> None:
         name = element.get("id", "")
+        if name in self.shapes:
+            raise InputError("it is declared twice; keep one")
         self.shapes[name] = shape = _integers(re.sub(r"[][]", " ", element.get("size", "")))
-        if len(self.domains) + math.prod(shape) > MOST_LABELS:
-            raise InputError(f"it is past the limit of {MOST_LABELS:,} variables")
-        cells = self.names(name + "[]" * len(shape))
+        if min(shape, default=1) < 1:
+            raise InputError("give each size as 1 or more")
+        count = len(self.domains) + math.prod(shape)
+        check_labels(count, 1)
         for part in list(element) or [element]:
-            whom = part.get("for", "others")
-            rest = [cell for cell in cells if cell not in self.domains]
             domain = self.domains.get(part.get("as")) or tuple(_integers(part.text or ""))
-            self.domains |= dict.fromkeys(rest if whom == "others" else self.names(whom), domain)
+            check_labels(count, len(domain))
+            if (whom := part.get("for", "others")) == "others":
+                cells = [c for c in self.names(name + "[]" * len(shape)) if c not in self.domains]
+            else:
+                cells = self.names(whom)
+            self.domains |= dict.fromkeys(cells, domain)
 
     def names(self, text: str) -> list[str]:
         """The terms of a list, with `x[]` and `x[2..5]` spelt out."""
-        return [name for word in text.split() for row in self._rows(word) for name in row]
+        return _limited(name for word in text.split() for row in self._rows(word) for name in row)
 
     def _rows(self, word: str) -> list[list[str]]:
         array, indices = word.partition("[")[0], re.findall(r"\[([\d.]*)\]", word)
@@ -100,12 +113,12 @@ class _Reader:
             yield parse(parts.get("function", listed))
         elif kind == "extension":
             scope, allowed = tuple(self.names(listed)), "supports" in parts
-            yield (
-                scope,
-                _table(parts.get("supports", parts.get("conflicts", "")), len(scope), allowed),
-            )
+            if allowed == ("conflicts" in parts):
+                raise InputError("give either <supports> or <conflicts>")
+            yield scope, _table(parts["supports" if allowed else "conflicts"], len(scope), allowed)
         elif kind == "allDifferent":
             for line in self._lines(parts["matrix"]) if "matrix" in parts else [self.names(listed)]:
+                check_constraints(math.comb(len(line), 2))
                 yield from (parse(f"ne({a},{b})") for a, b in itertools.combinations(line, 2))
         elif kind == "instantiation":
             yield from map(parse, self._paired("eq", listed, parts.get("values", "")))
@@ -119,13 +132,12 @@ class _Reader:
 
     def _lines(self, text: str) -> list[Any]:
         """A matrix's rows and columns."""
-        rows = [row.split(",") for row in re.findall(r"\((.*?)\)", "".join(text.split()))]
-        rows = rows or self._rows(text.strip())
+        rows = _tuples(text) or self._rows(text.strip())
         return [*rows, *zip(*rows, strict=False)]
 
     def _paired(self, operator: str, listed: str, others: str) -> list[str]:
-        others = re.sub(r"(-?\d+)x(\d{1,6})\b", lambda run: f"{run[1]} " * int(run[2]), others)
-        lists = self.names(listed), self.names(others)
+        repeated = (term for word in self.names(others) for term in _run(word))
+        lists = self.names(listed), _limited(repeated)
         if len(lists[0]) != len(lists[1]):
             raise InputError(f"give one number for each of its {len(lists[0])} variables")
         return [f"{operator}({one},{other})" for one, other in zip(*lists, strict=True)]
@@ -140,19 +152,21 @@ class _Reader:
 
 def _fill(parts: dict[str, str], arguments: list[str]) -> dict[str, str]:
     """A group's template with `%0`, `%1` and `%...` replaced."""
-    used = max(map(int, re.findall(r"%(\d+)", " ".join(parts.values()))), default=-1) + 1
+    used = max(map(int, re.findall(r"%(\d{1,9})", " ".join(parts.values()))), default=-1) + 1
     if used > len(arguments):
         raise InputError(f"each <args> needs {used} values")
     filled = {}
     for tag, text in parts.items():
         rest = ("," if "(" in text else " ").join(arguments[used:])
-        filled[tag] = re.sub(r"%(\d+)", lambda m: arguments[int(m[1])], text).replace("%...", rest)
+        filled[tag] = re.sub(r"%(\d{1,9})", lambda m: arguments[int(m[1])], text).replace(
+            "%...", rest
+        )
     return filled
 
 
 @lru_cache(maxsize=100)
 def _table(text: str, length: int, allowed: bool) -> Test:
-    rows = [row.split(",") for row in re.findall(r"\(([^)]*)\)", "".join(text.split()))]
+    rows = _tuples(text)
     tuples = frozenset(tuple(None if v == "*" else _integer(v) for v in row) for row in rows)
     tuples = tuples or frozenset(zip(_integers(text)))
     if any(len(row) != length for row in tuples):
@@ -161,6 +175,27 @@ def _table(text: str, length: int, allowed: bool) -> Test:
     if any(map(any, masks)):
         return _starred(tuples, masks, allowed)
     return tuples if allowed else lambda *values: values not in tuples
+
+
+def _tuples(text: str) -> list[list[str]]:
+    """The terms of `(1,2)(3,4)`; no tuples if the text has no brackets."""
+    pieces = re.split(r"\(([^()]*)\)", "".join(text.split()))
+    if len(pieces) > 1 and (stray := "".join(pieces[::2]).replace(",", "")):
+        raise InputError(f"{stray[:40]!r} lies outside the tuples; write them like (1,2)(3,4)")
+    return [row.split(",") for row in pieces[1::2]]
+
+
+def _run(word: str) -> Iterable[str]:
+    """The terms that a word stands for: `7x3` is three sevens."""
+    run = re.fullmatch(r"(-?\d+)x(\d{1,9})", word)
+    return itertools.repeat(run[1], int(run[2])) if run else [word]
+
+
+def _limited(terms: Iterable[str]) -> list[str]:
+    listed = list(itertools.islice(terms, MOST_LABELS + 1))
+    if len(listed) > MOST_LABELS:
+        raise InputError(f"a list is past the limit of {MOST_LABELS:,} terms; split it")
+    return listed
 
 
 def _starred(tuples: frozenset[Any], masks: set[Any], allowed: bool) -> Callable[..., bool]:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError, located
+from antroute.solver.problems.arrays import amounts
 from antroute.solver.problems.open_shop.problem import OpenShop
-from antroute.solver.problems.rows import amounts, read_rows, table
+from antroute.solver.problems.reading import read_rows, table
 from antroute.solver.settings import require
 
 MOST_OPERATIONS = 10_000
@@ -31,7 +32,8 @@ def load(source: Any, *, width: int | None = None) -> OpenShop:
 
 def _read(path: Path) -> np.ndarray:
     """`jobs machines` and the times; the times alone; or Taillard's layout, in machine order."""
-    first, *rows = read_rows(path)
+    # Taillard's layout has six figures on top, and two for each operation.
+    first, *rows = read_rows(path, 2 * MOST_OPERATIONS + 6, f"{MOST_OPERATIONS:,} operations")
     taillard = len(first.values) == 6 and b"machine seed" in path.read_bytes().lower()
     if len(first.values) != 2 and not taillard:
         return table(path, [first, *rows], (len(rows) + 1, len(first.values)), "times")

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from antroute.solver.ant import Ant
-from antroute.solver.colony import Colony
-from antroute.solver.problem import Problem, Solution
+from antroute.solver.problem import Problem
+from antroute.solver.problems.arrays import plain
 from antroute.solver.problems.open_shop.beam import Shop, sweep
 from antroute.solver.problems.open_shop.improve import reinsert
-from antroute.solver.problems.rows import plain
 
 # A sweep takes width × operations² steps, and local search moves × operations. These bound both.
 _SWEEP_STEPS, _SEARCH_STEPS = 30_000_000, 2_000_000
@@ -19,6 +18,7 @@ class OpenShop(Problem):
     """The answer is a start time for each job (row) on each machine (column)."""
 
     algorithm = "hyper-cube"
+    scorable = False  # a beam's decisions belong to many schedules
 
     def __init__(self, name: str, times: np.ndarray, width: int | None = None) -> None:
         jobs, machines = times.shape
@@ -32,10 +32,6 @@ class OpenShop(Problem):
     def defaults(self, algorithm: str) -> dict[str, Any]:
         own = {"ants": 1, "evaporation": 0.3} if algorithm == self.algorithm else {}
         return {"alpha": 0.2, "beta": 4.0} | own
-
-    def build(self, colony: Colony) -> list[Solution]:
-        # A beam's decisions belong to many schedules, so its score is no gradient.
-        return [solution._replace(ant=-1) for solution in super().build(colony)]
 
     def construct(self, ant: Ant) -> np.ndarray:
         return reinsert(self._shop, sweep(ant, self._shop, self.width), 0, ant.stream)
@@ -70,7 +66,7 @@ class OpenShop(Problem):
                 spells = spells[spells[:, 0].argsort()]
                 if (spells[1:, 0] < spells[:-1, 1]).any():
                     raise ValueError(f"two operations of {kind} {number + 1} overlap")
-        return plain(ends.max(keepdims=True))[0][0]
+        return plain(ends.max())
 
     def details(self, answer: Any) -> dict[str, Any]:
         return {"lower_bound": self.lower_bound, "beam_width": self.width}

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from antroute.jit import kernel
-from antroute.pheromone import attraction, choose, strongest
-from antroute.solver.ant import Ant
-from antroute.streams import below, uniform
+from antroute.pheromone import attraction
+from antroute.solver.ant import Ant, select
+from antroute.streams import below
 
 _STRETCH = 256  # vertices are visited in random order within such runs, which suits the cache
 
@@ -44,10 +44,7 @@ def match(level: Level, parts: np.ndarray, heaviest: float, ant: Ant) -> np.ndar
             free = (groups[mate] < 0) & (masses[mate] <= room) & (parts[mate] == parts[vertex])
             rating = weight * weight / (masses[mate] + heaviest * 1e-9)
             appeal[arc] = attraction(1.0, rating, 1.0, ant.beta) if free else 0.0
-        if ant.greed > 0 and uniform(ant.stream) < ant.greed:
-            chosen = strongest(appeal[:degree])
-        else:
-            chosen = choose(appeal[:degree], uniform(ant.stream))
+        chosen = select(ant, appeal[:degree])
         groups[vertex] = count
         count += 1
         if chosen >= 0:

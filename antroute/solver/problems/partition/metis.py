@@ -4,43 +4,38 @@ import re
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from antroute.errors import InputError
-from antroute.solver.problems.graphs import GivenGraph, check_size
-from antroute.solver.problems.tokens import Line, lines_of, numbers
+from antroute.solver.problems.graphs import GivenGraph, check_size, cut_short
+from antroute.solver.problems.reading import Line, numbers, read_lines
 
 _HEADER = re.compile(r"(\d{1,18})\s+(\d{1,18})(?:\s+([01]{1,3})(?:\s+(\d{1,9}))?)?")
 
 
 def read_metis(path: Path) -> GivenGraph:
-    lines = [line for line in lines_of(path.read_bytes()) if not line[1].lstrip().startswith("%")]
-    filled = [line for line in lines if line[1].strip()]
-    header = _HEADER.fullmatch(filled[0][1].strip()) if filled else None
-    if not header:
-        where = f"{path}, line {filled[0][0]}" if filled else path
+    meant = (line for line in read_lines(path) if not line[1].startswith("%"))
+    number, text = next((line for line in meant if line[1]), (0, ""))
+    if not (header := _HEADER.fullmatch(text)):
+        where = f"{path}, line {number}" if number else path
         raise InputError(f"{where}: expected 'VERTICES EDGES [FORMAT]', as in a METIS graph file")
     size, promised = int(header[1]), int(header[2])
-    check_size(size, str(path))
+    check_size(path, size, promised)
     if int(header[4] or 1) > 1:
         raise InputError(f"{path}: each vertex has {header[4]} weights; keep only one")
     # A blank line is a vertex without neighbours, unless there are enough vertices without it.
-    lines = filled[1:] if len(filled) > size else lines[lines.index(filled[0]) + 1 :][:size]
+    lines = list(meant)
+    filled = [line for line in lines if line[1]]
+    lines = filled if len(filled) >= size else lines[:size]
     if len(lines) > size or (len(lines) < size and promised):
-        _refuse_count(path, size, len(lines), "vertices")
-    lines += [(0, "")] * (size - len(lines))
+        raise cut_short(path, size, len(lines), "vertices")
+    lines += [(number, "")] * (size - len(lines))
     arcs, weights, vertex_weights = _arcs(path, lines, (header[3] or "").zfill(3))
     _check_both_ways(path, lines, arcs, weights)
     once = arcs[:, 0] <= arcs[:, 1]
     if once.sum() < promised:
-        _refuse_count(path, promised, int(once.sum()), "edges")
+        raise cut_short(path, promised, int(once.sum()), "edges")
     return GivenGraph(path.stem, arcs[once], weights[once], vertex_weights)
-
-
-def _refuse_count(path: Path, promised: int, found: int, things: str) -> None:
-    raise InputError(
-        f"{path}: the header promises {promised:,} {things} but {found:,} follow; "
-        "the file is cut short, or the header needs correcting"
-    )
 
 
 def _arcs(path: Path, lines: list[Line], form: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -68,8 +63,6 @@ def _arcs(path: Path, lines: list[Line], form: str) -> tuple[np.ndarray, np.ndar
 
 
 def _check_both_ways(path: Path, lines: list[Line], arcs: np.ndarray, weights: np.ndarray) -> None:
-    from scipy.sparse import csr_array
-
     listed = csr_array((weights + 1, tuple(arcs.T)), shape=(len(lines), len(lines)))
     for vertex, other in zip(*(listed > listed.T).nonzero(), strict=True):
         raise InputError(

@@ -14,6 +14,7 @@ from antroute.jit import kernel
 from antroute.pheromone import attraction
 from antroute.solver.ant import Ant
 from antroute.solver.problem import Problem
+from antroute.solver.problems.arrays import plain
 from antroute.solver.problems.graphs import GivenGraph
 from antroute.solver.problems.partition.coarsen import Level
 from antroute.solver.problems.partition.multilevel import Splitter, cut
@@ -30,6 +31,7 @@ class Partition(Problem):
 
     bound = 0
     patience = 300
+    scorable = False
 
     def __init__(self, given: GivenGraph, k: int, imbalance: float, depth: int) -> None:
         self.given, self.name, self.k, self.depth = given, given.name, k, depth
@@ -60,10 +62,7 @@ class Partition(Problem):
         return {"ants": 4, "evaporation": 0.1, "floor": 0.02}
 
     def plan(self, search: Search) -> None:
-        if search.rule.scored:
-            raise InputError(f"{search.settings.algorithm} cannot partition; choose another rule")
-        while not (search.iterations and search.reason()):
-            search.run(self, until=Stop(stagnation=_IDLE))
+        search.repeat(Stop(stagnation=_IDLE))
 
     def construct(self, ant: Ant) -> np.ndarray | None:
         seen = self._level._replace(weights=_seen(ant, self._edge_of, self._level.weights))
@@ -101,8 +100,7 @@ class Partition(Problem):
         parts = self.given.unlabel(answer)
         if set(parts.tolist()) != set(range(self.k)) or max(self._loads(parts)) > self.capacity:
             raise ValueError(f"the answer is not {self.k} parts of at most {self.capacity:g}")
-        total = math.fsum(self.given.edge_weights[np.not_equal(*parts[self.given.edges].T)])
-        return int(total) if total.is_integer() else total
+        return plain(math.fsum(self.given.edge_weights[np.not_equal(*parts[self.given.edges].T)]))
 
     def _loads(self, parts: np.ndarray) -> list[float]:
         return np.bincount(parts, self.given.vertex_weights).tolist()

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError
+from antroute.solver.problems.arrays import check_range, floats
 from antroute.solver.problems.qap.problem import QuadraticAssignment
-from antroute.solver.problems.qap.qaplib import read_qaplib
+from antroute.solver.problems.reading import numbers, read_lines
 
 MOST_ITEMS = 1000
 
@@ -17,19 +18,35 @@ def load(source: Any) -> QuadraticAssignment:
     if isinstance(source, Path):
         name, matrices = source.stem, read_qaplib(source)
     else:
-        name, matrices = "assignment", _pair(source)
-    if (size := len(matrices[0])) > MOST_ITEMS:
-        raise InputError(f"{name}: {size:,} items are more than the limit of {MOST_ITEMS:,}")
+        name, matrices = "assignment", floats(source)
+        if not matrices.size or matrices.shape != (2, *matrices.shape[-1:] * 2):
+            raise InputError("give (flows, distances): two square matrices of numbers, of one size")
+        _check_size(name, matrices.shape[1])
+    check_range(matrices, f"{name}: the flows and distances")
     return QuadraticAssignment(name, *matrices)
 
 
-def _pair(source: Any) -> np.ndarray:
-    try:
-        matrices = np.array(source, float, order="C")
-    except (TypeError, ValueError):
-        matrices = np.empty(0)
-    if not matrices.size or matrices.shape != (2, *matrices.shape[-1:] * 2):
-        raise InputError("give (flows, distances): two square matrices of numbers, of one size")
-    if not np.isfinite(matrices).all():
-        raise InputError("the flows and distances must be finite; replace NaN and infinity")
-    return matrices
+def read_qaplib(path: Path) -> np.ndarray:
+    """Two matrices, stacked, from a file of their size and entries with line breaks anywhere."""
+    lines = (line for line in read_lines(path) if line[1])
+    first = numbers(path, [next(lines, (0, ""))])
+    if not len(first) or first[0] < 1 or first[0] % 1:
+        raise InputError(f"{path}: a QAPLIB file starts with its size, a whole number from 1")
+    _check_size(path, size := int(first[0]))
+    # Some files put the best known cost, and perhaps a bound, beside the size.
+    beside = first[1:] if len(first) > 3 or size <= 2 else first[:0]
+    entries = np.r_[beside, numbers(path, list(lines))]
+    if len(entries) != 2 * size**2:
+        remedy = "it is cut short" if len(entries) < 2 * size**2 else "remove the rest"
+        raise InputError(
+            f"{path}: two {size} × {size} matrices need {2 * size**2:,} numbers "
+            f"but the file has {len(entries):,}; {remedy}"
+        )
+    return entries.reshape(2, size, size)
+
+
+def _check_size(where: object, size: int) -> None:
+    if size > MOST_ITEMS:
+        raise InputError(
+            f"{where}: {size:,.10g} items are past the limit of {MOST_ITEMS:,}; solve a part"
+        )

@@ -9,6 +9,7 @@ from antroute.jit import kernel
 from antroute.pheromone import attraction
 from antroute.solver.ant import Ant, decide
 from antroute.solver.problem import Problem
+from antroute.solver.problems.arrays import plain
 from antroute.solver.problems.qap.tabu import swap_search
 from antroute.solver.search import Search
 from antroute.solver.settings import Stop
@@ -33,9 +34,7 @@ class QuadraticAssignment(Problem):
         return {"ants": 5} | ({"evaporation": 0.05} if algorithm == "max-min" else {})
 
     def plan(self, search: Search) -> None:
-        until = Stop(stagnation=_IDLE) if search.settings.local_search else None
-        while not (search.iterations and search.reason()):
-            search.run(self, until=until)
+        search.repeat(Stop(stagnation=_IDLE) if search.settings.local_search else None)
 
     def construct(self, ant: Ant) -> np.ndarray:
         return _assign(ant, self.size)
@@ -52,8 +51,7 @@ class QuadraticAssignment(Problem):
     def check(self, answer: list[int]) -> float:
         if sorted(answer) != list(range(self.size)):
             raise ValueError("the answer does not give each item a place of its own")
-        total = math.fsum((self.flows * self.distances[np.ix_(answer, answer)]).flat)
-        return int(total) if total.is_integer() and abs(total) < 2**53 else total
+        return plain(math.fsum((self.flows * self.distances[np.ix_(answer, answer)]).flat))
 
     def describe(self) -> dict[str, Any]:
         symmetric = all(np.array_equal(matrix, matrix.T) for matrix in (self.flows, self.distances))

@@ -8,27 +8,28 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError, suggest
-from antroute.solver.problems.rows import amounts, read_rows, table
+from antroute.solver.problems.arrays import amounts, check_range, floats
+from antroute.solver.problems.reading import read_rows, table
 from antroute.solver.problems.sequencing.problem import Jobs, Sequencing
+from antroute.solver.settings import require_word
 
 MOST_JOBS = 1000
-_OBJECTIVES = "setups", "makespan"
+_LIMIT = f"{MOST_JOBS:,} jobs"
 _KEYS = "setups", "durations", "releases", "deadlines"
 
 
 def load(source: Any, *, objective: str = "setups", propagation: bool = True) -> Sequencing:
     """A TSPTW file, or a mapping with "setups" and any of "durations", "releases", "deadlines"."""
-    if objective not in _OBJECTIVES:
-        raise InputError(f"unknown objective {objective!r}; {suggest(objective, _OBJECTIVES)}")
+    require_word("objective", objective, ["setups", "makespan"])
     jobs = _read(source) if isinstance(source, Path) else _from_python(source)
     if len(jobs.setups) - 1 > MOST_JOBS:
-        raise InputError(f"{jobs.name}: it is past the limit of {MOST_JOBS:,} jobs; solve a part")
+        raise InputError(f"{jobs.name}: it is past the limit of {_LIMIT}; solve a part")
     return Sequencing(jobs, objective == "makespan", propagation)
 
 
 def _read(path: Path) -> Jobs:
     """The count of nodes, the matrix of times from start to start, and a window for each start."""
-    first, *rows = read_rows(path)
+    first, *rows = read_rows(path, (MOST_JOBS + 2) ** 2, _LIMIT)
     if len(first.values) != 1 or first.values[0] < 2 or first.values[0] % 1:
         raise InputError(
             f"{path}, line {first.line}: start with the count of nodes, 2 or more, alone on a line"
@@ -39,6 +40,7 @@ def _read(path: Path) -> Jobs:
     for line, (opens, closes) in rows[size:]:
         if not 0 <= opens <= closes:
             raise InputError(f"{path}, line {line}: give the earliest start and then the latest")
+    check_range(windows[:, 0], f"{path}: the earliest starts", 0)
     np.fill_diagonal(gaps, 0)
     return Jobs(path.stem, gaps, np.zeros(size), *windows.T.copy())
 
@@ -65,6 +67,6 @@ def _from_python(source: Any) -> Jobs:
 
 def _times(given: Any, key: str) -> np.ndarray:
     """A list of times, in which a deadline may be infinite."""
-    if key == "deadlines" and np.iterable(given):
-        given = [np.finfo(float).max if np.array_equal(d, math.inf) else d for d in given]
-    return amounts(given, key, 1)
+    times = floats(given)
+    amounts(np.where(times == math.inf, 0, times) if key == "deadlines" else times, key, 1)
+    return times

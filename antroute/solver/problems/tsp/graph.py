@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import inline, kernel
+from antroute.jit import inline, kernel, lean
 from antroute.record import Record
 from antroute.solver.problems.tsp.casts import signed
-from antroute.solver.problems.tsp.metric import Metric, distance
+from antroute.solver.problems.tsp.metric import Metric, detour_slack, distance
 from antroute.solver.problems.tsp.onetree import root
 
 
@@ -69,6 +69,8 @@ def greedy(graph: Graph, edges: np.ndarray, ranking: np.ndarray) -> np.ndarray:
     for node in range(size):
         tips[count] = node
         count += links[node, 1] < 0
+    blocks, radii = _blocks(graph, tips[:count])
+    floors = np.empty(len(blocks))
     tour, done, node = np.empty(size, np.int32), 0, tips[0]
     while done < size:
         behind = -1
@@ -76,13 +78,54 @@ def greedy(graph: Graph, edges: np.ndarray, ranking: np.ndarray) -> np.ndarray:
             tour[done], parents[node] = node, -1
             node = links[node, 0] + links[node, 1] - behind
             behind, done = tour[done], done + 1
-        kept, lowest = 0, np.inf
-        for at in range(count):
-            if parents[tips[at]] >= 0:
-                tips[kept] = tips[at]
-                kept += 1
-                step = price(graph, tour[done - 1], tips[at])
-                if step < lowest:
-                    node, lowest = tips[at], step
-        count = kept
+        node = _nearest_tip(graph, signed(tour[done - 1]), blocks, radii, floors, parents)
     return tour
+
+
+@kernel
+def _blocks(graph: Graph, tips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The tips in rows, and how much cheaper than the distance to its first a row's tips can be.
+
+    Cities with coordinates are numbered so that each row lies close together.
+    """
+    width, slack = int(np.sqrt(len(tips))), detour_slack(graph.metric)
+    blocks = np.empty((-(-len(tips) // width), width), np.int64)
+    radii = np.empty(len(blocks))
+    for row in range(len(blocks)):
+        first, radii[row] = tips[row * width], -np.inf
+        for at in range(width):
+            blocks[row, at] = tip = tips[min(row * width + at, len(tips) - 1)]
+            apart = distance(graph.metric, first, tip) if slack < np.inf else 0.0
+            radii[row] = max(radii[row], apart * (1 + 1e-9) + slack - graph.penalties[tip])
+    return blocks, radii
+
+
+@lean
+def _nearest_tip(
+    graph: Graph,
+    node: int,
+    blocks: np.ndarray,
+    radii: np.ndarray,
+    floors: np.ndarray,
+    parents: np.ndarray,
+) -> int:
+    """The cheapest tip that still has a parent, or -1. Rows that lie too far off are skipped."""
+    likeliest = 0
+    for row in range(len(blocks)):
+        apart = distance(graph.metric, node, blocks[row, 0]) if abs(radii[row]) < np.inf else 0.0
+        floors[row] = apart * (1 - 1e-9) + graph.penalties[node] - radii[row]
+        likeliest = row if floors[row] < floors[likeliest] else likeliest
+    nearest, lowest = -1, np.inf
+    for turn in range(len(blocks)):
+        row = (likeliest + turn) % len(blocks)
+        if floors[row] > lowest or floors[row] == np.inf:
+            continue
+        spent = True
+        for tip in blocks[row]:
+            if parents[tip] >= 0:
+                spent, step = False, price(graph, node, tip)
+                if (step, tip) < (lowest, nearest):
+                    nearest, lowest = tip, step
+        if spent:
+            radii[row] = -np.inf
+    return nearest

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError
+from antroute.solver.problems.arrays import check_range
 from antroute.solver.problems.tsp.metric import Metric
 
 MOST_CITIES = 1_000_000
 MOST_TABLED = 10_000
-_LARGEST = 1e100  # sums of squares must stay finite
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,8 @@ class Instance:
     def __post_init__(self) -> None:
         if not 1 <= len(self.labels) <= MOST_CITIES:
             raise self._error(f"has {len(self.labels):,} cities; give from 1 to {MOST_CITIES:,}")
-        for numbers in self.metric.points, self.metric.table:
-            if not -_LARGEST < numbers.min(initial=0) <= numbers.max(initial=0) < _LARGEST:
-                raise self._error("holds a number that is not finite, or beyond 1e100; replace it")
+        check_range(self.metric.points, f"{self.name}: the coordinates")
+        check_range(self.metric.table, f"{self.name}: the distances")
         if len(self.fixed) and not self._fixed_edges_fit():
             raise self._error("no tour can hold all the fixed edges; remove a repeat, fork or loop")
 

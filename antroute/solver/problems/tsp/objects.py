@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError
+from antroute.solver.problems.arrays import floats
 from antroute.solver.problems.tsp.instance import MOST_TABLED, Instance
 from antroute.solver.problems.tsp.metric import EXACT, from_points, from_table
 
@@ -14,10 +15,7 @@ from antroute.solver.problems.tsp.metric import EXACT, from_points, from_table
 def from_array(source: Any, revisits: bool) -> Instance:
     """Rows of coordinates, a mapping from names to them, or a square table of distances."""
     named = isinstance(source, Mapping)
-    try:
-        array = np.array(list(source.values()) if named else source, float)
-    except (TypeError, ValueError):
-        array = np.zeros(0)
+    array = floats(list(source.values()) if named else source)
     if array.ndim != 2 or not len(array) or array.shape[1] not in (2, 3, len(array)):
         raise InputError(
             "cannot read this as cities; give a file, a NetworkX graph, rows of 2 or 3 "
@@ -27,14 +25,14 @@ def from_array(source: Any, revisits: bool) -> Instance:
     square = array.shape[1] == len(array) and not named
     # Two or three rows could be either; only a table has zeros all down its diagonal.
     if square and (len(array) not in (2, 3) or not np.nan_to_num(array.diagonal(), posinf=0).any()):
+        _check_size("table", len(array))
         return _tabled("table", labels, array, revisits, None)
     return Instance("points", labels, from_points(EXACT, array), "Euclidean", display=array[:, :2])
 
 
 def from_graph(graph: Any, weight: str, revisits: bool) -> Instance:
     name, index = str(graph.name or "graph"), {node: city for city, node in enumerate(graph)}
-    if not 1 <= len(index) <= MOST_TABLED:
-        raise InputError(f"{name}: has {len(index):,} nodes; give from 1 to {MOST_TABLED:,}")
+    _check_size(name, len(index))
     table = np.full((len(index), len(index)), np.inf)
     bare = not any(data for *_, data in graph.edges(data=True))
     for a, b, data in graph.edges(data=True):
@@ -50,6 +48,11 @@ def from_graph(graph: Any, weight: str, revisits: bool) -> Instance:
     places = [place for _, place in graph.nodes(data="pos")]
     display = np.array(places, float) if all(np.shape(p) == (2,) for p in places) else None
     return _tabled(name, list(index), table, revisits, display)
+
+
+def _check_size(name: str, size: int) -> None:
+    if not 1 <= size <= MOST_TABLED:
+        raise InputError(f"{name}: has {size:,} nodes; give from 1 to {MOST_TABLED:,}")
 
 
 def _tabled(

@@ -2,12 +2,14 @@
 
 import itertools
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from antroute.errors import InputError
 from antroute.solver.problem import Problem, Solution
+from antroute.solver.problems.arrays import plain
 from antroute.solver.problems.tsp.instance import Instance
 from antroute.solver.problems.tsp.metric import (
     TABLE,
@@ -52,12 +54,17 @@ class Salesman(Problem):
         return TextbookSalesman(self.instance, self.given)
 
     def plan(self, search: Search) -> None:
+        with search.clock.paused():
+            if self.size > _TABULATED:
+                import_module("scipy.spatial")
+            if self.directed:
+                import_module("scipy.optimize")
         self.renumber()
         if self.size <= 3:
             tours = [np.array(t, np.uint32) for t in itertools.permutations(range(self.size))]
             valid = [t for t in tours if not self.instance.broken(self.cities[t])]
             best = min(valid, key=self.cost)
-            self.bound = self.cost(best)
+            self.bound = self.cost(best) if self.size > 1 else 0  # GEO puts a city 1 from itself
             search.offer(Solution(best, self.bound))
             return
         self.begin(search)
@@ -86,10 +93,8 @@ class Salesman(Problem):
 
     def check(self, answer: Sequence[Any]) -> float:
         cities = self.instance.tour(answer)
-        total = float(between(self.instance.metric, cities, np.roll(cities, -1)).sum())
-        if self.size == 1:
-            return 0
-        return int(total) if total.is_integer() and abs(total) < 2**53 else total
+        steps = between(self.instance.metric, cities, np.roll(cities, -1))
+        return plain(steps.sum()) if self.size > 1 else 0
 
     def details(self, answer: Sequence[Any]) -> dict[str, Any]:
         if self.instance.via is None:

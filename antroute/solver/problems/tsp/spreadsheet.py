@@ -1,15 +1,17 @@
 """Cities in a CSV file: columns x, y and perhaps z, or latitude and longitude, and a name."""
 
 import csv
+import itertools
 import re
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.solver.problems.tsp.instance import Instance
+from antroute.solver.problems.tsp.instance import MOST_CITIES, Instance
 from antroute.solver.problems.tsp.metric import EXACT, SPHERE, from_points
 
 Row = tuple[int, list[str]]  # a line number and its cells
@@ -23,7 +25,8 @@ _TITLES = {
     "name": r"(city |node |stop )?(id|name)|city|node|stop|label|place",
 }
 _TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_COMMENT = re.compile(r"#\s")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -45,7 +48,9 @@ def _read(path: Path) -> Instance:
     cells = [(line, "".join(row[columns[a] : columns[a] + 1])) for line, row in rows for a in axes]
     for line, cell in cells:
         if not _NUMBER.fullmatch(cell):
-            raise InputError(f"{path}: line {line}: {cell!r} is not a number; write it as 1234.5")
+            raise InputError(
+                f"{path}: line {line}: {cell[:40]!r} is not a number; write it as 1234.5"
+            )
     commas = [(line, cell) for line, cell in cells if "," in cell]
     if commas and not geographic and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
         line, cell = commas[0]
@@ -69,36 +74,55 @@ def _read(path: Path) -> Instance:
 
 def _table(path: Path) -> tuple[dict[str, int], list[Row]]:
     """The columns by meaning, and the rows below the header. Bare rows of x and y need none."""
-    lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
     for separator in ";\t|, ":
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        rows = [row for row in rows if any(row[1]) and not re.match(r"#\s", " ".join(row[1]))]
-        for at, (line, header) in enumerate(rows[:50]):
-            words = [re.sub(r"\s*[(\[].*", "", t).replace("_", " ").lower() for t in header]
-            found = [
-                (m, i)
-                for i, w in enumerate(words)
-                for m, t in _TITLES.items()
-                if re.fullmatch(t, w)
-            ]
-            columns = dict(reversed(found))
-            if columns.keys() >= {"x", "y"} or columns.keys() >= {"latitude", "longitude"}:
-                for meaning, index in found:
-                    if meaning != "name" and columns[meaning] != index:
-                        raise InputError(
-                            f"{path}: line {line}: two columns give {meaning}; keep one"
-                        )
-                for below, row in rows[at + 1 :]:
-                    if any(row[len(header) :]):
-                        raise InputError(
-                            f"{path}: line {below} has more cells than the header; "
-                            f"put quotes round any value that holds {separator!r}"
-                        )
-                return columns, [row for row in rows[at + 1 :] if row[1] != header]
-        if rows and all(len(row) == 2 and all(map(_NUMBER.fullmatch, row)) for _, row in rows):
-            return {"x": 0, "y": 1}, rows
+        rows = _rows(path, separator)
+        head = list(itertools.islice(rows, 50))
+        for at, (line, header) in enumerate(head):
+            if columns := _columns(path, line, header):
+                below = (row for row in itertools.chain(head[at + 1 :], rows) if row[1] != header)
+                return columns, _body(path, below, len(header), separator)
+        if head and all(len(row) == 2 and all(map(_NUMBER.fullmatch, row)) for _, row in head):
+            return {"x": 0, "y": 1}, _body(path, itertools.chain(head, rows), 2, separator)
     raise InputError(f"{path}: found no cities; it needs a header such as name,x,y or name,lat,lon")
+
+
+def _rows(path: Path, separator: str) -> Iterator[Row]:
+    """The rows that are neither empty nor comments."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
+        for row in reader:
+            cells = list(map(str.strip, row))
+            if any(cells) and not _COMMENT.match(" ".join(cells)):
+                yield reader.line_num, cells
+
+
+def _columns(path: Path, line: int, header: list[str]) -> dict[str, int] | None:
+    """Each meaning's first column, if this row is a header that names coordinates."""
+    columns: dict[str, int] = {}
+    repeated = []
+    for index, title in enumerate(header):
+        word = re.split(r"[(\[]", title)[0].strip().replace("_", " ").lower()  # without its unit
+        for meaning, titles in _TITLES.items():
+            if re.fullmatch(titles, word) and columns.setdefault(meaning, index) != index:
+                repeated += [meaning] * (meaning != "name")
+    if not (columns.keys() >= {"x", "y"} or columns.keys() >= {"latitude", "longitude"}):
+        return None
+    if repeated:
+        raise InputError(f"{path}: line {line}: two columns give {repeated[0]}; keep one")
+    return columns
+
+
+def _body(path: Path, rows: Iterator[Row], width: int, separator: str) -> list[Row]:
+    body = list(itertools.islice(rows, MOST_CITIES + 1))
+    if len(body) > MOST_CITIES:
+        raise InputError(f"{path}: it is past the limit of {MOST_CITIES:,} cities; solve a part")
+    for line, row in body:
+        if any(row[width:]):
+            raise InputError(
+                f"{path}: line {line} has more cells than the header; "
+                f"put quotes round any value that holds {separator!r}"
+            )
+    return body
 
 
 def _labels(path: Path, rows: list[Row], column: int | None) -> list[Any]:

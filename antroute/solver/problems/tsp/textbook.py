@@ -25,7 +25,7 @@ _MOST_TRAILS = 2**20  # beyond about 1,000 cities, only edges to nearer cities h
 
 
 @dataclass(frozen=True, eq=False)
-class Map(Record):
+class Chart(Record):
     metric: Metric
     directed: bool
     near: np.ndarray  # the cities that each city's trails lead to, nearest first
@@ -39,14 +39,14 @@ class TextbookSalesman(Salesman):
     """Trails lie on the edges to each city's nearest others, one for each direction."""
 
     def begin(self, search: Search) -> None:
-        self.chart(search.settings.beta)
+        self._draw_chart(search.settings.beta)
         if search.settings.local_search:
             self.graph, _ = survey(self.metric, self.directed, self.fixed, search.expired)
             self._resting: list[Tour] = []
 
-    def chart(self, beta: float) -> None:
+    def _draw_chart(self, beta: float) -> None:
         """List each city's neighbours, with their heuristic values."""
-        near = nearest(self.metric, reach(self.size))
+        near = nearest(self.metric, _trails_per_city(self.size))
         lengths = between(self.metric, np.arange(self.size)[:, None], near)
         lengths -= min(lengths.min(), 0)
         # A zero length counts as a tenth of the shortest other, and the unit of length drops out.
@@ -64,10 +64,12 @@ class TextbookSalesman(Salesman):
         self.breadth = min(CANDIDATES, self.size - 1)
         heuristics = (lengths[:, :1] / lengths).ravel() ** beta
         ceilings = np.full(self.size, np.inf)
-        self._map = Map(self.metric, self.directed, self.near, heuristics, ceilings, forced, closed)
+        self._chart = Chart(
+            self.metric, self.directed, self.near, heuristics, ceilings, forced, closed
+        )
 
     def build(self, colony: Colony) -> list[Solution]:
-        colony.trails[:, CANDIDATES:].max(axis=1, initial=0, out=self._map.ceilings)
+        colony.trails[:, CANDIDATES:].max(axis=1, initial=0, out=self._chart.ceilings)
         if colony.settings.local_search or colony.rule.scored:
             return super().build(colony)
 
@@ -76,7 +78,7 @@ class TextbookSalesman(Salesman):
             if first and colony.expired():
                 return []
             tours = np.empty((min(_SQUAD, colony.settings.ants - first), self.size), np.uint32)
-            costs = _walks(self._map, colony.ant(first), tours).tolist()
+            costs = _walks(self._chart, colony.ant(first), tours).tolist()
             return list(map(Solution, tours, costs))
 
         squads = colony.map(squad, range(0, colony.settings.ants, _SQUAD))
@@ -85,7 +87,7 @@ class TextbookSalesman(Salesman):
         return solutions
 
     def construct(self, ant: Ant) -> np.ndarray:
-        _walk(self._map, ant, tour := np.empty(self.size, np.uint32))
+        _walk(self._chart, ant, tour := np.empty(self.size, np.uint32))
         return tour
 
     def improve(self, cities: np.ndarray, ant: Ant) -> np.ndarray:
@@ -100,16 +102,16 @@ class TextbookSalesman(Salesman):
         return cities
 
     def components(self, tour: np.ndarray) -> np.ndarray:
-        return _components(self._map, tour)
+        return _components(self._chart, tour)
 
 
-def reach(size: int) -> int:
+def _trails_per_city(size: int) -> int:
     """How many of a city's edges have trails."""
     return min(size - 1, max(CANDIDATES, _MOST_TRAILS // size))
 
 
 @kernel
-def _walks(chart: Map, ant: Ant, tours: np.ndarray) -> np.ndarray:
+def _walks(chart: Chart, ant: Ant, tours: np.ndarray) -> np.ndarray:
     """Fill each row of `tours`. Returns their lengths."""
     lengths = np.empty(len(tours))
     for row in range(len(tours)):
@@ -119,7 +121,7 @@ def _walks(chart: Map, ant: Ant, tours: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _walk(chart: Map, ant: Ant, tour: np.ndarray) -> None:
+def _walk(chart: Chart, ant: Ant, tour: np.ndarray) -> None:
     size, width = chart.near.shape
     unvisited = np.empty(size, np.uint8)
     left, spot = np.empty(size, np.uint32), np.empty(size, np.uint32)  # open cities, and where
@@ -157,7 +159,7 @@ def _walk(chart: Map, ant: Ant, tour: np.ndarray) -> None:
 
 
 @inline
-def _beyond(chart: Map, ant: Ant, city: int, unvisited: np.ndarray, left: np.ndarray) -> int:
+def _beyond(chart: Chart, ant: Ant, city: int, unvisited: np.ndarray, left: np.ndarray) -> int:
     """With no candidate left: the strongest trail to an unvisited city, or else the nearest one."""
     width, onward, most = chart.near.shape[1], -1, 0.0
     for slot in range(CANDIDATES, width):
@@ -179,7 +181,7 @@ def _beyond(chart: Map, ant: Ant, city: int, unvisited: np.ndarray, left: np.nda
 
 
 @inline
-def _wear(chart: Map, ant: Ant, a: int, b: int, undecided: bool) -> None:
+def _wear(chart: Chart, ant: Ant, a: int, b: int, undecided: bool) -> None:
     """Wear down what `decide` has not: the way back, and the way out if it did not choose it."""
     for component in (
         _trail(chart, a, b) if undecided else -1,
@@ -190,7 +192,7 @@ def _wear(chart: Map, ant: Ant, a: int, b: int, undecided: bool) -> None:
 
 
 @inline
-def _trail(chart: Map, a: int, b: int) -> int:
+def _trail(chart: Chart, a: int, b: int) -> int:
     """The component for going from a to b, or -1 if that edge has no trail."""
     width = chart.near.shape[1]
     for slot in range(width):
@@ -200,7 +202,7 @@ def _trail(chart: Map, a: int, b: int) -> int:
 
 
 @kernel
-def _components(chart: Map, tour: np.ndarray) -> np.ndarray:
+def _components(chart: Chart, tour: np.ndarray) -> np.ndarray:
     found, count = np.empty(2 * len(tour), np.int64), 0
     for at in range(len(tour)):
         a, b = signed(tour[at - 1]), signed(tour[at])

@@ -2,10 +2,13 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from antroute.errors import InputError, suggest
+from antroute.solver.problems import reading
+from antroute.solver.problems.arrays import check_range, plain
 from antroute.solver.problems.tsp import metric
 from antroute.solver.problems.tsp.instance import MOST_CITIES, MOST_TABLED, Instance
 
@@ -69,19 +72,8 @@ class _File:
         if section not in self.sections:
             raise self.error(f"no {section}; add it, or check that the file is complete")
         start, stop = self.sections[section]
-        lines = self.text[start:stop].split("\n")
-        rows = []
-        for offset, line in enumerate(lines):
-            try:
-                rows.append(np.array(line.split(), float))
-            except ValueError:
-                number = self.text.count("\n", 0, start) + offset + 1
-                raise self.error(
-                    f"line {number}: {line.strip()[:60]!r} should hold only numbers"
-                ) from None
-        numbers = np.concatenate(rows)
-        if not np.isfinite(numbers).all():
-            raise self.error(f"{section} holds a number that is not finite; replace it")
+        lines = enumerate(self.text[start:stop].split("\n"), self.text.count("\n", 0, start) + 1)
+        numbers = reading.numbers(self.path, list(lines))
         if count is not None and len(numbers) != count:
             raise self.error(
                 f"{section} holds {len(numbers):,} numbers where DIMENSION calls for {count:,}; "
@@ -93,6 +85,7 @@ class _File:
         rows = self.numbers(section, size * (axes + 1)).reshape(size, -1)
         if len(np.unique(rows[:, 0])) < size or (rows[:, 0] % 1).any():
             raise self.error(f"each line of {section} must begin with a city number of its own")
+        check_range(rows, f"{self.path}: the numbers in {section}")
         return [int(label) for label in rows[:, 0]], rows[:, 1:]
 
 
@@ -104,7 +97,7 @@ def read(path: Path) -> Instance:
     most = MOST_TABLED if kind == "EXPLICIT" else MOST_CITIES
     if not (dimension.isdecimal() and 1 <= float(dimension) <= most):
         raise file.error(f"DIMENSION is {dimension}; give a whole number from 1 to {most:,}")
-    size, display = int(dimension), None
+    size, display = int(float(dimension)), None
     if kind == "EXPLICIT":
         labels, distances = list(range(1, size + 1)), metric.from_table(_table(file, size))
     elif kind in _FUNCTIONS:
@@ -123,14 +116,19 @@ def read(path: Path) -> Instance:
     return Instance(path.stem, labels, distances, kind, _fixed(file, labels), display)
 
 
-def read_tour(path: Path) -> list[int]:
+def read_tour(path: Path) -> list[Any]:
     """The city numbers of a file's first tour."""
     numbers = _File(path).numbers("TOUR_SECTION").tolist()
-    return [int(city) for city in numbers[: [*numbers, -1].index(-1)]]
+    return plain(np.array(numbers[: [*numbers, -1].index(-1)]))
 
 
 def tour_text(name: str, cities: list[int]) -> str:
-    head = [f"NAME: {name}", "TYPE: TOUR", f"DIMENSION: {len(cities)}", "TOUR_SECTION"]
+    head = [
+        f"NAME: {' '.join(name.split())}",
+        "TYPE: TOUR",
+        f"DIMENSION: {len(cities)}",
+        "TOUR_SECTION",
+    ]
     return "\n".join([*head, *map(str, cities), "-1", "EOF", ""])
 
 
@@ -139,11 +137,11 @@ def _table(file: _File, size: int) -> np.ndarray:
     if layout == "FULL_MATRIX":
         table = file.numbers("EDGE_WEIGHT_SECTION", size * size).reshape(size, size)
     elif layout in _TRIANGLES:
-        listed = np.tri(size, k=0 if "DIAG" in layout else -1, dtype=bool)
-        table = np.zeros((size, size))
-        numbers = file.numbers("EDGE_WEIGHT_SECTION", int(listed.sum()))
-        table[listed.T if _TRIANGLES[layout] else listed] = numbers
-        table = table + table.T
+        diagonal = "DIAG" in layout
+        numbers = file.numbers("EDGE_WEIGHT_SECTION", size * (size - 1) // 2 + size * diagonal)
+        listed, table = np.tri(size, k=diagonal - 1, dtype=bool), np.zeros((size, size))
+        listed = listed.T if _TRIANGLES[layout] else listed
+        table[listed] = table.T[listed] = numbers
     else:
         known = ["FULL_MATRIX", *_TRIANGLES]
         raise file.error(f"EDGE_WEIGHT_FORMAT is {layout}; {suggest(layout, known)}")
