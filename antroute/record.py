@@ -7,7 +7,7 @@ more than the work done; a `Record` is laid out once, and a bound call skips typ
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import partial
+from functools import cache, partial
 from typing import Any
 from zlib import crc32
 
@@ -46,20 +46,19 @@ class Record:
         words: list[int] = []
         layout = []
         for field in fields(self):
-            value = getattr(self, field.name)
-            kind = _SCALARS.get(field.type) or numba.typeof(value)
-            layout.append((field.name, kind, len(words)))
+            value, first = getattr(self, field.name), len(words)
             if isinstance(value, np.ndarray):
+                kind = _array_type(value.dtype, value.ndim, value.flags.c_contiguous)
                 words += [value.ctypes.data, *value.shape, *value.strides]
-            elif isinstance(value, Record):
-                words.append(int(value))
             else:
+                kind = _SCALARS.get(field.type) or value._numba_type_
                 words.append(
                     int(np.float64(value).view(np.int64) if field.type is float else value)
                 )
+            layout.append((field.name, kind, first))
         table = np.array(words, np.int64)
-        kind = _RecordType(type(self).__name__, tuple(layout))
-        vars(self).update(_table=table, _address=table.ctypes.data, _numba_type_=kind)
+        own = _record_type(type(self).__name__, tuple(layout))
+        vars(self).update(_table=table, _address=table.ctypes.data, _numba_type_=own)
 
     def __int__(self) -> int:
         """The pointer that kernels receive."""
@@ -76,9 +75,7 @@ class Record:
         """
         if not hasattr(function, "py_func"):  # compilation is switched off
             return partial(function, self)
-        _, *others = inspect.signature(function.py_func).parameters.values()
-        signature = (numba.typeof(self), *(_ARGUMENTS[other.annotation] for other in others))
-        bound = partial(function.compile(signature), int(self))
+        bound = partial(_entry_point(function, vars(self)["_numba_type_"]), int(self))
         vars(bound)["record"] = self  # keeps its arrays alive
         return bound
 
@@ -92,6 +89,23 @@ class _RecordType(types.Type):
     @property
     def key(self) -> Any:
         return self.name, self.layout
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+_record_type = cache(_RecordType)
+
+
+@cache
+def _array_type(dtype: np.dtype, ndim: int, contiguous: bool) -> types.Array:
+    return types.Array(numba.from_dtype(dtype), ndim, "C" if contiguous else "A")
+
+
+@cache
+def _entry_point(function: Any, record: _RecordType) -> Callable[..., Any]:
+    _, *others = inspect.signature(function.py_func).parameters.values()
+    return function.compile((record, *(_ARGUMENTS[other.annotation] for other in others)))
 
 
 @register_model(_RecordType)

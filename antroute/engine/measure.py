@@ -10,7 +10,7 @@ from antroute.engine.clock import Clock
 from antroute.engine.incidents import count, incidents
 from antroute.engine.offered import offered_by_tables
 from antroute.engine.plane import BIN_EDGES, CAUSES, TALLY
-from antroute.engine.replay import Replay, transmitted
+from antroute.engine.replay import Replay
 from antroute.engine.results import Run, Trace
 from antroute.engine.router import Router
 from antroute.network.conditions import change_times
@@ -54,7 +54,7 @@ class Observer:
 
     def _end_warmup(self) -> None:
         self._control_before = float(self._plane.control_bits[0])
-        self._transmitted_before = transmitted(self._plane, self._clock.now)
+        self._transmitted_before = self._plane.transmitted(self._clock.now)
 
     def _sample_tables(self) -> None:
         start, stop = self._slices[len(self._offered) :][:2]
@@ -105,7 +105,7 @@ class Observer:
         delivered = np.diff(totals["delivered"])
         filled = np.flatnonzero(histogram)
         low, high = (filled[0], filled[-1] + 1) if len(filled) else (0, 0)
-        bits = transmitted(self._plane, setup.duration) - self._transmitted_before
+        bits = self._plane.transmitted(setup.duration) - self._transmitted_before
         return Trace(
             time=self._grid,
             sent=np.diff(totals["sent"]),

@@ -75,6 +75,11 @@ class Plane(ABC):
         self.histogram = np.zeros(BINS)  # delays of those born after it
         self.control_bits = np.zeros(1)
 
+    def transmitted(self, now: float) -> np.ndarray:
+        """The bits that each arc has sent so far."""
+        backlog = np.maximum(self.meters["busy_until"] - now, 0)
+        return self.meters["accepted"] - backlog * self.links["capacity"]
+
     @abstractmethod
     def change(self, arc: int, link: np.void, now: float) -> None:
         """Give an arc new `LINK` values."""

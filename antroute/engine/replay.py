@@ -5,19 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from antroute.engine.clock import Clock
-from antroute.engine.plane import Plane
 from antroute.engine.router import Router
 from antroute.network.conditions import usable_capacity
 
 FRAMES = 120
 ANTS_PER_FRAME = 4
 TRAIL_ENTRIES = 16_000  # kept in each frame: all destinations of a small network, a few of a large
-
-
-def transmitted(plane: Plane, now: float) -> np.ndarray:
-    """The bits that each arc has sent so far."""
-    backlog = np.maximum(plane.meters["busy_until"] - now, 0)
-    return plane.meters["accepted"] - backlog * plane.links["capacity"]
 
 
 class Replay:
@@ -33,7 +26,7 @@ class Replay:
 
     def capture(self) -> None:
         plane, before = self._clock.plane, self._transmitted
-        self._transmitted = transmitted(plane, self._clock.now)
+        self._transmitted = plane.transmitted(self._clock.now)
         rate = (self._transmitted - before) * FRAMES / plane.setup.duration
         utilisation = (rate / plane.links["capacity"]).clip(0, 1).astype(np.float16)
         self._frames.append((utilisation, usable_capacity(plane.links) > 0, self._trail_shares()))

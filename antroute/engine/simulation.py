@@ -1,6 +1,8 @@
 """One run: a protocol on every router, events on the links, and a data plane beneath."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pkgutil import resolve_name
 from random import Random
 
@@ -21,6 +23,21 @@ PLANES = {
     "packet": "antroute.engine.packet.plane:PacketPlane",
     "fluid": "antroute.engine.fluid.plane:FluidPlane",
 }
+
+
+@contextmanager
+def reclaimed() -> Iterator[None]:
+    """Free the simulations made in this block as it ends.
+
+    Routers refer to each other, so their arrays would wait for a full garbage collection, and
+    dozens of finished runs could pile up. With older objects frozen, one takes a millisecond.
+    """
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.collect()
+        gc.unfreeze()
 
 
 class Simulation:
@@ -83,5 +100,5 @@ class Simulation:
 
 def _differ(these: np.ndarray, those: np.ndarray) -> np.ndarray:
     """Which links differ in any field. A missing weight equals a missing weight."""
-    fields = these.dtype.names or ()
-    return np.any([np.nan_to_num(these[f]) != np.nan_to_num(those[f]) for f in fields], axis=0)
+    pairs = ((these[field], those[field]) for field in these.dtype.names or ())
+    return np.any([(a != b) & ~(np.isnan(a) & np.isnan(b)) for a, b in pairs], axis=0)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from antroute.engine.router import Port, Router
-from antroute.jit import lean
+from antroute.jit import inline, lean
 from antroute.protocols.load_cost import LoadCost, LoadCostOptions, measure
 from antroute.protocols.neighbours import Neighbourly
 from antroute.protocols.throttle import Throttle
-from antroute.protocols.ties import keep_one
+from antroute.protocols.ties import keep_one_way
 from antroute.record import Floats, Record
 from antroute.settings import Seconds
 
@@ -42,6 +42,7 @@ class BellmanFord(Neighbourly):
         )
         self._measure = load.bind(measure)
         self._choose_routes, self._offer = vectors.bind(choose_routes), vectors.bind(offer)
+        self._hear_vector = vectors.bind(hear)
         hold = options.trigger_hold
         self._trigger = Throttle(self.env, lambda: self._announce(urgent=True), 0.0, hold, hold)
 
@@ -58,8 +59,8 @@ class BellmanFord(Neighbourly):
 
     def receive(self, message: tuple[np.ndarray, bool], port: Port) -> None:
         """News of a failure or repair is passed on at once; news of load waits for the timer."""
-        self.vectors.heard[port.index], urgent = message
-        if self._choose_routes() and urgent:
+        vector, urgent = message
+        if self._hear_vector(port.index, vector) and urgent:
             self._trigger.request()
 
     def _tick(self) -> None:
@@ -88,23 +89,19 @@ class Vectors(Record):
 
 
 @lean
-def choose_routes(vectors: Vectors) -> bool:
-    """Use the ports on the shortest paths heard of. Says whether any route or distance changed."""
-    changed, routers = False, len(vectors.distance)
-    for destination in range(routers):
-        least = 0.0 if destination == vectors.home else np.inf
-        for port in range(len(vectors.costs)):
-            least = min(least, _through(vectors, port, destination))
-        if least < np.inf and least - np.floor(least) >= routers * HOP:
-            least = np.inf
-        changed |= least != vectors.distance[destination]
-        vectors.distance[destination] = least
-        for port in range(len(vectors.costs)):
-            shortest = least < np.inf and _through(vectors, port, destination) == least
-            changed |= vectors.routes[destination, port] > 0 and not shortest
-            vectors.routes[destination, port] = shortest
-    if not vectors.multipath:
-        keep_one(vectors.routes, vectors.home)
+def choose_routes(vectors: Vectors) -> None:
+    for destination in range(len(vectors.distance)):
+        _choose_route(vectors, destination)
+
+
+@lean
+def hear(vectors: Vectors, port: int, vector: Floats) -> bool:
+    """Take in a neighbour's distances. Says whether any route or distance changed."""
+    changed = False
+    for destination in range(len(vector)):
+        if vectors.heard[port, destination] != vector[destination]:
+            vectors.heard[port, destination] = vector[destination]
+            changed |= _choose_route(vectors, destination)
     return changed
 
 
@@ -121,6 +118,24 @@ def offer(vectors: Vectors, port: int, vector: Floats) -> None:
 
 
 @lean
+def _choose_route(vectors: Vectors, destination: int) -> bool:
+    """Use the ports on the shortest paths heard of. Says whether that changes anything."""
+    least = 0.0 if destination == vectors.home else np.inf
+    for port in range(len(vectors.costs)):
+        least = min(least, _through(vectors, port, destination))
+    if least < np.inf and least - np.floor(least) >= len(vectors.distance) * HOP:
+        least = np.inf
+    changed, vectors.distance[destination] = least != vectors.distance[destination], least
+    for port in range(len(vectors.costs)):
+        shortest = least < np.inf and _through(vectors, port, destination) == least
+        changed |= vectors.routes[destination, port] > 0 and not shortest
+        vectors.routes[destination, port] = shortest
+    if not vectors.multipath:
+        keep_one_way(vectors.routes, vectors.home, destination)
+    return changed
+
+
+@inline
 def _through(vectors: Vectors, port: int, destination: int) -> float:
     distance = vectors.heard[port, destination] + vectors.costs[port] + HOP
     return distance if vectors.usable[port] else np.inf

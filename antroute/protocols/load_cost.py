@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from antroute.engine.plan import Plan
 from antroute.engine.router import Router
 from antroute.jit import lean
 from antroute.record import Record
@@ -19,11 +18,6 @@ class LoadCostOptions(Settings):
     blend: Share = 0.5  # the latest interval's weight beside that mean
     max_cost: Annotated[Count, Field(le=10**6)] = 20
     max_step: Count = 1
-
-
-def idle_costs(plan: Plan) -> np.ndarray:
-    """Every arc's cost in the empty network."""
-    return plan.costs("hops")
 
 
 @dataclass(frozen=True, eq=False)

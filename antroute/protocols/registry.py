@@ -1,9 +1,12 @@
 """Finding a protocol by the name that a scenario gives it."""
 
 import runpy
+import sys
 from importlib import import_module
+from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from antroute.engine.router import Protocol
 from antroute.errors import InputError, suggest
@@ -52,7 +55,7 @@ def protocol_file(kind: str | type[Protocol], base: Path) -> Path | None:
 def _load(kind: str, base: Path) -> type[Protocol]:
     module, _, name = kind.rpartition(":")
     if file := protocol_file(kind, base):
-        contents = runpy.run_path(str(file), run_name=file.stem)
+        contents = _run(file)
     elif all(map(str.isidentifier, module.split("."))) and find_spec(module.partition(".")[0]):
         contents = vars(import_module(module))
     else:
@@ -61,3 +64,18 @@ def _load(kind: str, base: Path) -> type[Protocol]:
         classes = (key for key, value in contents.items() if isinstance(value, type))
         raise InputError(f"{module} has no class {name!r}; {suggest(name, classes)}")
     return contents[name]
+
+
+def _run(file: Path) -> dict[str, Any]:
+    """Run a file, which may import those beside it. None of them is remembered afterwards, so an
+    edit takes effect, and two folders may use the same names."""
+    folder, known = file.resolve().parent, set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        return runpy.run_path(str(file), run_name=file.stem)
+    finally:
+        sys.path.remove(str(folder))
+        for name in sys.modules.keys() - known:
+            top = name.partition(".")[0]
+            if top not in known and PathFinder.find_spec(top, [str(folder)]):
+                del sys.modules[name]

@@ -7,7 +7,7 @@ import numpy as np
 from antroute.engine.plan import Plan
 from antroute.engine.router import Router
 from antroute.protocols.link_state import LinkState
-from antroute.protocols.load_cost import LoadCost, LoadCostOptions, idle_costs, measure
+from antroute.protocols.load_cost import LoadCost, LoadCostOptions, measure
 from antroute.settings import Timer
 
 
@@ -18,7 +18,7 @@ class Spf(LinkState):
 
     @classmethod
     def planned_costs(cls, plan: Plan, options: Any) -> np.ndarray:
-        return idle_costs(plan)
+        return plan.costs("hops")  # an idle link costs 1
 
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)

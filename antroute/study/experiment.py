@@ -14,7 +14,7 @@ import numpy as np
 from antroute.engine.results import Run
 from antroute.engine.router import Protocol
 from antroute.engine.setup import Episode, Setup, Stream
-from antroute.engine.simulation import Simulation
+from antroute.engine.simulation import Simulation, reclaimed
 from antroute.errors import InputError, located
 from antroute.network import bounds, paths
 from antroute.network.conditions import link_state, link_states, usable_capacity
@@ -143,7 +143,7 @@ class Experiment:
     def run(self, label: str, seed: int, progress: Callable[[float], None] | None = None) -> Run:
         """Simulate one protocol on one seed."""
         where, setup = f"{self.scenario.origin}: protocols.{label}", self.setup(seed)
-        with blamed(where), located(where):
+        with blamed(where), located(where), reclaimed():
             return Simulation(setup, *self.protocols[label]).run(label, progress)
 
     def _protocol(self, label: str) -> tuple[type[Protocol], Protocol.Options]:

@@ -1,8 +1,10 @@
+import gc
 import os
 import signal
 import subprocess
 import sys
 import time
+import weakref
 from dataclasses import asdict
 from functools import partial
 from importlib import import_module
@@ -13,6 +15,7 @@ import pytest
 from study.samples import PROTOCOL, contents, triangle
 
 import antroute
+from antroute.protocols.static import Static
 from antroute.study import executor
 
 # It leaves a file named after its process, and holds the test's own back until a worker has come.
@@ -45,6 +48,39 @@ def test_two_processes_give_what_one_gives(here):
     (here / "mine.py").write_text(SIGNING)
     assert_identical(antroute.run("s.toml", protocols=protocols, jobs=2), alone)
     assert len(list(here.glob("*.pid"))) == 2
+
+
+def test_a_protocol_imports_the_files_beside_it(here):
+    (folder := here / "lab").mkdir()
+    for name in "s.toml", "net.csv":
+        (here / name).rename(folder / name)
+    (folder / "mine.py").write_text("import parts\nclass Mine(parts.Mine): pass")
+
+    def run(parts, **how):
+        (folder / "parts.py").write_text(parts)
+        return antroute.run("lab/s.toml", protocols=["mine:Mine"], seeds=3, **how)
+
+    assert run(PROTOCOL, out="kept").runs[0].delivered > 0
+    assert run(SIGNING, jobs=2).runs[0].delivered > 0
+    routeless = f"{PROTOCOL}        router.routes[:] = 0"
+    assert run(routeless).runs[0].delivered == 0
+    with pytest.raises(antroute.InputError, match="a change to the code of"):
+        run(routeless, out="kept")
+
+
+def test_a_finished_run_frees_its_memory():
+    planes = []
+
+    class Watched(Static):
+        def start(self):
+            planes.append(weakref.ref(self.env.plane))
+
+    gc.disable()
+    try:
+        antroute.run(triangle(protocols={"watched": {"kind": Watched}}), seeds=2, jobs=1)
+    finally:
+        gc.enable()
+    assert [plane() for plane in planes] == [None] * 6
 
 
 def test_a_small_job_starts_no_worker(monkeypatch):
