@@ -11,7 +11,7 @@ import numpy as np
 
 from antroute.network.bounds import least_peak_utilisation, optimal_delay, peak_tolerance
 from antroute.network.demand import load_demands
-from antroute.network.paths import arc_costs, ecmp_routes, offered_load
+from antroute.network.paths import arc_costs, ecmp_load
 from antroute.network.topology import load_network
 from antroute.network.weights import tuned_weights
 
@@ -44,7 +44,7 @@ def measure(topology, matrix):
     _, delay_time = timed(optimal_delay, network, demand, 4096)
     weights, tuning_time = timed(tuned_weights, network, demand)
     usual, tuned = (
-        (offered_load(network, ecmp_routes(network, costs), demand) / network.capacity).max()
+        (ecmp_load(network, costs, demand) / network.capacity).max()
         for costs in (arc_costs(network, "capacity"), weights)
     )
     return (

@@ -39,9 +39,17 @@ def delay_tolerance(network: Network) -> float:
 
 
 def least_peak_utilisation(
-    network: Network, demand: np.ndarray, capacity: np.ndarray | None = None
+    network: Network,
+    demand: np.ndarray,
+    capacity: np.ndarray | None = None,
+    *,
+    tolerance: float = 0.0,
+    at_least: float = 0.0,
 ) -> float:
-    """The lowest utilisation of the busiest arc that any routing of the routable demand reaches."""
+    """The lowest utilisation of the busiest arc that any routing of the routable demand reaches.
+
+    It comes sooner with a `tolerance` above `peak_tolerance`, or a known lower bound `at_least`.
+    """
     capacity = _capacity(network, capacity)
     demand = routable(network, demand, capacity)
     if not (total := demand.sum()):
@@ -50,9 +58,9 @@ def least_peak_utilisation(
     room = np.where(alive, capacity / capacity.max(), 1.0)
     length = np.where(alive, 1 / room, np.inf)
     flow = Flow(network, demand / total, length)
-    tolerance = peak_tolerance(network)
+    tolerance = max(tolerance, peak_tolerance(network))
     tolls = np.zeros(network.arcs)  # for a unit of utilisation; they sum to 1
-    lower, upper, firmness = 0.0, np.inf, _FIRMEST
+    lower, upper, firmness = at_least * capacity.max() / total, np.inf, _FIRMEST
     for step in range(_MOST_PASSES):
         used = flow.load / room
         upper = min(upper, used.max())
@@ -118,6 +126,8 @@ def optimal_delay(
             detours = flow.load[alive] @ (base + tolls)[alive] - paid
             firmness = _adapt(firmness, detours, (tolls * room) @ np.abs(used - expected))
         if step == _PASSES_TO_FIT and upper == np.inf:
+            if flow.cheapest(np.where(alive, tolls, np.inf)) > tolls @ room:
+                break  # even on its cheapest paths it would pay more than full links collect
             peak = least_peak_utilisation(network, demand, capacity)
             if peak * (1 + peak_tolerance(network)) > _FULL:
                 break

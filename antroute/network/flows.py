@@ -11,7 +11,7 @@ import numpy as np
 
 from antroute.jit import inline, lean
 from antroute.network.model import Network
-from antroute.network.paths import distances, ecmp_routes
+from antroute.network.paths import distances, ecmp_toward, fill_routes
 
 _TRACE = 1e-14  # of the total demand: a flow below this is rounding error
 _MOST_WALKS = 8
@@ -26,16 +26,16 @@ class Flow:
         self.network = network
         self.ends = np.flatnonzero(demand.any(axis=0))
         self.demand = np.ascontiguousarray(demand.T[self.ends])
-        distance = distances(network, costs)[self.ends]
+        distance = distances(network, costs, self.ends)
         self.reached = np.isfinite(distance).sum(axis=1)
         self.order = np.argsort(distance, axis=1, kind="stable")
-        self.flow = ecmp_routes(network, costs)[self.ends]
-        _load(network.first, network.target, self.order, self.demand.copy(), self.flow)
+        routes, _ = ecmp_toward(network, costs, self.ends)
+        self.flow = fill_routes(network, routes, self.order, self.demand)
         self.load = self.flow.sum(axis=0)
 
     def cheapest(self, prices: np.ndarray) -> float:
         """What the demand would pay on its shortest paths."""
-        distance = distances(self.network, prices)[self.ends]
+        distance = distances(self.network, prices, self.ends)
         return float(np.vdot(np.where(self.demand > 0, distance, 0), self.demand))
 
     def rebalance(self, base: np.ndarray, *lines: Line) -> None:
@@ -55,23 +55,6 @@ class Flow:
             np.empty((4, network.size), np.int64),
             np.empty((3, network.size)),
         )
-
-
-@lean
-def _load(
-    first: np.ndarray,
-    target: np.ndarray,
-    orders: np.ndarray,
-    through: np.ndarray,
-    flows: np.ndarray,
-) -> None:
-    """Turn the routes in `flows` into flows."""
-    for row in range(len(flows)):
-        for place in range(orders.shape[1] - 1, 0, -1):
-            router = orders[row, place]
-            for arc in range(first[router], first[router + 1]):
-                flows[row, arc] *= through[row, router]
-                through[row, target[arc]] += flows[row, arc]
 
 
 @lean
@@ -156,6 +139,16 @@ def _rebalance(
                     shift = shift if shift > -shifted else -shifted / 2
                 else:
                     break
+
+        # Routers that carry nothing may turn round, a whole chain of them in one pass.
+        for place in range(reached[row] - 1, 0, -1):
+            router = order[place]
+            if not carries[router]:
+                idle, least = True, dear[router]
+                for arc in range(first[router], first[router + 1]):
+                    idle &= flow[arc] <= _TRACE
+                    least = min(least, dear[target[arc]] + prices[arc])
+                dear[router] = least if idle else dear[router]
 
         # Sort by dearest path. That is nearly the present order, and no flow runs against it.
         for place in range(2, reached[row]):

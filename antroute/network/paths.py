@@ -1,4 +1,4 @@
-"""Shortest paths, equal-cost forwarding tables, and the load that a table puts on each arc.
+"""Shortest paths, equal-cost forwarding tables, and the load that they put on each arc.
 
 Costs are positive and by arc; an infinite cost means that the arc cannot be used. A table of
 routes is [destination, arc]: the share of a router's traffic for that destination sent on that arc.
@@ -14,7 +14,6 @@ from antroute.network.model import Network
 METRICS = ("hops", "delay", "capacity", "weight")
 
 _TIE = 1 + 1e-9
-_MOST_LAPS = 1000
 
 
 def arc_costs(network: Network, metric: str) -> np.ndarray:
@@ -35,20 +34,41 @@ def arc_costs(network: Network, metric: str) -> np.ndarray:
     return network.weight.copy()
 
 
-def distances(network: Network, costs: np.ndarray) -> np.ndarray:
-    """The least cost as [destination, router]; infinite where there is no path."""
-    found = np.empty((network.size, network.size))
-    inward = np.asarray(costs, float)[network.reverse]
-    _search_from_all(network.first, network.target, inward, found, *search_space(network))
-    return found
+def distances(network: Network, costs: np.ndarray, ends: np.ndarray | None = None) -> np.ndarray:
+    """The least cost as [destination, router], to all or to `ends`; infinite with no path."""
+    return _search_toward(network, costs, np.arange(network.size) if ends is None else ends)[0]
 
 
 def ecmp_routes(network: Network, costs: np.ndarray) -> np.ndarray:
     """Routes that split evenly over the links that begin a shortest path."""
-    routes = np.zeros((network.size, network.arcs))
-    costs = np.ascontiguousarray(costs, float)
-    _split_evenly(network.first, network.target, costs, distances(network, costs), routes)
+    return ecmp_toward(network, costs, np.arange(network.size))[0]
+
+
+def ecmp_toward(
+    network: Network, costs: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of `ecmp_routes` for some destinations, and for each the routers, nearest first.
+
+    The destination stands in again for each router that cannot reach it.
+    """
+    found, orders = _search_toward(network, costs, ends)
+    routes = np.zeros((len(ends), network.arcs))
+    _split_evenly(network.first, network.target, np.ascontiguousarray(costs, float), found, routes)
+    return routes, orders
+
+
+def fill_routes(
+    network: Network, routes: np.ndarray, orders: np.ndarray, supply: np.ndarray
+) -> np.ndarray:
+    """Turn routes that descend `orders` into flows, in place. `supply` is by row and router."""
+    _fill(network.first, network.target, orders, np.array(supply, float, order="C"), routes)
     return routes
+
+
+def ecmp_load(network: Network, costs: np.ndarray, demand: np.ndarray) -> np.ndarray:
+    """Bit/s by arc when `demand[source, target]` follows `ecmp_routes` without loss."""
+    ends = np.flatnonzero(demand.any(axis=0))
+    return fill_routes(network, *ecmp_toward(network, costs, ends), demand.T[ends]).sum(axis=0)
 
 
 def router_routes(network: Network, costs: np.ndarray, router: int, out: np.ndarray) -> np.ndarray:
@@ -62,19 +82,6 @@ def router_routes(network: Network, costs: np.ndarray, router: int, out: np.ndar
     out[:] = 0
     _mark_first_hops(network.first, network.target, costs, distance, order[:reached], out)
     return distance
-
-
-def offered_load(network: Network, routes: np.ndarray, demand: np.ndarray) -> np.ndarray:
-    """Bit/s by arc when `demand[source, target]` follows the routes without loss.
-
-    Traffic stops at a router with no route. Where routes loop, every lap counts.
-    """
-    load = np.zeros(network.arcs)
-    waiting = np.array(demand.T, float, order="C")
-    feeders, order = np.empty((2, network.size), np.int64)
-    routes = np.ascontiguousarray(routes, float)
-    _carry(network.first, network.target, routes, waiting, load, feeders, order)
-    return load
 
 
 def components(network: Network, alive: np.ndarray | None = None) -> np.ndarray:
@@ -114,8 +121,7 @@ def bridges(network: Network) -> np.ndarray:
 
 def busiest_link(network: Network, demand: np.ndarray) -> int:
     """The arc, bridges aside, with the highest offered utilisation under min-hop ECMP."""
-    routes = ecmp_routes(network, arc_costs(network, "hops"))
-    utilisation = offered_load(network, routes, demand) / network.capacity
+    utilisation = ecmp_load(network, arc_costs(network, "hops"), demand) / network.capacity
     cut = bridges(network)
     utilisation[cut] = utilisation[network.reverse[cut]] = -1
     if utilisation.max() < 0:
@@ -127,6 +133,16 @@ def search_space(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The `order`, `keys` and `items` that `search` works in."""
     room = network.arcs + 1
     return np.empty(network.size, np.int64), np.empty(room), np.empty(room, np.int64)
+
+
+def _search_toward(
+    network: Network, costs: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    found = np.empty((len(ends), network.size))
+    orders = np.repeat(ends[:, None], network.size, axis=1)
+    inward = np.asarray(costs, float)[network.reverse]
+    _search_each(network.first, network.target, inward, found, orders, *search_space(network)[1:])
+    return found, orders
 
 
 @lean
@@ -162,22 +178,22 @@ def search(
 
 
 @lean
-def _search_from_all(
+def _search_each(
     first: np.ndarray,
     target: np.ndarray,
     costs: np.ndarray,
     found: np.ndarray,
-    order: np.ndarray,
+    orders: np.ndarray,
     keys: np.ndarray,
     items: np.ndarray,
 ) -> None:
-    for origin in range(len(found)):
-        search(first, target, costs, origin, found[origin], order, keys, items)
+    for row in range(len(found)):
+        search(first, target, costs, orders[row, 0], found[row], orders[row], keys, items)
 
 
 @lean
 def _is_shortest(near: float, cost: float, far: float) -> bool:
-    return near < far and near + cost <= far * _TIE
+    return (near < far) & (near + cost <= far * _TIE)
 
 
 @lean
@@ -185,12 +201,14 @@ def _split_evenly(
     first: np.ndarray, target: np.ndarray, costs: np.ndarray, found: np.ndarray, routes: np.ndarray
 ) -> None:
     for end in range(len(found)):
-        for router in range(len(found)):
+        for router in range(found.shape[1]):
             far, ways = found[end, router], 0
+            if far == np.inf:
+                continue
             for arc in range(first[router], first[router + 1]):
-                if far < np.inf and _is_shortest(found[end, target[arc]], costs[arc], far):
-                    routes[end, arc] = 1.0
-                    ways += 1
+                shortest = _is_shortest(found[end, target[arc]], costs[arc], far)
+                routes[end, arc] = shortest
+                ways += shortest
             if ways > 1:
                 for arc in range(first[router], first[router + 1]):
                     routes[end, arc] /= ways
@@ -218,52 +236,16 @@ def _mark_first_hops(
 
 
 @lean
-def _carry(
+def _fill(
     first: np.ndarray,
     target: np.ndarray,
-    routes: np.ndarray,
-    waiting: np.ndarray,
-    load: np.ndarray,
-    feeders: np.ndarray,
-    order: np.ndarray,
+    orders: np.ndarray,
+    through: np.ndarray,
+    flows: np.ndarray,
 ) -> None:
-    size = len(order)
-    for end in range(size):
-        # Order the routers upstream first. Those on or after a loop follow in any order.
-        for router in range(size):
-            feeders[router] = 0
-        for arc in range(len(target)):
-            feeders[target[arc]] += routes[end, arc] > 0
-        listed = 0
-        for router in range(size):
-            if not feeders[router]:
-                order[listed] = router
-                listed += 1
-        done = 0
-        while done < listed:
-            for arc in range(first[order[done]], first[order[done] + 1]):
-                if routes[end, arc] > 0:
-                    feeders[target[arc]] -= 1
-                    if not feeders[target[arc]]:
-                        order[listed] = target[arc]
-                        listed += 1
-            done += 1
-        for router in range(size):
-            if feeders[router]:
-                order[listed] = router
-                listed += 1
-
-        total = 0.0
-        for _ in range(1 if done == size else _MOST_LAPS):
-            moved = 0.0
-            for router in order:
-                amount = waiting[end, router]
-                if amount > 0 and router != end:
-                    waiting[end, router] = 0.0
-                    moved += amount
-                    for arc in range(first[router], first[router + 1]):
-                        load[arc] += amount * routes[end, arc]
-                        waiting[end, target[arc]] += amount * routes[end, arc]
-            total += moved
-            if moved <= 1e-13 * total:
-                break
+    for row in range(len(flows)):
+        for place in range(orders.shape[1] - 1, 0, -1):
+            router = orders[row, place]
+            for arc in range(first[router], first[router + 1]):
+                flows[row, arc] *= through[row, router]
+                through[row, target[arc]] += flows[row, arc]

@@ -47,7 +47,7 @@ def start(network: Network, demand: np.ndarray, weights: np.ndarray) -> Routing:
         network.reverse,
         weights.astype(float),
         np.ascontiguousarray(demand.T[ends]),
-        distances(network, weights)[ends],
+        distances(network, weights, ends),
         np.zeros((len(ends), arcs)),
         np.zeros(arcs),
         np.empty((most_changes, 2), np.int32),

@@ -4,7 +4,7 @@ import highspy
 import numpy as np
 
 from antroute.network.flows import Flow
-from antroute.network.paths import ecmp_routes
+from antroute.network.paths import ecmp_toward
 
 _EXACT = 1e-9
 
@@ -55,5 +55,5 @@ def polish(flow: Flow, room: np.ndarray, lower: float) -> float:
             break
         # The small extra cost breaks ties toward few hops.
         costs = np.where(alive, prices + 1e-10 * prices.max(), np.inf)
-        fresh = (ecmp_routes(network, costs)[flow.ends] > 0) & ~known
+        fresh = (ecmp_toward(network, costs, flow.ends)[0] > 0) & ~known
     return peak

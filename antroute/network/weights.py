@@ -11,7 +11,7 @@ import numpy as np
 from antroute.jit import lean
 from antroute.network.bounds import routable
 from antroute.network.model import Network
-from antroute.network.paths import ecmp_routes, offered_load
+from antroute.network.paths import ecmp_load
 from antroute.network.reroute import WORK, Routing, reroute, start, undo
 from antroute.streams import below, exponential, stream, uniform
 
@@ -63,7 +63,7 @@ def _opening(network: Network, demand: np.ndarray, heaviest: int, typical: int) 
 
     def utilisation(level: np.ndarray) -> np.ndarray:
         weights = np.clip(np.round(typical * np.exp(level - np.median(level))), 1, heaviest)
-        load = offered_load(network, ecmp_routes(network, weights), demand)
+        load = ecmp_load(network, weights, demand)
         tried.append((congestion(load, capacity), weights))
         return load / capacity
 

@@ -37,6 +37,7 @@ _SOLUTIONS: dict[str, Any] = {}
 class Experiment:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
+        self._peaks: dict[str, tuple[float, float]] = {}
         with located(scenario.origin):
             self.protocols = {label: self._protocol(label) for label in scenario.protocols}
             links = scenario.network
@@ -52,7 +53,7 @@ class Experiment:
             for number, settings in enumerate(scenario.traffic, 1):
                 with located(f"traffic[{number}]"):
                     workload = Workload(settings, self.network, scenario.base, scenario.duration)
-                    workload.scale_to_load(self._least_peak)
+                    workload.scale_to_load(self.least_peak)
                 self.workloads.append(workload)
             demand = np.sum([workload.shape() for workload in self.workloads], axis=0)
             self.places = Places(scenario, self.network, demand)
@@ -114,6 +115,17 @@ class Experiment:
             'With network.engine = "fluid" the time does not depend on the link rate.'
         )
 
+    def least_peak(self, demand: np.ndarray, capacity: np.ndarray | None = None) -> float:
+        """It is in proportion to the demand, so one solution serves every scale of a matrix."""
+        capacity, total = self.network.capacity if capacity is None else capacity, demand.sum()
+        if not total:
+            return 0.0
+        if (key := digest([np.float32(demand / total), capacity])) not in self._peaks:
+            peak = _solved(bounds.least_peak_utilisation, self.network, demand, capacity)
+            self._peaks[key] = peak, total
+        peak, solved_for = self._peaks[key]
+        return float(peak * (total / solved_for))
+
     def traffic(self, seed: int) -> Traffic:
         parts = [
             workload.traffic(np.random.default_rng((seed, Stream.DEMAND, number)))
@@ -153,15 +165,12 @@ class Experiment:
         options = {key: value for key, value in table.items() if key.lower() != "kind"}
         return protocol, protocol.Options.read(options, "protocols", label)
 
-    def _least_peak(self, demand: np.ndarray, capacity: np.ndarray | None = None) -> float:
-        return _solved(bounds.least_peak_utilisation, self.network, demand, capacity)
-
     def _worst_peak_utilisation(self, demand: np.ndarray) -> float:
         fixed = self.timetable.fixed
         first = 0.0, link_state(self.network, fixed, 0.0)
         states = chain([first], link_states(self.network, fixed, self.scenario.duration))
         distinct = {usable_capacity(s).tobytes(): usable_capacity(s) for _, s in states}
-        peak = partial(self._least_peak, demand)
+        peak = partial(self.least_peak, demand)
         return max(map(peak, distinct.values()))
 
     def _refuse_endless(self) -> None:
@@ -196,7 +205,7 @@ class Experiment:
         if (links := self._fixed_links(start, stop)) is None or links["loss"].any():
             return Bounds(None, None, start, stop)
         demand = self._typical_traffic.demand(self.network.size, start, stop)
-        peak = self._least_peak(demand, usable_capacity(links))
+        peak = self.least_peak(demand, usable_capacity(links))
         return Bounds(peak, self._optimal_delay(start, stop), start, stop)
 
     def _optimal_delay(self, start: float, stop: float) -> float | None:

@@ -6,7 +6,7 @@ import pytest
 from network.networks import build, tangle
 from scipy.optimize import linprog
 
-from antroute.network import bounds, paths
+from antroute.network import bounds, paths, simplex
 from antroute.network.bounds import least_peak_utilisation, optimal_delay, routable
 from antroute.network.demand import load_demands
 from antroute.network.topology import load_network, to_graph
@@ -126,8 +126,16 @@ def test_abilene_single_failures(outside_data):
     for row in rows:
         ends = np.isin(network.names, row["failed_link"].split("--"))
         dead = ends[network.source] & ends[network.target]
-        routes = paths.ecmp_routes(network, np.where(dead, np.inf, network.weight))
-        peak = (paths.offered_load(network, routes, demand) / network.capacity).max()
+        load = paths.ecmp_load(network, np.where(dead, np.inf, network.weight), demand)
+        peak = (load / network.capacity).max()
         least = least_peak_utilisation(network, demand, network.capacity * ~dead)
         assert peak == pytest.approx(float(row["ecmp_peak_utilisation"]), abs=1e-6)
         assert least == pytest.approx(float(row["optimal_peak_utilisation"]), abs=1e-6)
+
+
+def test_sparse_traffic_on_a_long_ring_needs_few_passes(monkeypatch):
+    monkeypatch.setattr(bounds, "_MOST_PASSES", 60)
+    monkeypatch.setattr(simplex, "polish", None)
+    network, demand = build([(n, (n + 1) % 1000) for n in range(1000)]), np.zeros((1000, 1000))
+    demand[0, 10] = 1e6  # half of it must go the long way round
+    assert least_peak_utilisation(network, demand) == pytest.approx(0.5, rel=1e-3)

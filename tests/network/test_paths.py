@@ -29,7 +29,7 @@ def test_routes_agree_with_networkx(seed):
         ways = np.maximum(table[:, ports].sum(axis=1, keepdims=True), 1)
         assert np.array_equal(routes[:, ports], table[:, ports] / ways)
 
-    load = paths.offered_load(network, routes, demand)
+    load = paths.ecmp_load(network, costs, demand)
     assert load == pytest.approx(load_by_linear_algebra(network, routes, demand))
 
 
@@ -43,13 +43,6 @@ def load_by_linear_algebra(network, routes, demand):
     return load
 
 
-def test_every_lap_of_a_loop_counts():
-    network = build([(0, 1), (1, 2)])
-    routes, demand = np.zeros((3, 4)), np.zeros((3, 3))
-    routes[2], demand[0, 2] = [1, 0.5, 0.5, 0], 1
-    assert paths.offered_load(network, routes, demand) == pytest.approx([2, 1, 1, 0])
-
-
 def test_rounding_does_not_break_a_tie():
     network = build([(0, 1, {"delay": 0.1}), (1, 2, {"delay": 0.2}), (0, 2, {"delay": 0.3})])
     routes = paths.ecmp_routes(network, paths.arc_costs(network, "delay"))
@@ -59,8 +52,7 @@ def test_rounding_does_not_break_a_tie():
 @pytest.mark.parametrize("delay", [0, 1e-3])
 def test_zero_delays_do_not_loop(delay):
     network = build([(0, 1), (1, 2), (2, 0), (2, 3, {"delay": delay})], default_delay=0)
-    routes = paths.ecmp_routes(network, paths.arc_costs(network, "delay"))
-    assert paths.offered_load(network, routes, 1 - np.eye(4)).sum() == 16
+    assert paths.ecmp_load(network, paths.arc_costs(network, "delay"), 1 - np.eye(4)).sum() == 16
 
 
 def test_a_missing_weight_names_the_link():

@@ -6,12 +6,8 @@ from network.networks import build, tangle
 
 from antroute.network import reroute
 from antroute.network.bounds import least_peak_utilisation, routable
-from antroute.network.paths import ecmp_routes, offered_load
+from antroute.network.paths import ecmp_load
 from antroute.network.weights import congestion, tuned_weights
-
-
-def ecmp_load(network, weights, demand):
-    return offered_load(network, ecmp_routes(network, np.array(weights, float)), demand)
 
 
 def test_the_cost_is_fortz_and_thorups_until_a_link_is_almost_full():

@@ -4,14 +4,17 @@ import csv
 import json
 
 import networkx as nx
+import numpy as np
 import pytest
+from network.networks import tangle
 from pytest import approx
 
 import antroute
 from antroute import InputError
 from antroute.cli import main
+from antroute.network import bounds, paths
 from antroute.protocols.ospf import Ospf
-from antroute.study.failures import judges
+from antroute.study.failures import judges, simulated
 
 # A ring with a spur from a to e. Traffic goes from a and from e to b.
 LINKS = "source,target,capacity_bps,delay_s\n" + "".join(
@@ -84,10 +87,10 @@ def test_computing_agrees_with_simulating(load, buffer, multipath):
         "protocols": {label: {"kind": k, "multipath": multipath} for label, k in kinds.items()},
     }
     for case in antroute.failures(scenario, optimum=False, jobs=1).cases:
-        computed, simulated = case.outcomes.values()
-        assert (computed.simulated_s, simulated.settled) == (None, True)
-        assert simulated.peak_utilisation == approx(computed.peak_utilisation)
-        assert simulated.loss == approx(computed.loss, abs=5e-4)
+        computed, run = case.outcomes.values()
+        assert (computed.simulated_s, run.settled) == (None, True)
+        assert run.peak_utilisation == approx(computed.peak_utilisation)
+        assert run.loss == approx(computed.loss, abs=5e-4)
 
 
 class Restless(antroute.Protocol):
@@ -98,14 +101,110 @@ class Restless(antroute.Protocol):
 
     def switch(self):
         routes = self.router.plan.routes("hops")[:, self.router.arcs]
-        self.router.routes[:] = routes * (self.env.now // judges.WINDOW % 2)
+        self.router.routes[:] = routes * (self.env.now // simulated.WINDOW % 2)
 
 
 def test_a_protocol_that_never_settles_is_marked(file):
     scenario = antroute.load_scenario(file, {"duration": 1, "protocols": {"r": {"kind": Restless}}})
     own = antroute.failures(scenario, links=False, groups=True, jobs=1).intact.outcomes["r"]
-    assert (own.settled, own.simulated_s) == (False, 180)
+    assert (own.settled, own.simulated_s) == (False, 60)
     assert own.loss == approx(0.5, abs=0.02)
+
+
+class Fading(Restless):
+    """It sends ever more of the traffic for b the long way round."""
+
+    def switch(self):
+        self.router.routes[:] = self.router.plan.routes("hops")[:, self.router.arcs]
+        if self.router.name == "a":
+            self.router.routes[1] = 1 - self.env.now / 250, self.env.now / 250, 0
+        elif self.router.name == "d":
+            self.router.routes[1] = [port.neighbour.name == "c" for port in self.router.ports]
+
+
+def test_a_protocol_that_drifts_runs_to_the_end(file):
+    settings = {"protocols": {"r": {"kind": Fading}}}
+    result = antroute.failures(file, settings=settings, links=False, groups=True, jobs=1)
+    own = result.intact.outcomes["r"]
+    assert (own.settled, own.simulated_s) == (False, 180)
+    assert own.peak_utilisation == approx(2 * 200 / 250, abs=0.02)
+
+
+def test_cases_that_share_their_lead_equal_cases_run_alone(file, monkeypatch):
+    keys = {"protocols": ["trail"], "settings": {"protocols.trail.tick": 0.5}, "jobs": 1}
+    shared = antroute.failures(file, **keys)
+    monkeypatch.setattr(simulated, "CAN_FORK", False)
+    assert antroute.failures(file, **keys).rows() == shared.rows()
+
+
+class Fragile(Ospf):
+    def port_changed(self, port):
+        raise RuntimeError("no plan for this")
+
+
+def test_a_fault_after_the_failure_names_its_line(file):
+    with pytest.raises(InputError, match=r"test_failures.py, line \d+.*no plan for this"):
+        antroute.failures(file, settings={"protocols": {"f": {"kind": Fragile}}}, jobs=1)
+
+
+def loss_by_linear_algebra(network, routes, demand, up, buffer):
+    admitted, places = up * 1.0, np.arange(buffer + 1)
+    for _ in range(150):
+        offered = delivered = 0
+        for end, shares in enumerate(routes):
+            step = np.zeros((network.size, network.size))
+            np.add.at(step, (network.target, network.source), shares * admitted)
+            through = np.linalg.solve(np.eye(network.size) - step, demand[:, end])
+            offered, delivered = (
+                offered + through[network.source] * shares,
+                delivered + through[end],
+            )
+        odds = (offered / network.capacity)[:, None] ** places
+        admitted += (up * (1 - odds[:, -1] / odds.sum(axis=1)) - admitted) / 3
+    return 1 - delivered / demand.sum()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_computed_loss_equals_a_naive_fixed_point(seed):
+    network, demand = tangle(seed, size=7, links=8)
+    scenario = {
+        "network": {"topology": network, "buffer": 20},
+        "traffic": {"matrix": 10 * demand},
+        "protocols": {name: {"metric": "weight"} for name in ("ospf", "static")},
+    }
+    for case in antroute.failures(scenario, optimum=False, jobs=1).cases:
+        up = case.failure.working(network)
+        for own, known in zip(case.outcomes.values(), (up, True), strict=True):
+            routes = paths.ecmp_routes(network, np.where(known, network.weight, np.inf))
+            truth = loss_by_linear_algebra(network, routes, 10 * demand, up, 20)
+            assert own.loss == approx(truth, abs=2e-7)
+
+
+def test_a_large_network_has_the_optimum_for_its_worst_cases(monkeypatch):
+    monkeypatch.setattr(judges, "_AFFORDABLE", 0)
+    monkeypatch.setattr(judges, "_EXACT_UP_TO", 0)
+    network, demand = tangle(1)
+    scenario, shares = {"network": {"topology": network}, "traffic": {"matrix": demand}}, []
+    some = antroute.failures(scenario, jobs=1, progress=shares.append)
+    every = antroute.failures(scenario, optimum="all", jobs=1)
+    assert (some.intact, some.cases[:5]) == (every.intact, every.cases[:5])
+    assert {case.optimal_peak_utilisation for case in some.cases[5:]} == {None}
+    assert (shares, shares[-1]) == (sorted(shares), 1)
+    for case in every.cases:
+        capacity = network.capacity * case.failure.working(network)
+        exact = bounds.least_peak_utilisation(network, demand, capacity)
+        assert exact / 1.001 <= case.optimal_peak_utilisation <= exact * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("load", [0.5, 1.5])
+def test_scaling_and_the_bounds_share_one_solution(load, monkeypatch):
+    solved, solve = [], bounds.least_peak_utilisation
+    monkeypatch.setattr(bounds, "least_peak_utilisation", lambda *a: solved.append(1) or solve(*a))
+    network, demand = tangle(int(100 * load))
+    links = {"topology": network, "engine": "fluid"}
+    scenario = {"network": links, "traffic": {"matrix": demand, "load": load}}
+    result = antroute.run(scenario | {"duration": 0.1, "seeds": 1}, protocols=["static"], jobs=1)
+    assert (result.bounds.peak_utilisation, len(solved)) == (approx(load), 1)
 
 
 def test_traffic_that_varies_is_taken_at_its_greatest(file):
@@ -117,8 +216,8 @@ def test_traffic_that_varies_is_taken_at_its_greatest(file):
 
 def test_it_resumes_and_extends_a_folder(file, tmp_path, monkeypatch):
     first = antroute.failures(file, out=tmp_path / "out", jobs=2)
-    tried, judge = [], judges.Computed.__call__
-    monkeypatch.setattr(judges.Computed, "__call__", lambda *a: tried.append(1) or judge(*a))
+    tried, overflow = [], judges.overflow
+    monkeypatch.setattr(judges, "overflow", lambda *a: tried.append(1) or overflow(*a))
     again = antroute.failures(file, groups=True, out=tmp_path / "out", jobs=1)
     assert antroute.load(tmp_path / "out").to_dict() == again.to_dict()
     assert (len(tried), again.cases[1:]) == (1, first.cases)

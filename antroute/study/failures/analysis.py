@@ -1,23 +1,22 @@
 """`failures`: judges every case under every protocol, keeps the verdicts, and ranks them."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import partial
-from typing import Any
-
-import numpy as np
+from typing import Any, Literal
 
 from antroute.errors import located
-from antroute.network import bounds
 from antroute.network.model import Network
 from antroute.study.batch import Out
 from antroute.study.executor import check_jobs, execute
 from antroute.study.facts import input_facts, protocol_records, scenario_facts
 from antroute.study.failures.cases import Failure, list_failures
 from antroute.study.failures.inputs import Inputs, read_inputs
-from antroute.study.failures.judges import SHORTEST_PATH, Computed, Optimum, Simulated, Verdict
+from antroute.study.failures.judges import SHORTEST_PATH, Computed, Judge, Optimum, Verdict, cut_off
 from antroute.study.failures.results import Case, FailureAnalysis, Outcome
+from antroute.study.failures.simulated import Simulated
 from antroute.study.failures.stored import save_analysis
 from antroute.study.identity import digest
 from antroute.study.scenario import ScenarioLike
@@ -26,9 +25,7 @@ from antroute.study.worker import Progress
 
 OPTIMUM = "optimum"
 DIGITS = 7  # of a share of the demand; the rest is rounding error
-_BATCH_ENTRIES = 500_000  # routers × arcs, over the computed cases of one task
 
-Judge = Callable[[np.ndarray], Any]  # is told which arcs are up
 Verdicts = dict[tuple[int, ...], Any]  # by the links that are down
 
 log = logging.getLogger("antroute")
@@ -41,7 +38,7 @@ def failures(
     nodes: bool = False,
     groups: bool = False,
     depth: int = 1,
-    optimum: bool = True,
+    optimum: bool | Literal["all"] = True,
     protocols: Iterable[str] | None = None,
     settings: Mapping[str, Any] | None = None,
     jobs: int | None = None,
@@ -52,7 +49,8 @@ def failures(
     """Fail each link in turn, and rank the cases by the traffic that is cut off or lost.
 
     `nodes` and `groups` add each router and each of the scenario's groups, and `depth=2` adds all
-    pairs. `optimum=False` leaves out the best possible routing. The rest is as for `run`.
+    pairs. The best possible routing is found for as many of the worst cases as take about a minute;
+    `optimum="all"` finds it for all, and `False` for none. The rest is as for `run`.
     """
     check_jobs(jobs, scheduler)
     inputs = read_inputs(scenario, settings, protocols)
@@ -62,18 +60,38 @@ def failures(
         records, seed = protocol_records(experiment), inputs.setup.seed
         names = {label: f"{record['runs']}-{seed}" for label, record in records.items()}
         judges = {name: _judge(inputs, label) for label, name in names.items()}
+    network, total = experiment.network, float(inputs.demand.sum())
+    listed, later = [Failure(), *listed], None
     if optimum:
-        judges[OPTIMUM] = Optimum(experiment.network, inputs.demand)
-    listed = [Failure(), *listed]
+        best = Optimum(network, inputs.demand, experiment.least_peak(inputs.demand))
+        if optimum == "all" or len(listed) - 1 <= best.affordable:
+            judges[OPTIMUM] = best
+        else:
+            later = best
+
+    def stage(done: float, share: float) -> dict[str, Any]:
+        told = progress and (lambda part: progress(done + share * part))
+        return {"jobs": jobs, "scheduler": scheduler, "progress": told}
+
     with _store(inputs, out) as store:
-        how: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "progress": progress}
-        verdicts = _hear(judges, experiment.network, listed, store, how)
+        verdicts = _hear(judges, network, listed, store, stage(0, 0.5 if later else 1))
         intact, *cases = (_case(inputs, failure, names, verdicts) for failure in listed)
-        total = float(inputs.demand.sum())
-        cases.sort(key=lambda c: (-round(c.harm_bps / total, DIGITS), -c.worst_peak_utilisation))
+        cases.sort(
+            key=lambda c: (
+                -round(c.harm_bps / total, DIGITS),
+                -round(c.worst_peak_utilisation, DIGITS),
+            )
+        )
+        if later:
+            worst = [case.failure for case in (intact, *cases[: later.affordable])]
+            optima = _hear({OPTIMUM: later}, network, worst, store, stage(0.5, 0.5))[OPTIMUM]
+            intact, *cases = (
+                replace(case, optimal_peak_utilisation=optima.get(case.failure.links))
+                for case in (intact, *cases)
+            )
         result = FailureAnalysis(
             experiment.scenario,
-            experiment.network,
+            network,
             total,
             intact,
             tuple(cases),
@@ -118,8 +136,7 @@ def _hear(
         for document in map(store.document, store.keys(name)) if store else ():
             verdicts[name] |= {tuple(down): verdict for down, verdict in document}
         missing = [failure for down, failure in distinct.items() if down not in verdicts[name]]
-        size = min(max(_BATCH_ENTRIES // (network.size * network.arcs), 1), 100)
-        size = 1 if isinstance(judge, Simulated) else size
+        size = judge.batch
         batches += [(name, missing[first : first + size]) for first in range(0, len(missing), size)]
     wanted = len(judges) * len(distinct)
     if store and (known := wanted - sum(len(batch) for _, batch in batches)):
@@ -142,27 +159,28 @@ def _hear(
 
 
 def _try(judge: Judge, network: Network, batch: list[Failure], progress: Progress) -> Verdicts:
-    return {failure.links: judge(failure.working(network)) for failure in batch}
+    verdicts = {}
+    cases = (failure.working(network) for failure in batch)
+    for failure, verdict in zip(batch, judge(cases), strict=True):
+        verdicts[failure.links] = verdict
+        progress(len(verdicts) / len(batch))
+    return verdicts
 
 
 def _case(
     inputs: Inputs, failure: Failure, names: dict[str, str], verdicts: dict[str, Verdicts]
 ) -> Case:
     network, demand = inputs.experiment.network, inputs.demand
-    capacity = network.capacity * failure.working(network)
-    cut_off, total = (
-        float((demand - bounds.routable(network, demand, capacity)).sum()),
-        demand.sum(),
-    )
+    cut, total = cut_off(network, demand, failure.working(network)), demand.sum()
 
     def outcome(verdict: Verdict) -> Outcome:
-        lost = float(max(round(verdict.loss - cut_off / total, DIGITS), 0) * total)
+        lost = float(max(round(verdict.loss - cut / total, DIGITS), 0) * total)
         arc = verdict.bottleneck
         ends = network.names[network.source[arc]], network.names[network.target[arc]]
         return Outcome(
             verdict.peak_utilisation,
             " → ".join(ends) if verdict.peak_utilisation else None,
-            min(float((cut_off + lost) / total), 1.0),
+            min(float((cut + lost) / total), 1.0),
             lost,
             verdict.settled,
             verdict.simulated_s,
@@ -171,4 +189,4 @@ def _case(
     outcomes = {
         label: outcome(Verdict(*verdicts[name][failure.links])) for label, name in names.items()
     }
-    return Case(failure, cut_off, verdicts.get(OPTIMUM, {}).get(failure.links), outcomes)
+    return Case(failure, cut, verdicts.get(OPTIMUM, {}).get(failure.links), outcomes)

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from antroute.engine.setup import Setup
+from antroute.errors import located
+from antroute.network.topology import read_network
 from antroute.network.traffic import Packets, poisson
 from antroute.study.experiment import Experiment
-from antroute.study.failures.judges import LEAD, MOST_WINDOWS, WINDOW
+from antroute.study.failures.simulated import LEAD, MOST_WINDOWS, WINDOW
 from antroute.study.scenario import ScenarioLike, load_scenario
 from antroute.study.schema import MAX_DURATION, Scenario
 
@@ -38,12 +40,14 @@ def read_inputs(
             source, {**(settings or {}), "network.engine": "fluid"}, labels, defaults
         )
 
-    experiment, assumptions = Experiment(load("hops")), []
-    if _metric(weighted := load("weight")) != _metric(experiment.scenario):
-        if (experiment.network.weight > 0).all():
-            experiment = Experiment(weighted)
-        metric = _metric(experiment.scenario)
+    scenario, assumptions = load("hops"), []
+    if _metric(weighted := load("weight")) != _metric(scenario):
+        with located(scenario.origin):
+            if (read_network(scenario.network.topology, base=scenario.base).weight > 0).all():
+                scenario = weighted
+        metric = _metric(scenario)
         assumptions.append(f'No protocol is listed, so OSPF routes by metric = "{metric}".')
+    experiment = Experiment(scenario)
     demand, time = _busiest_demand(experiment)
     if time is not None:
         assumptions.append(f"Traffic varies, so the greatest is used, from {time:,.10g} s.")

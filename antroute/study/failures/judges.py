@@ -1,36 +1,39 @@
-"""What a failure leaves once routing has settled: computed, simulated, or at best."""
+"""What a failure leaves once routing has settled: computed, or at best.
 
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+A judge is given several cases at once, each as a mask of the arcs that are up, so that it can do
+its work on the intact network once for them all.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from antroute.engine.offered import offered_by_tables
 from antroute.engine.plan import Plan
-from antroute.engine.router import Protocol
 from antroute.engine.setup import Setup
-from antroute.engine.simulation import Simulation
-from antroute.errors import located
 from antroute.network import bounds, paths
-from antroute.network.conditions import Condition, link_state
+from antroute.network.conditions import link_state
 from antroute.network.model import Network
 from antroute.protocols.ospf import Ospf
 from antroute.protocols.ospf_lfa import OspfLfa
 from antroute.protocols.ospf_tuned import OspfTuned
 from antroute.protocols.static import Static
 from antroute.protocols.ties import keep_one
-from antroute.study.user_code import blamed
+from antroute.study.failures.overflow import overflow
 
 SHORTEST_PATH: tuple[Any, ...] = Static, Ospf, OspfLfa, OspfTuned  # a subclass may do anything
 
-LEAD = 30.0  # seconds at least on the intact network, before the failure
-WINDOW = 10.0
-MOST_WINDOWS = 18
-SAMPLES = 5  # of the tables, in each window
-LOSS_BAND, PEAK_BAND = 0.001, 0.02  # within which three windows must stay
+_EXACT_UP_TO = 10_000  # routers × arcs
+_AFFORDABLE = 30_000_000  # routers × arcs × cases
 
-_MOST_ITERATIONS = 2000
-_NOTHING = 1e-100  # the share that a dead arc admits, so that what it was offered can be read back
+
+class Judge(Protocol):
+    @property
+    def batch(self) -> int:
+        """How many cases make one task."""
+
+    def __call__(self, cases: Iterable[np.ndarray]) -> Iterator[Any]: ...
 
 
 class Verdict(NamedTuple):
@@ -40,14 +43,40 @@ class Verdict(NamedTuple):
     settled: bool = True
     simulated_s: float | None = None
 
+    @staticmethod
+    def of(utilisation: np.ndarray, loss: float, *rest: Any) -> "Verdict":
+        return Verdict(float(utilisation.max()), int(utilisation.argmax()), float(loss), *rest)
+
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
     network: Network
     demand: np.ndarray
+    intact: float
 
-    def __call__(self, up: np.ndarray) -> float:
-        return bounds.least_peak_utilisation(self.network, self.demand, self.network.capacity * up)
+    @property
+    def batch(self) -> int:
+        return _batch(self.network, 500_000)
+
+    @property
+    def affordable(self) -> int:
+        """How many cases take about a minute."""
+        return max(_AFFORDABLE // (self.network.size * self.network.arcs), 5)
+
+    def __call__(self, cases: Iterable[np.ndarray]) -> Iterator[float]:
+        network, demand = self.network, self.demand
+        tolerance = 0.0 if network.size * network.arcs <= _EXACT_UP_TO else 1e-3
+        already = cut_off(network, demand, np.ones(network.arcs, bool))
+        for up in cases:
+            # Only a failure that cuts traffic off can lower the peak.
+            floor = self.intact if cut_off(network, demand, up) == already else 0.0
+            yield (
+                self.intact
+                if up.all()
+                else bounds.least_peak_utilisation(
+                    network, demand, network.capacity * up, tolerance=tolerance, at_least=floor
+                )
+            )
 
 
 class Computed:
@@ -58,78 +87,35 @@ class Computed:
         plan = Plan(setup, link_state(setup.network, (), 0.0))
         self._costs = protocol.planned_costs(plan, options)
         self._reroutes, self._multipath = protocol is not Static, options.multipath
+        self.batch = _batch(setup.network, 100_000_000)
 
-    def __call__(self, up: np.ndarray) -> Verdict:
+    def __call__(self, cases: Iterable[np.ndarray]) -> Iterator[Verdict]:
         network, demand = self._network, self._demand
-        known = up | (not self._reroutes)
-        routes = paths.ecmp_routes(network, np.where(known, self._costs, np.inf))
+        flows, orders = self._route(self._costs, np.arange(network.size))
+        for up in cases:
+            known = up | (not self._reroutes)
+            # Traffic that avoided the dead links stays put, unless a hash picks among its paths.
+            ends = np.flatnonzero(flows[:, ~known].any(axis=1) | (not self._multipath))
+            intact = flows[ends], orders[ends]
+            flows[ends], orders[ends] = self._route(np.where(known, self._costs, np.inf), ends)
+            offered, lost = overflow(network, flows, orders, up, self._buffer)
+            flows[ends], orders[ends] = intact
+            loss = (cut_off(network, demand, known) + lost) / demand.sum()
+            yield Verdict.of(offered * up / network.capacity, loss)
+
+    def _route(self, costs: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        network = self._network
+        routes, orders = paths.ecmp_toward(network, costs, ends)
         for router in range(0 if self._multipath else network.size):
             keep_one(routes[:, network.first[router] : network.first[router + 1]], router)
-        unrouted = (demand - bounds.routable(network, demand, network.capacity * known)).sum()
-
-        admitted = np.where(up, 1.0, _NOTHING)
-        offered = paths.offered_load(network, routes * admitted, demand) / admitted
-        utilisation = offered * up / network.capacity
-        # What a queue drops loads no later link. Ever shorter moves keep rings from oscillating.
-        for iteration in range(_MOST_ITERATIONS):
-            wanted = np.where(up, _room(offered / network.capacity, self._buffer), _NOTHING)
-            if offered @ np.abs(wanted - admitted) <= 1e-8 * demand.sum():
-                break
-            admitted += (wanted - admitted) / (1.5 + iteration / 20)
-            offered = paths.offered_load(network, routes * admitted, demand) / admitted
-        return _verdict(utilisation, (unrouted + offered @ (1 - wanted)) / demand.sum())
+        return paths.fill_routes(network, routes, orders, self._demand.T[ends]), orders
 
 
-@dataclass(frozen=True, eq=False)
-class Simulated:
-    """Any other protocol. It meets the failure at `setup.warmup`, and runs until it settles."""
-
-    setup: Setup
-    demand: np.ndarray
-    protocol: type[Protocol]
-    options: Protocol.Options
-    where: str  # for messages
-
-    def __call__(self, up: np.ndarray) -> Verdict:
-        failure = Condition(np.flatnonzero(~up), {"up": False}, self.setup.warmup)
-        with blamed(self.where), located(self.where):
-            setup = replace(self.setup, conditions=[failure])
-            return self._settle(Simulation(setup, self.protocol, self.options))
-
-    def _settle(self, simulation: Simulation) -> Verdict:
-        plane, start = simulation.plane, self.setup.warmup
-        simulation.env.run_to(start)
-        totals, utilisations = [_totals(plane.tally)], []
-        for window in range(MOST_WINDOWS):
-            load = np.zeros(len(plane.links))
-            for sample in range(1, SAMPLES + 1):
-                simulation.env.run_to(start + WINDOW * (window + sample / SAMPLES))
-                load += offered_by_tables(plane, self.demand) / SAMPLES
-            plane.check()
-            totals.append(_totals(plane.tally))
-            utilisations.append(load / plane.links["capacity"])
-            sent, delivered, dropped = np.diff(totals[-4:], axis=0).T
-            settled = bool(
-                window >= 2
-                and np.ptp(dropped / sent) <= LOSS_BAND
-                and np.ptp(np.max(utilisations[-3:], axis=1)) <= PEAK_BAND
-                and abs(1 - (delivered + dropped)[1:].sum() / sent[1:].sum()) <= LOSS_BAND
-            )
-            if settled:
-                break
-        verdict = _verdict(np.mean(utilisations[-2:], axis=0), dropped[1:].sum() / sent[1:].sum())
-        return verdict._replace(settled=settled, simulated_s=WINDOW * len(utilisations))
+def cut_off(network: Network, demand: np.ndarray, up: np.ndarray) -> float:
+    """The bit/s that have no path."""
+    part = paths.components(network, up)
+    return float(demand[part[:, None] != part].sum()) if part.any() else 0.0
 
 
-def _totals(tally: np.ndarray) -> list[float]:
-    return [tally[field].sum() for field in ("sent", "delivered", "dropped")]
-
-
-def _room(load: np.ndarray, buffer: int) -> np.ndarray:
-    """The chance that a packet finds room in an M/M/1/K queue."""
-    slope = np.maximum(np.abs(np.log(np.maximum(load, 1e-300))), 1e-15)
-    return np.expm1(-slope * buffer) / np.expm1(-slope * (buffer + 1)) / np.maximum(load, 1)
-
-
-def _verdict(utilisation: np.ndarray, loss: float) -> Verdict:
-    return Verdict(float(utilisation.max()), int(utilisation.argmax()), float(loss))
+def _batch(network: Network, entries: int) -> int:
+    return min(max(entries // (network.size * network.arcs), 1), 100)

@@ -1,7 +1,7 @@
 """A failure analysis as a table of plain text."""
 
-from antroute.study.failures.judges import MOST_WINDOWS, WINDOW
 from antroute.study.failures.results import Case, FailureAnalysis
+from antroute.study.failures.simulated import WINDOW
 from antroute.study.tables import BEST, Table
 from antroute.units import show
 
@@ -46,15 +46,16 @@ def _notes(result: FailureAnalysis, top: int) -> list[str]:
         f"{sum(case.outcomes[label].peak_utilisation > 1 for case in cases):,} under {label}"
         for label in result.protocols
     ]
-    if result.intact.optimal_peak_utilisation is not None:
-        hopeless = sum((case.optimal_peak_utilisation or 0) > 1 for case in cases)
-        overloads.append(f"{hopeless:,} under any routing")
+    optima = [own for case in cases if (own := case.optimal_peak_utilisation) is not None]
+    if optima:
+        among = f" of the worst {len(optima):,}" if len(optima) < count else ""
+        overloads.append(f"{sum(own > 1 for own in optima):,}{among} under any routing")
     notes.append(f"Cases that overload a link: {', '.join(overloads)}.")
     for label in result.protocols:
         if restless := sum(not case.outcomes[label].settled for case in (result.intact, *cases)):
             notes.append(
-                f"{UNSETTLED} {label} had not settled after {MOST_WINDOWS * WINDOW:g} s in "
-                f"{restless:,} of {count + 1:,} runs; the figures cover the last {2 * WINDOW:g} s."
+                f"{UNSETTLED} {label} did not settle in {restless:,} of {count + 1:,} runs; "
+                f"the figures cover their last {2 * WINDOW:g} s."
             )
     if count > top:
         notes.append(f"These are the worst {top:,}; failures.csv has them all.")
