@@ -69,8 +69,9 @@ def _peaks(axes: Axes, result: FailureAnalysis) -> dict[str, Line2D]:
     names = [short(case.name, 36) for case in cases]
     axes.set_yticks(rows, names, size=8.5)
     axes.set_ylim(len(cases) - 0.5, -0.5)
-    axes.set_xlim(0, most := max(axes.get_xlim()[1], 1.05))
-    axes.axvspan(1, most, color=EVENT, zorder=0)
+    most = 1.08 * axes.dataLim.x1 or 1
+    axes.axvspan(1, max(most, 1.05), color=EVENT, zorder=0)
+    axes.set_xlim(0, max(most, 1.05) if most > 0.5 else most)
     axes.grid(axis="y")
     in_units(axes.xaxis, "%")
     axes.set_title("Peak load in the worst cases", pad=12)

@@ -57,6 +57,8 @@ def heat_maps(
             low, high = norm.inverse(0), norm.inverse(1)
             bar.set_ticks([low, norm.inverse(0.5), high] if np.isfinite(means).any() else [])
             bar.minorticks_off()
+            if np.isinf(means).any():
+                bar.set_label("red: never", color=EVENT_INK)
             bar.set_ticklabels([units.show(tick, unit) for tick in bar.get_ticks()])
             name_ticks(column[-1].xaxis, range(len(xs)), xs, 100 // len(metrics))
             column[-1].set_xlabel(short(key, 40))

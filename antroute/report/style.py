@@ -54,6 +54,8 @@ _SETTINGS: Any = {
     "font.size": 9.5,
     "lines.linewidth": 1.6,
     "figure.dpi": 130,
+    "figure.constrained_layout.hspace": 0.05,
+    "figure.constrained_layout.wspace": 0.04,
 }
 
 

@@ -17,7 +17,7 @@ from antroute.units import show
 CASES_ON_PAGE, CASES_IN_BRIEF = 200, 10
 CAPTIONS = {
     "failures": "Left: what each link’s failure does. Right: the load offered to the busiest link "
-    "in the worst cases, which in the shaded part, past 100%, cannot all be carried.",
+    "in the worst cases, which past 100% (shaded) cannot all be carried.",
 }
 
 
