@@ -1,44 +1,107 @@
-"""Redraw the ready scenarios' figures in this folder: `make plots`."""
+"""Redraw the pictures in this folder: `python plots/redraw.py [GROUP ...]`, by default all.
 
+README.md here lists the groups.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
 from io import BytesIO
 from pathlib import Path
 
-from matplotlib.figure import Figure
+import numpy as np
 from PIL import Image
+from scipy.spatial import KDTree
 
 import antroute
-from antroute import plots, report
-from antroute.report.pages import evaporation
+from antroute import cli, plots, report
+from antroute.report.pages import evaporation as evaporation_page
+from antroute.report.paper import beside_the_paper
 from antroute.report.style import png
 from antroute.study.scenario import ready_scenarios
 
 FOLDER = Path(__file__).parent
+EXACT_COLOURS = 48
+
+# By picture: the figure that `antroute solve` saves, its file beneath ANTROUTE_DATA, and options.
+SOLVED = {
+    "colouring": ("solution", "dimacs/DSJC125.5.col", "--time 10"),
+    "open-shop": ("solution", "openshop/ta10x10_1os.txt", "--problem open-shop --time 10"),
+    "partition": ("solution", "partition/3elt.graph", "--parts 8 --imbalance 0.05 --time 10"),
+    "qap": ("solution", "qaplib/nug30.dat", "--time 10"),
+    "dynamic-tsp-evaporation": (
+        "evaporation",
+        "tsplib/kroA200.tsp",
+        "--problem dynamic-tsp --magnitude 0.1 --changes 30 --evaporation 0.02,0.2,0.8 --seeds 2",
+    ),
+}
 
 
-def save(name: str, figure: Figure) -> None:
-    """With a palette, which makes the file a third of the size."""
-    image = Image.open(BytesIO(png(figure))).convert("RGB")
-    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(FOLDER / f"{name}.png", optimize=True)
+def save(name: str, picture: bytes) -> None:
+    """With a palette, for a third of the size. The commonest colours, the fills, stay exact."""
+    image = Image.open(BytesIO(picture)).convert("RGB")
+    common = [colour for _, colour in sorted(image.getcolors(1 << 24))[-EXACT_COLOURS:]]
+    others = image.quantize(256 - EXACT_COLOURS, Image.Quantize.MAXCOVERAGE).getpalette()
+    palette = np.vstack([common, np.reshape(others, (-1, 3))]).astype(np.uint8)
+    reduced = Image.fromarray(KDTree(palette).query(np.asarray(image))[1].astype(np.uint8))
+    reduced.putpalette(palette.tobytes())
+    reduced.save(FOLDER / f"{name}.png", optimize=True)
 
 
-def main() -> None:
-    geant = antroute.run("geant")
+def geant() -> None:
+    result = antroute.run("geant")
     for draw in plots.over_time, plots.delays, plots.link_load, plots.trails:
-        save(f"geant-{draw.__name__.replace('_', '-')}", draw(geant))
-    report.gif(geant, FOLDER / "geant-replay.gif")
-    print(geant, end="\n\n")
+        save(f"geant-{draw.__name__.replace('_', '-')}", png(draw(result)))
+    report.gif(result, FOLDER / "geant-replay.gif")
+    print(result, end="\n\n")
 
+
+def failures() -> None:
+    result = antroute.failures("geant", protocols=["ospf", "ospf-tuned"])
+    save("failures", png(plots.failure_map(result)))
+
+
+def classic() -> None:
     for name in ready_scenarios():
         if name.startswith("classic/"):
             result = antroute.run(name)
-            save(name.replace("/", "-"), plots.over_time(result))
+            save(name.replace("/", "-"), png(plots.over_time(result)))
             print(result, end="\n\n")
 
-    study = antroute.evaporation("classic/late-shortcut", seeds=3)
-    for name, figure in evaporation.figures(study).items():
-        save(f"evaporation-{name}", figure)
-    print(study)
 
+def evaporation() -> None:
+    study = antroute.evaporation("classic/late-shortcut", seeds=3)
+    for name, figure in evaporation_page.figures(study).items():
+        save(f"evaporation-{name}", png(figure))
+    print(study, end="\n\n")
+
+
+def learning() -> None:
+    script = FOLDER.parent / "benchmarks" / "learning.py"
+    for study in "bias", "bridge":
+        subprocess.run([sys.executable, script, study, "--plots", FOLDER], check=True)
+
+
+def solver() -> None:
+    if not (data := os.environ.get("ANTROUTE_DATA")):
+        print(f"Left as they are, since ANTROUTE_DATA is not set: {', '.join(SOLVED)}")
+        return
+    for name, (figure, file, options) in SOLVED.items():
+        with tempfile.TemporaryDirectory() as out:
+            if status := cli.main(["solve", f"{data}/{file}", *options.split(), "--out", out]):
+                sys.exit(status)
+            save(name, next(Path(out).rglob(f"{figure}.png")).read_bytes())
+
+
+def paper() -> None:
+    save("paper", png(beside_the_paper(antroute.reproduce_paper())))
+
+
+GROUPS = {f.__name__: f for f in (geant, failures, classic, evaporation, learning, solver, paper)}
 
 if __name__ == "__main__":
-    main()
+    if not set(chosen := sys.argv[1:] or GROUPS) <= set(GROUPS):
+        sys.exit(f"choose from {', '.join(GROUPS)}")
+    for group in chosen:
+        GROUPS[group]()
