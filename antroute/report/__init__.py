@@ -19,6 +19,7 @@ _KINDS = {
     "Sweep": "sweep",
     "EvaporationStudy": "evaporation",
     "FailureAnalysis": "failures",
+    "Reproduction": "paper",
     "SolveResult": "solver",
 }
 

@@ -36,7 +36,9 @@ def mark_events(axes: Axes, result: Comparison) -> dict[str, Patch]:
     for (name, colour), times in spans.items():
         if times:
             boxes = [[(a, 0), (a, 1), (b, 1), (b, 0)] for a, b in times]
-            shade = PolyCollection(boxes, color=colour, lw=0.3, transform=axes.get_xaxis_transform())
+            shade = PolyCollection(
+                boxes, color=colour, lw=0.3, transform=axes.get_xaxis_transform()
+            )
             axes.add_collection(shade, autolim=False).set_zorder(0)
             entries[name] = Patch(color=colour)
     axes.set_xlim(0, scenario.duration)

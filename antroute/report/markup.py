@@ -73,22 +73,7 @@ def table(content: Table, colours: Mapping[str, str] | None = None) -> str:
     """A table and its notes, if it has rows. A label that has a colour gets a dot of it."""
     if not content.rows:
         return ""
-
-    def label(text: str) -> str:
-        colour = (colours or {}).get(text)
-        dot = f'<span class="dot" style="background: {colour}"></span>' if colour else ""
-        return f'<th class="label">{dot}{escape(text)}</th>'
-
-    def line(row: list[str], cell: str) -> str:
-        figures = (tag(cell, text) for text in row[content.labels :])
-        return f"<tr>{''.join(map(label, row[: content.labels]))}{''.join(figures)}</tr>"
-
-    notes = list(content.notes)
-    if len(content.rows) > MOST_ROWS:
-        notes.append(f"These are the first {MOST_ROWS:,} rows; the CSV files have them all.")
-    body = "\n".join(line(row, "td") for row in content.rows[:MOST_ROWS])
-    grid = f"<table><thead>{line(content.header, 'th')}</thead><tbody>{body}</tbody></table>"
-    return f'<div class="card rows">{grid}</div>' + tag("p", " ".join(notes), "note") * bool(notes)
+    return f'<div class="card rows">{_grid(content, colours or {})}</div>{_notes(content)}'
 
 
 def gallery(pictures: Mapping[str, bytes], captions: Mapping[str, str]) -> str:
@@ -104,6 +89,32 @@ def gallery(pictures: Mapping[str, bytes], captions: Mapping[str, str]) -> str:
 
 def brief(finding: str, tables: Iterable[Table]) -> str:
     """A result as a notebook shows it, in the notebook's own style."""
-    parts = (tag("h4", content.title) + table(content) for content in tables if content.rows)
+    look = "max-height: 32em; overflow: auto; white-space: nowrap"
+    parts = (
+        f'{tag("h4", content.title)}<div style="{look}">{_grid(content, {})}</div>{_notes(content)}'
+        for content in tables
+        if content.rows
+    )
     # The classes keep Jupyter's MathJax away from a name such as $x$.
     return f'<div class="tex2jax_ignore mathjax_ignore">{tag("p", finding)}{"".join(parts)}</div>'
+
+
+def _grid(content: Table, colours: Mapping[str, str]) -> str:
+    def label(text: str) -> str:
+        colour = colours.get(text)
+        dot = f'<span class="dot" style="background: {colour}"></span>' if colour else ""
+        return f'<th class="label">{dot}{escape(text)}</th>'
+
+    def line(row: list[str], cell: str) -> str:
+        figures = (tag(cell, text) for text in row[content.labels :])
+        return f"<tr>{''.join(map(label, row[: content.labels]))}{''.join(figures)}</tr>"
+
+    body = "\n".join(line(row, "td") for row in content.rows[:MOST_ROWS])
+    return f"<table><thead>{line(content.header, 'th')}</thead><tbody>{body}</tbody></table>"
+
+
+def _notes(content: Table) -> str:
+    notes = list(content.notes)
+    if len(content.rows) > MOST_ROWS:
+        notes.append(f"These are the first {MOST_ROWS:,} rows; the CSV files have them all.")
+    return tag("p", " ".join(notes), "note") * bool(notes)

@@ -95,7 +95,7 @@ def pixels(canvas: FigureCanvasAgg) -> Image.Image:
 
 def colours(labels: Iterable[str]) -> dict[str, str]:
     """A built-in protocol always has the same colour. Other labels take those that are left."""
-    labels = list(labels)
+    labels = list(dict.fromkeys(labels))
     fixed = dict(zip(_PROTOCOLS, PALETTE, strict=False))
     taken = {fixed[label] for label in labels if label in fixed}
     free = cycle(colour for colour in PALETTE if colour not in taken)

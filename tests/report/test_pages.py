@@ -19,6 +19,8 @@ from antroute.report import animation, replay
 from antroute.report.markup import Page
 from antroute.report.pages import sweep
 from antroute.report.pages.comparison import page as comparison_page
+from antroute.study.paper import Reading, Reproduction
+from antroute.study.statistics import Estimate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -177,6 +179,17 @@ def test_a_large_weight_is_listed_whole(tmp_path, capsys):
     (tmp_path / "n.csv").write_text("source,target,capacity_bps,delay_s,weight\na,b,1,1,16777215\n")
     assert main(["info", str(tmp_path / "n.csv"), "--links"]) == 0
     assert "16,777,215" in capsys.readouterr().out
+
+
+def test_the_papers_experiments_have_a_page(tmp_path, visit):
+    readings = tuple(
+        Reading(8, None, label, "throughput_bps", 10e6, Estimate(ours, None, 1))
+        for label, ours in [("antnet", 9.6e6), ("spf", 9.4e6)]
+    )
+    tab = visit(report.save(Reproduction(readings), tmp_path)[-1])
+    assert tab.inner_text(".finding").startswith("1 of 2 targets are met")
+    assert tab.locator("h2").all_inner_texts() == ["Figure 8"]
+    assert tab.locator("img").count() == 1
 
 
 def test_the_solver_has_a_page_that_its_folder_can_remake(tmp_path, visit):
