@@ -41,6 +41,9 @@ def mark_events(axes: Axes, result: Comparison) -> dict[str, Patch]:
             )
             axes.add_collection(shade, autolim=False).set_zorder(0)
             entries[name] = Patch(color=colour)
+    if len(starts := [moment.start for moment in moments(result)]) <= MOST_EVENTS_NAMED:
+        for start in starts:  # or one event would seem to run on through the next
+            axes.axvline(start, color=EVENT_INK, linewidth=0.6, alpha=0.5, zorder=1)
     axes.set_xlim(0, scenario.duration)
     return entries
 

@@ -44,7 +44,8 @@ def test_the_time_figure_names_everything_and_draws_the_optima(comparison):
     before = dict(mpl.rcParams)
     figure = plots.over_time(comparison)
     assert {*comparison.protocols, "warm-up", comparison.episodes[0].label} <= set(texts(figure))
-    drawn = figure.axes[0].lines[-1].get_xydata().reshape(-1, 3, 2)[:, :2].reshape(-1, 4).tolist()
+    optimum = figure.axes[0].lines[len(comparison.protocols)]
+    drawn = optimum.get_xydata().reshape(-1, 3, 2)[:, :2].reshape(-1, 4).tolist()
     intact, damaged = comparison.bounds.delay_mean_s, comparison.episodes[0].optimal_delay
     assert drawn == [[0, intact, 4, intact], [4, damaged, 8, damaged], [8, intact, 12, intact]]
     assert dict(mpl.rcParams) == before

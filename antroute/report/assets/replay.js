@@ -180,6 +180,7 @@ class Replay {
       pen.fillStyle = "#f9ece8";
       pen.fillRect(across(from), 0, Math.max(across(to - from), 1), height);
       pen.fillStyle = "#8c2f21";
+      pen.fillRect(across(from), 0, 0.5, height);
       if (pen.measureText(label).width + 8 < across(to - from)) pen.fillText(label, across(from) + 4, 2);
     }
     for (const [key, text, top, base] of [["delay", duration, 16, height / 2 + 4], ["loss", percent, height / 2 + 21, height - 1]]) {
