@@ -65,4 +65,5 @@ def _panel(axes: Axes, readings: list[Reading]) -> None:
     else:
         axes.locator_params(axis="x", nbins=3)
     in_units(axes.xaxis, unit)
+    axes.tick_params(axis="x", labelsize=8)
     axes.grid(axis="x")
