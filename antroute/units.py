@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Callable
-from decimal import Context
+from decimal import Context, Decimal
+from functools import lru_cache
 from numbers import Real
 
 from antroute.errors import InputError
@@ -80,7 +81,7 @@ def _read(value: object, factor_of: Callable[[str], float | None], what: str, hi
     text = str(value).strip() if isinstance(value, str | Real) else ""
     match = _QUANTITY.fullmatch(text) if len(text) < 400 else None
     if match and (factor := factor_of(match[2] or "")):
-        number = float(_EXACT.multiply(*map(_EXACT.create_decimal, (match[1], str(factor)))))
+        number = float(_EXACT.multiply(Decimal(match[1]), Decimal(str(factor))))
         if math.isfinite(number):
             return number
     comma = ", with a decimal point and no commas" if "," in text else ""
@@ -98,6 +99,7 @@ def _size_factor(unit: str) -> float | None:
     return _PREFIXES[match[1].lower()] * (1 if match[2].lower().startswith("bit") else 8)
 
 
+@lru_cache(maxsize=256)  # a matrix asks a million times
 def _rate_factor(unit: str) -> float | None:
     if unit.lower() in _PREFIXES:  # "10G"
         return _PREFIXES[unit.lower()]

@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import product
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def load_demands(matrix: Matrix, network: Network, *, base: Path = Path()) -> De
                 raise InputError("write it as {(source, target): bit/s}")
             entries = _named((a, b, bit_rate(rate)) for (a, b), rate in matrix.items())
             return _single(_dense(entries, network, notes), notes)
-        return _single(_array(matrix, network), notes)
+        return _single(_array(matrix, network, notes), notes)
 
 
 def _own(network: Network) -> Demands:
@@ -158,29 +159,36 @@ def _single(
     return Demands([matrix], assumptions=tuple(notes), files=files)
 
 
-def _array(matrix: object, network: Network) -> np.ndarray:
+def _array(matrix: Any, network: Network, notes: list[str]) -> np.ndarray:
+    """A pandas table is read by its labels, unless those merely count its rows and columns."""
+    size = network.size
     try:
-        return np.array(matrix, float).reshape(network.size, network.size)
+        array = np.array(matrix, float)
     except (TypeError, ValueError):
-        size = network.size
-        raise InputError(f"give {size} × {size} numbers, in bit/s by source and target") from None
+        array = np.empty(0)
+    axes = [list(axis) for axis in getattr(matrix, "axes", ())]
+    if array.ndim == 2 and any(axis != list(range(size)) for axis in axes):
+        cells = zip(product(*axes), array.ravel().tolist(), strict=True)
+        return _dense(_named((*pair, rate) for pair, rate in cells), network, notes)
+    if array.shape != (size, size):
+        raise InputError(f"give {size} × {size} numbers, in bit/s by source and target")
+    return array
 
 
 def _dense(entries: Iterable[Entry], network: Network, notes: list[str]) -> np.ndarray:
     index = {name.casefold(): router for router, name in enumerate(network.names)}
     index |= {name: router for router, name in enumerate(network.names)}
-
-    def router(name: str) -> int:
-        found = index.get(name, index.get(name.casefold()))
-        return network.router(name) if found is None else found
-
     matrix = np.zeros((network.size, network.size))
     repeats = 0
     for place, source, target, rate in entries:
-        with located(place):
-            pair = router(source), router(target)
-            if not 0 <= rate < math.inf:
-                raise InputError(f"the rate is {rate:g}; make it zero or more")
+        if not (source in index and target in index and 0 <= rate < math.inf):
+            with located(place):
+                for name in source, target:
+                    found = index.get(name, index.get(name.casefold()))
+                    index[name] = network.router(name) if found is None else found
+                if not 0 <= rate < math.inf:
+                    raise InputError(f"the rate is {rate:g}; make it zero or more")
+        pair = index[source], index[target]
         repeats += bool(matrix[pair] and rate)
         matrix[pair] += rate
     if repeats:

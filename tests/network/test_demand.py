@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from network import samples
 from network.networks import build
@@ -19,6 +20,8 @@ MATRIX = [[0, 0, 3e6], [0, 0, 0], [0, 1.5e6, 0]]
         *samples.MATRICES,
         "Peak\n\nFrom;To;Traffic (Mbps)\nbasel;ULM;1\nBasel;Ulm;2\nUlm;Köln;1,5\nUlm;Ulm;9\n",
         "Traffic in kbit/s\nfrom/to,Köln,Ulm\nBasel,0,3000\nUlm,1500,0\n",
+        "source,target,rate\n,,(Mbit/s)\nBasel,Ulm,3\nUlm,Köln,1.5\n",
+        "Mbit/s,Köln,Ulm,Remarks\nBasel,0,3,checked in 2024\nUlm,1.5,0\n",
         ",Basel,Köln,Ulm\nBasel,,,3 Mbps\nKöln,0,0,0\nUlm,0,1.5e6\n",
     ],
 )
@@ -31,6 +34,19 @@ def test_every_format_gives_the_same_matrix(text, save):
 def test_python_matrices():
     for given in np.array(MATRIX), {("Basel", "Ulm"): "3 Mbit/s", ("Ulm", "Köln"): 1.5e6}:
         assert load_demands(given, NETWORK).matrices[0].tolist() == MATRIX
+
+
+def test_a_pandas_table_is_read_by_its_labels():
+    table = pd.DataFrame(MATRIX, NETWORK.names, NETWORK.names)
+    for given in pd.DataFrame(MATRIX), table.iloc[::-1], table.iloc[[2, 0], 1:]:
+        assert load_demands(given, NETWORK).matrices[0].tolist() == MATRIX
+    with pytest.raises(InputError, match="no router 'Um'"):
+        load_demands(table.rename(columns={"Ulm": "Um"}), NETWORK)
+
+
+def test_cells_without_a_figure_are_counted(save):
+    demands = load_demands(save("Mbit/s,Köln,Ulm\nBasel,n/a,3\nUlm,1.5,-\n"), NETWORK)
+    assert demands.assumptions == ("Pairs whose cell has no figure (1) send nothing.",)
 
 
 def test_routers_called_a_and_b_do_not_make_a_pair_list(save):
@@ -97,6 +113,7 @@ def test_a_bad_matrix_is_named_with_the_cause(text, message, save):
         ("gravty", "did you mean 'gravity'"),
         ("topology", "no demands"),
         (np.ones((2, 2)), "3 × 3"),
+        (np.ones((1, 9)), "3 × 3"),
         (np.full((3, 3), np.nan), "not finite"),
     ],
 )

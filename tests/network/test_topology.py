@@ -50,7 +50,7 @@ def test_spreadsheets(text, save):
         ("404: Not Found", "no topology"),
         ("source,target\n", "no links"),
         (samples.CSV.encode("cp1252"), "UTF-8"),
-        (b"PK\x03\x04", "save it as CSV"),
+        (b"PK\x03\x04\x14\x00\xb5\x98", "CSV UTF-8"),
         ("source,target,capacity\na,b,10\n", "line 2: capacity: 10 has no unit"),
         ("source,target,capacity (MBps)\na,b,5\n", "not a unit of capacity"),
         ("source,target\na,b\x1b[0m\n", "invisible"),
@@ -247,3 +247,24 @@ def test_outside_syntax_samples(outside_data):
     clean = links_of(load_network(outside_data / "typed/clean.csv"))
     for name in "spreadsheet", "units":
         assert links_of(load_network(outside_data / f"typed/{name}.csv")) == clean
+
+
+@pytest.mark.parametrize("text", ["a,b\nb,c\nc,a\n", "x,a\nA,B,1 Gbit/s\nB,x,1 Gbit/s\n"])
+def test_a_link_between_a_and_b_is_not_taken_for_a_header(text, save):
+    with pytest.raises(InputError, match="may be a header or a link"):
+        load_network(save(text), capacity=1e6, delay=0)
+    network = load_network(save("A,Z,capacity_mbps\nA,Z,5\nZ,c,5\n"), delay=0)
+    assert network.names == ("A", "Z", "c")
+
+
+@pytest.mark.parametrize("twin", ["OSLO", "Oslo.", "\uff2fslo"])
+def test_a_misspelt_router_does_not_become_another(twin, save):
+    with pytest.raises(InputError, match="differ only"):
+        load_network(save(f"from,to\nOslo,Bergen\nBergen,{twin}\n"), capacity=1e6, delay=0)
+
+
+def test_a_row_of_units_joins_the_header(save):
+    network = load_network(save("from,to,capacity,delay_ms\n,,Mbit/s,[ms]\nx,y,2500,3\n"))
+    assert links_of(network) == [("x", "y", 2.5e9, 0.003)]
+    with pytest.raises(InputError, match="line 2"):
+        load_network(save("from,to,capacity_gbps,delay_ms\n,,Mbit/s,ms\nx,y,2500,3\n"))

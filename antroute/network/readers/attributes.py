@@ -32,6 +32,7 @@ _NAME = re.compile(
     r"(?:[\s_-]*(?:node|router|site))?(?:[\s_(\[-]+(?:in )?([^\s_(\[-][^)\]]*)[)\]]?)?",
     re.IGNORECASE,
 )
+_PLAIN = re.compile(units.NUMBER)
 # Bare numbers outside these ranges, in SI units, were surely meant in Mbit/s, ms or the like.
 _PLAUSIBLE = {"capacity": (1000, math.inf), "delay": (0, 0.999)}
 _SUFFIXES = {
@@ -69,7 +70,7 @@ class Attribute(NamedTuple):
 
 def is_plain(value: object) -> bool:
     """Whether a value is a number without a unit."""
-    return bool(re.fullmatch(units.NUMBER, str(value).strip()[:100]))
+    return bool(_PLAIN.fullmatch(str(value).strip()[:100]))
 
 
 @lru_cache(maxsize=1024)

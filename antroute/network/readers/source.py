@@ -1,4 +1,4 @@
-"""Opening an input file, and saying where in it a fault lies."""
+"""Opening an input file."""
 
 from pathlib import Path
 
@@ -16,8 +16,6 @@ def read_bytes(path: Path) -> bytes:
         raise InputError("the file is empty; save or download it again")
     if data.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
         raise InputError("this is a web page; download the raw file instead")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-        raise InputError("this is a workbook or an archive; save it as CSV, or unpack it")
     return data
 
 
@@ -25,4 +23,6 @@ def decode(data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise InputError('it is not UTF-8 text; save it as UTF-8 ("CSV UTF-8" in Excel)') from None
+        raise InputError(
+            'it is not UTF-8 text; save it as UTF-8 ("CSV UTF-8" in Excel), or unpack an archive'
+        ) from None

@@ -40,6 +40,12 @@ def read_links(text: str) -> Draft:
             draft.nodes.setdefault(end, Node(str(end)))
         check_size(len(draft.nodes), len(draft.links))
     _refuse_near_twins([node.label for node in draft.nodes.values()])
+    known = [name for name in table.header if attribute(name)]
+    if all(len(name) == 1 for name in known) and draft.nodes.keys() & known:
+        raise InputError(
+            f"line {table.line} may be a header or a link between {' and '.join(known)}; start "
+            "the file with a header such as source,target,capacity_bps,delay_s"
+        )
     draft.pair_if_mirrored()
     rows = {(link.source, link.target) for link in draft.links if not link.directed}
     if both := sum((b, a) in rows for a, b in rows if a != b) // 2:
@@ -86,6 +92,7 @@ class _Table:
 
     def records(self, *meanings: str) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each row's two ends, and the numbers that it gives for these meanings."""
+        self._take_units()
         columns = self._columns(("source", "target", *meanings))
         figures = [columns[meaning][0] for meaning in meanings if meaning in columns]
         self._find_decimal([c for _, row in self.rows for i in figures for c in row[i : i + 1]])
@@ -123,17 +130,38 @@ class _Table:
         def is_total(name: str) -> bool:
             return name.lower() in _TOTALS and not is_router(name)
 
+        def is_remark(index: int) -> bool:
+            cells = (c.lstrip("+-.,") for _, row in self.rows for c in row[index : index + 1])
+            return not is_router(self.header[index]) and not any(map(_FIGURE.match, cells))
+
         targets = [(i, n) for i, n in enumerate(self.header) if i > corner and not is_total(n)]
+        self._note_unread([name for index, name in targets if name and is_remark(index)])
+        targets = [(index, name) for index, name in targets if not is_remark(index)]
+        blanks = 0
         for line, cells in self.rows:
             with located(place := f"line {line}"):
                 cells = self._padded(cells)
-                rates = [
-                    (name, self._number(cells[index], kind))
-                    for index, name in targets
-                    if cells[index].lower() not in _BLANKS
-                ]
-            if not is_total(cells[corner]):
-                yield from ((place, cells[corner], name, rate) for name, rate in rates)
+                if is_total(source := cells[corner]):
+                    continue
+                for index, name in targets:
+                    if cells[index].lower() not in _BLANKS:
+                        yield place, source, name, self._number(cells[index], kind)
+                    else:
+                        blanks += name.casefold() != source.casefold()
+        if blanks:
+            self.assumptions.append(f"Pairs whose cell has no figure ({blanks}) send nothing.")
+
+    def _take_units(self) -> None:
+        """A row of units right under the header serves the columns whose names give none."""
+        cells, header = self.rows[0][1] if self.rows else [], list(self.header)
+        for index, (name, cell) in enumerate(zip(self.header, cells, strict=False)):
+            if (own := attribute(name)) and cell.lower() not in _BLANKS:
+                header[index] = f"{own.meaning} ({cell.strip('()[]')})"
+                kind = attribute(header[index])
+                if not kind or (own.unit and own.parse(1) != kind.parse(1)):
+                    return
+        if header != self.header:
+            self.header, self.rows = header, self.rows[1:]
 
     def _columns(self, meanings: tuple[str, ...]) -> Columns:
         columns: Columns = {}
@@ -154,9 +182,12 @@ class _Table:
                     f"line {self.line}: {kind.unit!r} in {name!r} is not a unit of {kind.meaning}; "
                     "use a name like capacity_mbps, delay_ms or rate_bps"
                 )
-        if unread:
-            self.assumptions.append(f"These columns are not read: {', '.join(unread)}.")
+        self._note_unread(unread)
         return columns
+
+    def _note_unread(self, names: list[str]) -> None:
+        if names:
+            self.assumptions.append(f"These columns are not read: {', '.join(names)}.")
 
     def _padded(self, cells: list[str]) -> list[str]:
         if len(cells) > len(self.header):
@@ -230,8 +261,9 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
 def _refuse_near_twins(names: list[str]) -> None:
     seen: dict[str, str] = {}
     for name in names:
-        if (twin := seen.setdefault(name.casefold(), name)) != name:
+        folded = unicodedata.normalize("NFKC", name).casefold().rstrip(".,;:")
+        if (twin := seen.setdefault(folded, name)) != name:
             raise InputError(
-                f"the routers {twin!r} and {name!r} differ only in letter case; spell them alike "
-                "if they are one router, or rename one"
+                f"the routers {twin!r} and {name!r} differ only in letter case, width or a final "
+                "stop; spell them alike if they are one router, or rename one"
             )
