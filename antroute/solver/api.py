@@ -137,7 +137,8 @@ def _result(search: Search) -> SolveResult:
     if search.best is not None:
         answer = problem.answer(search.best.value)
         cost = np.asarray(problem.check(answer)).item()
-        if not math.isclose(cost, search.best.cost, rel_tol=1e-6, abs_tol=1e-9):
+        rounding = 1e-9 * max(problem.cancelling, 1)
+        if not math.isclose(cost, search.best.cost, rel_tol=1e-6, abs_tol=rounding):
             raise RuntimeError(f"the search's cost of {search.best.cost} checks as {cost}")
         details = problem.details(answer)
     return SolveResult(

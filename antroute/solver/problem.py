@@ -31,6 +31,7 @@ class Problem:
     algorithm: "str | type[Rule]" = "max-min"  # the default: a name, or a rule of its own
     scorable = True  # whether each solution comes of one ant's choices by single trails
     bound = -math.inf  # no cost is lower, so the search ends on reaching it
+    cancelling = 0.0  # how large the terms of a cost may be that cancel, and so hide its rounding
     seconds: float | None = 10.0  # these two end a search for which no limit was given
     patience: int | None = 2000  # iterations without a better solution
 

@@ -165,6 +165,8 @@ def test_expressions(text, value):
         ("<extension><list>x[0][]</list><supports/><conflicts/></extension>", "either"),
         ("<intension> eq(min(),x[0][0]) </intension>", "cannot read"),
         ("<intension> lt(set(1),x[0][0]) </intension>", "cannot read"),
+        ("<allDifferent> x </allDifferent>", "unknown variable 'x'"),
+        ("<allDifferent> x[] </allDifferent>", r"cannot read 'x\[\]'"),
         ("<intension>", "not XML"),
     ],
 )

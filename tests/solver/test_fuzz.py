@@ -171,3 +171,17 @@ def test_giants_are_refused_in_little_memory(folder, name, text, message):
         assert tracemalloc.get_traced_memory()[1] < 10e6
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(("name", "lines"), [("cities.csv", 1_000_051), ("a.stp", 2_000_001)])
+def test_long_lists_are_refused_unparsed(folder, name, lines):
+    (folder / name).write_text("?\n" * lines)
+    with pytest.raises(InputError, match="past the limit"):
+        load(folder / name, FILES[name][0], **FILES[name][1])
+
+
+def test_terms_that_cancel_do_not_fail_the_check(folder):
+    (folder / "a.tsp").write_text(TABLE.format("LOWER_ROW", "1e100\n-1e100 0\n1e100 0 -3"))
+    assert solve(folder / "a.tsp", algorithm="acs", iterations=3, ants=2).solution[0] == 1
+    flows = [[0, 1e17, 1], [-1e17, 0, 0], [0, 0, 0]]
+    assert solve((flows, [[1] * 3] * 3), "qap", iterations=1).cost == 1

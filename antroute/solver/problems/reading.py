@@ -1,5 +1,6 @@
 """Lines, numbers and rows from instance files, with errors that name the line."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -25,6 +26,17 @@ def read_lines(path: Path) -> Iterator[Line]:
     """Stripped lines, one by one, so that a reader can refuse a file by its header."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         yield from enumerate(map(str.strip, file), 1)
+
+
+def check_length(path: Path, most: int, limit: str) -> None:
+    """Refuse a file of more than `most` filled lines as past the `limit`, before parsing any."""
+    filled = (text for _, text in read_lines(path) if text.strip(",;"))
+    if next(itertools.islice(filled, most, None), None):
+        raise _too_long(path, limit)
+
+
+def _too_long(path: Path, limit: str) -> InputError:
+    return InputError(f"{path}: it is past the limit of {limit}; solve a part")
 
 
 def numbers(path: Path, lines: Sequence[Line]) -> np.ndarray:
@@ -57,7 +69,7 @@ def read_rows(path: Path, most: int, limit: str) -> list[Row]:
         if not cells or ((not rows or cells[-1].endswith(":")) and _is_wordy(cells)):
             continue
         if (count := count + len(cells)) > most:
-            raise InputError(f"{path}: it is past the limit of {limit}; solve a part")
+            raise _too_long(path, limit)
         if len(values := numbers(path, [(line, " ".join(cells))])) != len(cells):
             raise InputError(f"{path}, line {line}: every cell must hold one number; correct it")
         rows.append(Row(line, values))

@@ -119,6 +119,8 @@ class _Reader:
         elif kind == "allDifferent":
             for line in self._lines(parts["matrix"]) if "matrix" in parts else [self.names(listed)]:
                 check_constraints(math.comb(len(line), 2))
+                if len(line) == 1:  # no pair would show that the name is wrong
+                    self._known(parse(line[0])[0])
                 yield from (parse(f"ne({a},{b})") for a, b in itertools.combinations(line, 2))
         elif kind == "instantiation":
             yield from map(parse, self._paired("eq", listed, parts.get("values", "")))

@@ -1,6 +1,5 @@
 """The lightest tree with exactly k edges."""
 
-import itertools
 import math
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,7 +10,7 @@ import networkx as nx
 from antroute.errors import InputError
 from antroute.solver.problems.arrays import LARGEST, check_range
 from antroute.solver.problems.k_tree.problem import KTree
-from antroute.solver.problems.reading import cells_of, numbers, read_lines
+from antroute.solver.problems.reading import cells_of, check_length, numbers, read_lines
 from antroute.solver.settings import require
 
 MOST_EDGES, MOST_EDGES_IN_TREE = 2_000_000, 3000
@@ -25,7 +24,7 @@ def load(source: Any, *, k: int | None = None, weight: str = "weight") -> KTree:
     if isinstance(source, Path):
         graph, edges = nx.Graph(name=source.stem), _read(source)
     elif isinstance(source, nx.Graph) and not source.is_directed():
-        _check_size(source.name or "graph", source.number_of_edges())
+        require("the number of edges", source.number_of_edges(), 0, MOST_EDGES, whole=True)
         graph, edges = nx.Graph(name=source.name), source.edges(data=weight)
         graph.add_nodes_from(source.nodes(data=True))
         for one, other, amount in edges:
@@ -39,18 +38,14 @@ def load(source: Any, *, k: int | None = None, weight: str = "weight") -> KTree:
 
 
 def _read(path: Path) -> Iterable[tuple[str, str, float]]:
-    # SteinLib's coordinates and terminals may take as many lines as its edges.
-    lines = list(itertools.islice((line for line in read_lines(path) if line[1]), 2 * MOST_EDGES))
-    if len(lines) == 2 * MOST_EDGES:
-        _check_size(path, len(lines))
-    rows = [(line, cells) for line, text in lines if (cells := cells_of(text))]
+    check_length(path, MOST_EDGES, f"{MOST_EDGES:,} lines")
+    rows = [(line, cells) for line, text in read_lines(path) if (cells := cells_of(text))]
     if any(" ".join(cells).lower() == "section graph" for _, cells in rows):
         rows = [(line, cells[1:]) for line, cells in rows if cells[0].upper() == "E"]
     else:
         # Names may be words, so only a header shows where the titles end.
         below = (at + 1 for at, (_, cells) in enumerate(rows[:20]) if _is_header(cells))
         rows = rows[next(below, 0) :]
-    _check_size(path, len(rows))
     if not rows:
         raise InputError(f"{path}: it has no edges; give a line `source target weight` for each")
     for line, cells in rows:
@@ -60,11 +55,6 @@ def _read(path: Path) -> Iterable[tuple[str, str, float]]:
     check_range(weights, f"{path}: the weights")
     listed = zip(rows, weights.tolist(), strict=True)
     return ((cells[0], cells[1], weight) for (_, cells), weight in listed)
-
-
-def _check_size(where: object, edges: int) -> None:
-    if edges > MOST_EDGES:
-        raise InputError(f"{where}: it is past the limit of {MOST_EDGES:,} edges; solve a part")
 
 
 def _is_header(cells: list[str]) -> bool:

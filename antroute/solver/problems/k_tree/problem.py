@@ -27,7 +27,8 @@ class KTree(Problem):
             raise InputError(f"{self.name}: no connected part has {k + 1} vertices; lower k")
         ends = np.array([(index[one], index[other]) for one, other in self.pairs], np.int64)
         weights = np.array([weight for *_, weight in graph.edges(data="weight")], float)
-        excess = weights - min(weights.min(), 0)
+        self.cancelling = -weights.min(initial=0)
+        excess = weights + self.cancelling
         self._edges = Edges(
             ends,
             weights,

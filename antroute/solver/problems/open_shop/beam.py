@@ -35,6 +35,7 @@ class Pool(Record):
     """Partial schedules, one in each row."""
 
     starts: np.ndarray  # by operation
+    weakest: np.ndarray  # by operation: the column that `_weakest` last gave, or -1
     ready: np.ndarray  # by resource: the earliest start of any operation that waits for it
     left: np.ndarray  # by resource: the work still to do
     ends: np.ndarray  # when the last scheduled operation ends
@@ -66,6 +67,7 @@ def sweep(ant: Ant, shop: Shop, width: int) -> np.ndarray:
     pools = [
         Pool(
             np.empty((rows, size)),
+            np.empty((rows, size), np.int16),
             *np.empty((2, rows, shop.jobs + shop.machines)),
             *np.empty((2, rows)),
         )
@@ -134,6 +136,7 @@ def _begin(shop: Shop, pool: Pool) -> None:
     pool.ends[0] = 0.0
     for operation, time in enumerate(shop.times):
         pool.starts[0, operation] = WAITING if time > 0 else 0.0
+        pool.weakest[0, operation] = -1
         pool.left[0, operation % shop.machines] += time
         pool.left[0, shop.machines + operation // shop.machines] += time
 
@@ -157,7 +160,11 @@ def _offer(
             operation = job * machines + machine
             if ready[machine] < horizon and starts[operation] == WAITING:
                 delay = (max(ready[machine], ready[machines + job]) - soonest) / shop.unit
-                place = _weakest(shop, starts, guide.trails, job, machine)
+                column = int(pool.weakest[row, operation])
+                if column < 0 or starts[_rival(shop, job, machine, column)] != WAITING:
+                    column = _weakest(shop, starts, guide.trails, job, machine)
+                    pool.weakest[row, operation] = column
+                place = operation * len(ready) + column
                 weight = attraction(guide.pulls[place], 1 / (1 + delay), 1.0, ant.beta)
                 options.operations[count], options.weights[count] = operation, weight
                 options.components[count] = guide.components[place]
@@ -179,19 +186,26 @@ def _first_end(shop: Shop, starts: np.ndarray, ready: np.ndarray) -> float:
 
 
 @inline
+def _rival(shop: Shop, job: int, machine: int, column: int) -> int:
+    if column < shop.machines:
+        return job * shop.machines + column
+    return (column - shop.machines) * shop.machines + machine
+
+
+@inline
 def _weakest(shop: Shop, starts: np.ndarray, trails: np.ndarray, job: int, machine: int) -> int:
-    """An operation's weakest trail against a waiting rival. With no rival, its trail on itself."""
+    """The column of an operation's weakest trail against a waiting rival, or else on itself."""
     machines = shop.machines
     first = (job * machines + machine) * (machines + shop.jobs)
-    weakest, least = first + machine, math.inf
+    weakest, least = machine, math.inf
     for other in range(machines):
         rival = (starts[job * machines + other] == WAITING) & (other != machine)
         if rival & (trails[first + other] < least):
-            weakest, least = first + other, trails[first + other]
+            weakest, least = other, trails[first + other]
     for other in range(shop.jobs):
         rival = (starts[other * machines + machine] == WAITING) & (other != job)
         if rival & (trails[first + machines + other] < least):
-            weakest, least = first + machines + other, trails[first + machines + other]
+            weakest, least = machines + other, trails[first + machines + other]
     return weakest
 
 
@@ -232,6 +246,8 @@ def _extend(shop: Shop, parents: Pool, parent: int, chosen: int, pool: Pool, row
     starts, ready, left = pool.starts[row], pool.ready[row], pool.left[row]
     for operation in range(len(starts)):
         starts[operation] = parents.starts[parent, operation]
+    for operation in range(len(starts)):
+        pool.weakest[row, operation] = parents.weakest[parent, operation]
     for resource in range(len(ready)):
         ready[resource] = parents.ready[parent, resource]
         left[resource] = parents.left[parent, resource]

@@ -27,6 +27,8 @@ class QuadraticAssignment(Problem):
     def __init__(self, name: str, flows: np.ndarray, distances: np.ndarray) -> None:
         self.name, self.flows, self.distances = name, flows, distances
         self.shape, self.size = flows.shape, len(flows)
+        if min(flows.min(), distances.min()) < 0:
+            self.cancelling = np.abs(flows).max() * np.abs(distances).max()
         self._steps = min(_STEPS_PER_ITEM * self.size, _MOST_WORK // self.size**2)
         self._tenure = max(int(_TENURE_PER_ITEM * self.size), 3)
 

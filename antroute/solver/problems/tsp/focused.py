@@ -45,7 +45,9 @@ class FocusedSalesman(Salesman):
     def begin(self, search: Search) -> None:
         self.graph, first = survey(self.metric, self.directed, self.fixed, search.expired)
         self.near, self.shape = self.graph.near, self.graph.near.shape
-        self.heuristics = (1 + 10 * self.graph.alphas / self.graph.typical) ** -search.settings.beta
+        with np.errstate(over="ignore"):  # an edge that remote has no appeal
+            remoteness = 1 + 10 * self.graph.alphas / self.graph.typical
+        self.heuristics = remoteness**-search.settings.beta
         self.heuristics[np.isinf(self.graph.prices)] = 0
         self._source, self._best = blank(self.graph), blank(self.graph)
         if self.start is not None:

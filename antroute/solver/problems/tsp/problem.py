@@ -36,6 +36,7 @@ class Salesman(Problem):
     def __init__(self, instance: Instance, given: Sequence[Any] | None = None) -> None:
         self.instance, self.given, self.name = instance, given, instance.name
         self.size, self.directed = len(instance.labels), instance.directed
+        self.cancelling = -instance.metric.table.min(initial=0)
 
     def defaults(self, algorithm: str) -> dict[str, Any]:
         if algorithm == "focused":

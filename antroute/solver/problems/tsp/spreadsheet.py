@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError
+from antroute.solver.problems.reading import check_length
 from antroute.solver.problems.tsp.instance import MOST_CITIES, Instance
 from antroute.solver.problems.tsp.metric import EXACT, SPHERE, from_points
 
@@ -24,6 +25,7 @@ _TITLES = {
     "longitude": r"lon|lng|long|longitude",
     "name": r"(city |node |stop )?(id|name)|city|node|stop|label|place",
 }
+_MOST_ABOVE = 50  # rows of titles and the header
 _TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _COMMENT = re.compile(r"#\s")
@@ -31,6 +33,7 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 def read(path: Path) -> Instance:
+    check_length(path, MOST_CITIES + _MOST_ABOVE, f"{MOST_CITIES:,} cities")
     try:
         return _read(path)
     except UnicodeDecodeError:
@@ -76,7 +79,7 @@ def _table(path: Path) -> tuple[dict[str, int], list[Row]]:
     """The columns by meaning, and the rows below the header. Bare rows of x and y need none."""
     for separator in ";\t|, ":
         rows = _rows(path, separator)
-        head = list(itertools.islice(rows, 50))
+        head = list(itertools.islice(rows, _MOST_ABOVE))
         for at, (line, header) in enumerate(head):
             if columns := _columns(path, line, header):
                 below = (row for row in itertools.chain(head[at + 1 :], rows) if row[1] != header)
@@ -113,9 +116,7 @@ def _columns(path: Path, line: int, header: list[str]) -> dict[str, int] | None:
 
 
 def _body(path: Path, rows: Iterator[Row], width: int, separator: str) -> list[Row]:
-    body = list(itertools.islice(rows, MOST_CITIES + 1))
-    if len(body) > MOST_CITIES:
-        raise InputError(f"{path}: it is past the limit of {MOST_CITIES:,} cities; solve a part")
+    body = list(rows)
     for line, row in body:
         if any(row[width:]):
             raise InputError(
