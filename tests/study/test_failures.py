@@ -12,6 +12,7 @@ from pytest import approx
 import antroute
 from antroute import InputError
 from antroute.cli import main
+from antroute.engine.fluid.plane import FluidPlane
 from antroute.network import bounds, paths
 from antroute.protocols.ospf import Ospf
 from antroute.study.failures import judges, simulated
@@ -137,14 +138,13 @@ def test_cases_that_share_their_lead_equal_cases_run_alone(file, monkeypatch):
     assert antroute.failures(file, **keys).rows() == shared.rows()
 
 
-class Fragile(Ospf):
-    def port_changed(self, port):
-        raise RuntimeError("no plan for this")
+def test_a_fault_in_a_copy_is_raised_by_the_original(file, monkeypatch):
+    def refuse(plane):
+        raise InputError("too many messages")
 
-
-def test_a_fault_after_the_failure_names_its_line(file):
-    with pytest.raises(InputError, match=r"test_failures.py, line \d+.*no plan for this"):
-        antroute.failures(file, settings={"protocols": {"f": {"kind": Fragile}}}, jobs=1)
+    monkeypatch.setattr(FluidPlane, "check", refuse)
+    with pytest.raises(InputError, match=r"protocols\.trail: too many messages"):
+        antroute.failures(file, protocols=["trail"], jobs=1)
 
 
 def loss_by_linear_algebra(network, routes, demand, up, buffer):

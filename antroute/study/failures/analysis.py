@@ -1,6 +1,7 @@
 """`failures`: judges every case under every protocol, keeps the verdicts, and ranks them."""
 
 import logging
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -136,7 +137,7 @@ def _hear(
         for document in map(store.document, store.keys(name)) if store else ():
             verdicts[name] |= {tuple(down): verdict for down, verdict in document}
         missing = [failure for down, failure in distinct.items() if down not in verdicts[name]]
-        size = judge.batch
+        size = min(judge.batch, len(missing) // (how["jobs"] or os.cpu_count() or 1) + 1)
         batches += [(name, missing[first : first + size]) for first in range(0, len(missing), size)]
     wanted = len(judges) * len(distinct)
     if store and (known := wanted - sum(len(batch) for _, batch in batches)):

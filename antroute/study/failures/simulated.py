@@ -39,14 +39,18 @@ class Simulated:
     protocol: type[Protocol]
     options: Protocol.Options
     where: str  # for messages
-    batch = 10
+
+    @property
+    def batch(self) -> int:
+        """Cases share their lead, but not in users' code, whose output a fork would lose."""
+        return 10 if CAN_FORK and self.protocol.__module__.startswith("antroute.") else 1
 
     def __call__(self, cases: Iterable[np.ndarray]) -> Iterator[Verdict]:
         trial = None
         for up in cases:
             with blamed(self.where), located(self.where):
                 trial = trial or _Trial(self)
-                if not (verdict := CAN_FORK and _on_a_copy(partial(trial.fail, up))):
+                if not (verdict := self.batch > 1 and _on_a_copy(partial(trial.fail, up))):
                     verdict, trial = trial.fail(up), None
             yield verdict
 
