@@ -89,9 +89,9 @@ def gallery(pictures: Mapping[str, bytes], captions: Mapping[str, str]) -> str:
 
 def brief(finding: str, tables: Iterable[Table]) -> str:
     """A result as a notebook shows it, in the notebook's own style."""
-    look = "max-height: 32em; overflow: auto; white-space: nowrap"
+    box = '<div style="max-height:32em;overflow:auto"><div style="width:max-content">{}</div></div>'
     parts = (
-        f'{tag("h4", content.title)}<div style="{look}">{_grid(content, {})}</div>{_notes(content)}'
+        tag("h4", content.title) + box.format(_grid(content, {})) + _notes(content)
         for content in tables
         if content.rows
     )
