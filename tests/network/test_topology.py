@@ -268,3 +268,14 @@ def test_a_row_of_units_joins_the_header(save):
     assert links_of(network) == [("x", "y", 2.5e9, 0.003)]
     with pytest.raises(InputError, match="line 2"):
         load_network(save("from,to,capacity_gbps,delay_ms\n,,Mbit/s,ms\nx,y,2500,3\n"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(" M", "\xa0M"), (" x2", "\xa0x2"), (" ", "  "), ("\n", "\r")]
+)
+def test_the_kind_of_space_in_gml_does_not_matter(old, new, save):
+    clean, other = (
+        links_of(load_network(save(text), default_capacity=1, default_delay=0))
+        for text in (samples.GML, samples.GML.replace(old, new))
+    )
+    assert other == clean

@@ -13,7 +13,7 @@ from antroute.errors import InputError
 from antroute.network.draft import Draft
 from antroute.network.readers.graphs import read_graph
 
-_TOKEN = re.compile(r'#.*|"[^"]*"|[\[\]]|[^\s\[\]]+')
+_TOKEN = re.compile(r'#[^\r\n]*|"[^"]*"|[\[\]]|[^\s\[\]]+')
 _KEY = re.compile(r"[A-Za-z_]\w*")
 
 

@@ -23,6 +23,7 @@ _VAGUE = re.compile(
 
 def labelled_speed(label: str) -> float | None:
     """Bit/s, if the label names one speed. A range or a limit is not a speed."""
+    label = " ".join(label.split())
     speeds = [_speed(match) for match in _SPEED.finditer(label)]
     if speeds and not _VAGUE.search(label) and math.isclose(min(speeds), max(speeds), rel_tol=0.05):
         return speeds[0] or None
