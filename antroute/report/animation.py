@@ -22,6 +22,7 @@ from antroute.report.series import same_seed, series
 from antroute.report.style import (
     EVENT,
     EVENT_INK,
+    FAILED,
     INK,
     LOAD_COLOURS,
     colours,
@@ -38,7 +39,6 @@ MOST_BYTES = 2_000_000
 STEPS = 3  # pictures for each frame of the replay, in which only the ants move
 STEP_MS = 90
 MOST_NAMED = 30
-FAILED = "#c4001d"
 LOAD_LEVELS = 8  # a load that wavers within one level leaves its pixels as they were
 
 

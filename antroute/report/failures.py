@@ -40,6 +40,7 @@ def _map(axes: Axes, result: FailureAnalysis) -> None:
         values,
         limits=limits if limits[1] > limits[0] else None,
         marked=np.flatnonzero(cutting),
+        dots="white",
         places=places(network),
     )
     bar = axes.figure.colorbar(lines, ax=axes, location="bottom", shrink=0.6, aspect=35, pad=0.01)

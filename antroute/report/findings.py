@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from antroute.study.comparison import Comparison, EvaporationStudy, Sweep
 from antroute.study.statistics import Estimate
 from antroute.study.tables import COLUMNS, setting
-from antroute.units import show
+from antroute.units import share, show
 
 if TYPE_CHECKING:
     from antroute.study.failures.results import FailureAnalysis
 
 DELAY, LOSS = "delay_mean_s", "loss"
 FLATTERING_LOSS = 0.01
+NEGLIGIBLE = 1e-4  # of a value: such a gap is past the digits shown, as the fluid engine's can be
+UNCLEAR = "not clearly different"
 
 
 class Standing(NamedTuple):
@@ -26,10 +28,10 @@ class Standing(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        if not self.gap.mean and not self.gap.half_width:
+        if abs(self.gap.mean or 0) + (self.gap.half_width or 0) <= NEGLIGIBLE * self.own:
             return "the same"
         if self.gap.n > 1 and not self.gap.significant:
-            return "not clearly different"
+            return UNCLEAR
         return "lower" if (self.gap.mean or 0) > 0 else "higher"
 
 
@@ -52,12 +54,14 @@ def comparison_finding(result: Comparison) -> str:
     opposed = delay and loss and {delay.verdict, loss.verdict} == {"lower", "higher"}
     joint = "but" if opposed else "and"
     text = f"{basis}, {lead}’s mean delay was {first}, {joint} its loss was {second}."
-    if len(others) > 1:
-        text += f" Each is set against the best of {len(others)} rivals."
+    if len(others) > 1 and loss:
+        text += f" Each measure is set against the best of {len(others)} rivals."
+    if (measured := (delay.gap if delay else means[DELAY]).n) < seeds:
+        text += f" Delay rests on {counted(measured, 'seed')}, as nothing arrived in the rest."
     if delay and loss and delay.rival != loss.rival:
         unseen = summary[delay.rival][LOSS].mean or 0
         if unseen >= FLATTERING_LOSS:
-            text += f" {delay.rival}’s delay leaves out the {show(unseen, '%')} that it lost."
+            text += f" {delay.rival}’s delay leaves out the {show(unseen, '%')} of packets it lost."
     return text
 
 
@@ -75,13 +79,15 @@ def sweep_finding(result: Sweep) -> str:
     if others:
         rival = others[0] if len(others) == 1 else "the best rival at each point"
         delay, loss = (_tally(points, lead, metric) for metric in (DELAY, LOSS))
-        text += f" Beside {rival}, its delay was {delay}; its loss was {loss}."
-    single = any(summary[LOSS].n == 1 for summary in summaries)
-    return text + " One seed gives no interval." * single
+        text += f" Beside {rival}, {lead}’s delay was {delay}; its loss was {loss}."
+    if single := sum(summary[LOSS].n == 1 for summary in summaries):
+        which = "Each point" if single == len(points) else f"Of {len(points)} points, {single}"
+        text += f" {which} had one seed, which gives no interval."
+    return text
 
 
 def evaporation_finding(result: EvaporationStudy) -> str:
-    """Each protocol's least mean delay after the first event, beside its control's."""
+    """Each protocol's least mean delay during the first event, beside its control's."""
     return " ".join(_best_rate(result, label) for label in result.by_rate.protocols)
 
 
@@ -90,6 +96,12 @@ def failure_finding(result: "FailureAnalysis") -> str:
     first, *others = (_worst_case(result, label) for label in result.protocols)
     opening = f"Of {counted(len(result.cases), 'failure')}, the worst for {first}"
     return " The worst for ".join([opening, *others])
+
+
+def by_rate(result: EvaporationStudy) -> dict[float, Comparison]:
+    """The points by rising rate, which may have been given as text."""
+    points = {share(point.settings[result.RATE]): point for point in result.by_rate}
+    return {rate: points[rate] for rate in sorted(points)}
 
 
 def counted(number: int, noun: str) -> str:
@@ -118,15 +130,20 @@ def _standing(result: Comparison, lead: str, metric: str) -> Standing | None:
 
 def _clause(standing: Standing, unit: str, whose: str = "{}’s") -> str:
     own, rival, theirs = standing.own, whose.format(standing.rival), standing.theirs
-    figures = f"{show(own, unit)} against {show(theirs, unit)}"
+    mine, other = (show(value, unit) if unit else _packets(value) for value in (own, theirs))
+    figures = f"{mine} against {other}"
     if standing.verdict == "the same":
-        return f"the same as {rival} ({show(own, unit)})"
-    if standing.verdict == "not clearly different":
+        return f"the same as {rival} ({mine})"
+    if standing.verdict == UNCLEAR:
         return f"not clearly different from {rival} ({figures})"
     if unit == "s" and own >= 2 * theirs:
         return f"{_rounded(own / theirs)} times {rival} ({figures})"
     amount = f"{_rounded(min(100 * abs(own / theirs - 1), 99))}% " if unit == "s" else ""
     return f"{amount}{standing.verdict} than {rival} ({figures})"
+
+
+def _packets(mean: float) -> str:
+    return f"{mean:,.0f}" if mean >= 10 else _rounded(mean)
 
 
 def _rounded(value: float) -> str:
@@ -136,61 +153,78 @@ def _rounded(value: float) -> str:
 def _range(points: list[Comparison], means: list[float | None], unit: str) -> str:
     known = {at: mean for at, mean in enumerate(means) if mean is not None}
     if not known:
-        return "is unknown"
+        return "was unknown"
     low, high = min(known, key=known.__getitem__), max(known, key=known.__getitem__)
     least, most = show(known[low], unit), show(known[high], unit)
     if least == most:
         return f"stayed at {least}"
     if unit == "%":
-        return f"ran from {least} to {most}"
+        return f"ranged from {least} to {most}"
     first, last = (settings_text(points[at].settings) for at in (low, high))
-    return f"ran from {least} ({first}) to {most} ({last})"
+    return f"ranged from {least} ({first}) to {most} ({last})"
 
 
 def _tally(points: list[Comparison], lead: str, metric: str) -> str:
-    standings = filter(None, (_standing(point, lead, metric) for point in points))
-    counts = Counter(standing.verdict for standing in standings).most_common()
-    if not counts:
-        return "unknown"
-    (verdict, count), *rest = counts
-    if count == len(points):
-        return f"{verdict} at every point"
+    standings = (_standing(point, lead, metric) for point in points)
+    counts = Counter(standing.verdict if standing else "unknown" for standing in standings)
+    (verdict, count), *rest = counts.most_common()
+    if not rest:
+        return f"{verdict} at {'any' if verdict == UNCLEAR else 'every'} point"
     parts = [f"{verdict} at {count} of {len(points)} points", *(f"{v} at {n}" for v, n in rest)]
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def _best_rate(result: EvaporationStudy, label: str) -> str:
-    runs = (
-        replace(run, protocol=f"{point.settings[result.RATE]:g}")
-        for point in result.by_rate
+    """The best rate meets no evaporation or, if that is best itself, the next best."""
+    runs = tuple(
+        replace(run, protocol=f"at {rate:g} per second" if rate else "with none")
+        for rate, point in by_rate(result).items()
         for run in point.runs
         if run.protocol == label
     )
-    rates = _paired(replace(result.by_rate[0], runs=tuple(runs)))  # as if each were a protocol
-    after, control = rates.incident_summary()[0], min(rates.protocols, key=float)
+    rates = _paired(replace(result.by_rate[0], runs=runs))  # as if each were a protocol
+    after = rates.incident_summary()[0]
     delays = {rate: mean for rate, own in after.items() if (mean := own[DELAY].mean) is not None}
     if not delays:
-        return f"After the event, {label} delivered no packet at any rate."
-    best = min(delays, key=delays.__getitem__)
-    where = f"at an evaporation of {best} per second" if float(best) else "with no evaporation"
-    text = f"After the event, {label}’s mean delay was least {where}"
-    if best == control or control not in delays:
-        return f"{text} ({show(delays[best], 's')})."
-    gap = rates.incident_differences(reference=best)[control][DELAY]
-    beside = _clause(Standing(delays[best], control, delays[control], gap), "s", "that with none")
-    text += f", {beside}{', on one seed' * (gap.n == 1)}."
-    lost, usual = (f"{after[rate]['lost'].mean:,.0f}" for rate in (best, control))
-    return text + f" Packets lost: {lost} against {usual}." * (lost != usual)
+        return f"During the event, {label} delivered no packet at any rate."
+    best, *rest = sorted(delays, key=delays.__getitem__)
+    where = best.replace("at ", "at an evaporation of ").replace("none", "no evaporation")
+    text = f"During the event, {label}’s mean delay was"
+    if not rest:
+        return f"{text} {show(delays[best], 's')} {where}; no other rate has a delay to compare."
+    rival = "with none" if "with none" in rest else rest[0]
+    gaps = rates.incident_differences(reference=best)[rival]
+    delay, lost = (
+        Standing(after[best][key].mean or 0, rival, after[rival][key].mean or 0, gaps[key])
+        for key in (DELAY, "lost")
+    )
+    if not delay.gap.n:
+        return f"{text} least {where} ({show(delay.own, 's')}), but the rates share no seed."
+    joint = "but" if delay.verdict in (UNCLEAR, "the same") else "and"
+    text += f" least {where}, {joint} {_clause(delay, 's', 'that {}')}."
+    if _packets(lost.own) != _packets(lost.theirs):
+        text += f" {label}’s count of lost packets was {_clause(lost, '', 'that {}')}."
+    return text + " That is on one seed, which gives no interval." * (delay.gap.n == 1)
 
 
 def _worst_case(result: "FailureAnalysis", label: str) -> str:
-    outcomes = ((case, case.outcomes[label]) for case in result.cases)
-    case, own = max(outcomes, key=lambda pair: (round(pair[1].loss, 6), pair[1].peak_utilisation))
+    outcomes = [case.outcomes[label] for case in result.cases]
+    harms = [(round(own.loss, 6), round(own.peak_utilisation, 6)) for own in outcomes]
+    worst = harms.index(max(harms))
+    case, own, ties = result.cases[worst], outcomes[worst], harms.count(harms[worst]) - 1
     if not round(own.loss, 6):
         harm = f"a peak load of {show(own.peak_utilisation, '%')} and no loss"
     else:
         cut = f" ({show(case.disconnected_bps / result.demand_bps, '%')} has no path left)"
         harm = f"{show(own.loss, '%')} of the demand lost{cut * bool(case.disconnected_bps)}"
     if round(always := result.intact.outcomes[label].loss, 6):
-        harm += f", against {show(always, '%')} with nothing failed"
-    return f"{label} is {case.name}, with {harm}."
+        harm += f", against {show(always, '%')} lost with nothing failed"
+    tied = f" (tied with {counted(ties, 'other')})" * bool(ties)
+    text = f"{label} is {case.name}{tied}, with {harm}."
+    restless = sum(not other.settled for other in outcomes)
+    if not own.settled:
+        more = f" or in {counted(restless - 1, 'other')}" * (restless > 1)
+        return f"{text} But {label} never settled in that case{more}, so this is only a snapshot."
+    if restless:
+        return f"{text} But {label} never settled in {counted(restless, 'other case')}."
+    return text

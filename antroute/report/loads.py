@@ -1,6 +1,7 @@
 """Maps of link load."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -8,15 +9,17 @@ from matplotlib.figure import Figure
 from antroute.engine.results import Run
 from antroute.network.model import Network
 from antroute.report.geometry import places
-from antroute.report.maps import draw_network
+from antroute.report.maps import draw_network, middles
 from antroute.report.series import frames_between
-from antroute.report.style import LOAD_COLOURS, colours, figure, in_units, short
+from antroute.report.style import FAILED, LOAD_COLOURS, colours, figure, in_units, short
 from antroute.study.comparison import Comparison
 from antroute.units import show
 
 Span = tuple[float, float]
 
-HEADING = 0.5  # inches above each map
+MOST_DOWN_NAMED = 12  # arcs
+HEADING = 0.6  # inches above each map
+CROSS: dict[str, Any] = {"marker": "X", "ms": 9, "ls": "", "color": FAILED, "mec": "white"}
 
 
 def link_load(result: Comparison) -> Figure:
@@ -31,6 +34,7 @@ def link_load(result: Comparison) -> Figure:
     width, height = np.ptp(points, axis=0) + 0.1
     tall = min(9.6 / columns * np.clip(height / width, 0.45, 1), 4.2)  # in inches, as are the rest
     total = rows * (tall + HEADING) + 0.65
+    crosses = []
     with figure(9.6, total) as fig:
         fig.set_layout_engine("none")
         for number, label in enumerate(labels):
@@ -39,19 +43,26 @@ def link_load(result: Comparison) -> Figure:
                 left, bottom = column / columns, 1 - row * (tall + HEADING) / total
                 axes = fig.add_axes((left, bottom, 1 / columns, tall / total))
                 load, down = _mean_load(result.runs_of(label), span)
-                names = None if columns < 3 else False
+                notable = np.append(load.argmax(), down[:MOST_DOWN_NAMED])
+                ends = np.column_stack([network.source[notable], network.target[notable]]).ravel()
                 lines = draw_network(
-                    axes, network, load, limits=(0, 1), marked=down, names=names, places=points
+                    axes, network, load, limits=(0, 1), marked=down, named=ends, places=points
                 )
                 lines.set(cmap=LOAD_COLOURS, linewidth=1.4 * np.array(lines.get_linewidth()))
+                if len(down):
+                    crosses = axes.plot(*middles(network, points)[down].T, zorder=4, **CROSS)
                 title = f"{short(label, 52 // columns)}, {span[0]:,.10g} to {span[1]:,.10g} s"
-                top, look = bottom + (tall + 0.22) / total, {"size": 10, "weight": "bold"}
+                top, look = bottom + (tall + 0.32) / total, {"size": 10, "weight": "bold"}
                 fig.text(left + 0.015, top, title, look, color=palette[label])
                 busiest = _busiest(network, load, 36 // columns)
                 fig.text(left + 0.015, top - 0.18 / total, busiest, size=8.5)
         strip = fig.add_axes((0.35, 0.35 / total, 0.3, 0.1 / total))
         in_units(fig.colorbar(lines, strip, location="bottom").ax.xaxis, "%")
         fig.text(0.335, 0.4 / total, "link load", ha="right", va="center")
+        if crosses:
+            fig.legend(
+                crosses, ["link down"], loc="center left", bbox_to_anchor=(0.68, 0.4 / total)
+            )
     return fig
 
 

@@ -14,6 +14,7 @@ MOST_ROWS = 2000
 # Whatever a page holds, the browser will fetch nothing for it.
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 _UNBROKEN = r"(?<=\d) (?=[nµm]?s\b)| (?== )|(?<= =) "  # the spaces in 3 ms and load = 0.5
+_BREAKS = r" (?=±)|(?<=,) "  # where a figure may fold, if its table is too wide
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,8 +28,10 @@ class Page:
         return f'<iframe srcdoc="{escape(self.html)}" style="{look}"></iframe>'
 
 
-def document(kind: str, title: str, about: str, finding: str, parts: Iterable[str]) -> Page:
-    """A page that opens with its finding. The `parts` that follow are HTML already."""
+def document(
+    kind: str, title: str, about: str, finding: str, parts: Iterable[str], notice: str = ""
+) -> Page:
+    """A page that opens with any notice, then its finding. The `parts` are HTML already."""
     lines = (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -38,6 +41,7 @@ def document(kind: str, title: str, about: str, finding: str, parts: Iterable[st
         tag("p", f"antroute · {kind}", "kind"),
         tag("h1", title),
         tag("p", about, "about") if about else "",
+        tag("p", notice, "notice") if notice else "",
         tag("p", re.sub(_UNBROKEN, "\N{NO-BREAK SPACE}", finding), "finding"),
         *parts,
         "</main></body></html>",
@@ -87,7 +91,7 @@ def gallery(pictures: Mapping[str, bytes], captions: Mapping[str, str]) -> str:
     return "".join(figure(name) for name in {**captions, **pictures} if name in pictures)
 
 
-def brief(finding: str, tables: Iterable[Table]) -> str:
+def brief(finding: str, tables: Iterable[Table], notice: str = "") -> str:
     """A result as a notebook shows it, in the notebook's own style."""
     box = '<div style="max-height:32em;overflow:auto"><div style="width:max-content">{}</div></div>'
     parts = (
@@ -95,8 +99,9 @@ def brief(finding: str, tables: Iterable[Table]) -> str:
         for content in tables
         if content.rows
     )
+    opening = tag("strong", notice) * bool(notice) + tag("p", finding)
     # The classes keep Jupyter's MathJax away from a name such as $x$.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{tag("p", finding)}{"".join(parts)}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{opening}{"".join(parts)}</div>'
 
 
 def _grid(content: Table, colours: Mapping[str, str]) -> str:
@@ -105,12 +110,20 @@ def _grid(content: Table, colours: Mapping[str, str]) -> str:
         dot = f'<span class="dot" style="background: {colour}"></span>' if colour else ""
         return f'<th class="label">{dot}{escape(text)}</th>'
 
-    def line(row: list[str], cell: str) -> str:
-        figures = (tag(cell, text) for text in row[content.labels :])
-        return f"<tr>{''.join(map(label, row[: content.labels]))}{''.join(figures)}</tr>"
+    def heading(column: int, text: str) -> str:
+        style = ' class="label"' * (column < content.labels)
+        return f"<th{style}>{escape(text).replace('.', '.<wbr>')}</th>"
 
-    body = "\n".join(line(row, "td") for row in content.rows[:MOST_ROWS])
-    return f"<table><thead>{line(content.header, 'th')}</thead><tbody>{body}</tbody></table>"
+    def figure(text: str) -> str:
+        return f"<td>{' '.join(tag('span', part) for part in re.split(_BREAKS, text))}</td>"
+
+    def line(row: list[str]) -> str:
+        cells = *map(label, row[: content.labels]), *map(figure, row[content.labels :])
+        return f"<tr>{''.join(cells)}</tr>"
+
+    head = "".join(heading(column, text) for column, text in enumerate(content.header))
+    body = "\n".join(map(line, content.rows[:MOST_ROWS]))
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
 
 
 def _notes(content: Table) -> str:

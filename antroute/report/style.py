@@ -28,6 +28,7 @@ PALETTE = (
     *("#882255", "#332288", "#999933", "#777777", "#44AA99", "#AA4499", "#117733"),
 )
 INK, SHADE, EVENT, EVENT_INK = "#333333", "#f0f0f0", "#f9ece8", "#8c2f21"
+FAILED = "#c4001d"  # the cross on a link that is down
 LOAD_COLOURS = LinearSegmentedColormap.from_list(
     "load", ["#d9dadf", "#bcbad8", "#9a8ec6", "#7450a5", "#3a0a5e"]
 )

@@ -18,6 +18,7 @@ PORT_COLOURS = (
     *("#77AADD", "#EE8866", "#EEDD88", "#44BB99", "#FFAABB", "#99DDFF", "#AAAA00"),
     "#DDDDDD",
 )
+BARE: dict[str, Any] = {"facecolor": "white", "edgecolor": "#777777", "hatch": "/////", "lw": 0}
 CANDIDATES = 8  # of the destinations that an event affects most
 
 
@@ -43,11 +44,16 @@ def trails(
         shares = np.add.reduceat(shares, np.arange(most), axis=1)
         names[most - 1 :] = [f"{len(ports) - most + 1} other ports"]
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)  # each was rounded
+    gaps = {}
     with figure(9, 1.5 + min(1.35, 0.5 + 3 / len(runs)) * len(runs)) as fig:
         panels = fig.subplots(len(runs), sharex=True, squeeze=False)[:, 0]
         for axes, run, own in zip(panels, runs, shares, strict=True):
             steps = np.append(0, times), np.hstack([own[:, :1], own])
             layers = axes.stackplot(*steps, colors=PORT_COLOURS, step="pre", linewidth=0)
+            if (bare := ~steps[1].any(axis=0)).any():
+                ants = len(run.trace.ant_hops)
+                why = "no trail: it evaporated, or its path failed" if ants else "no route"
+                gaps[why] = axes.fill_between(steps[0], 1.0 * bare, step="pre", **BARE)
             axes.set(ylim=(0, 1), yticks=(0, 0.5, 1), xlim=(0, times[-1]))
             axes.set_ylabel(short(run.protocol, 24), weight="bold", rotation=0, ha="right", y=0.42)
             in_units(axes.yaxis, "%")
@@ -59,7 +65,7 @@ def trails(
         ends = short(network.names[here]), short(network.names[target])
         title = f"Trails or routes at {ends[0]} toward {ends[1]}, seed {runs[0].seed}"
         panels[0].set_title(title, pad=18)
-        legend(fig, dict(zip(names, layers, strict=True)))
+        legend(fig, dict(zip(names, layers, strict=True)) | gaps)
     return fig
 
 

@@ -4,6 +4,7 @@ import matplotlib as mpl
 import networkx as nx
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from scipy import spatial, stats
 
@@ -89,6 +90,34 @@ def test_the_load_map_shows_the_measured_load(scenario):
     result = antroute.run(scenario | {"events": []}, protocols=["ospf"], seeds=1)
     drawn = plots.link_load(result).axes[0].collections[0].get_array()
     assert np.sort(drawn).tolist() == pytest.approx(np.sort(result.runs[0].trace.utilisation), 0.01)
+
+
+def test_the_load_map_names_routers_and_crosses_the_failed_link(comparison):
+    during, network = plots.link_load(comparison).axes[1], comparison.network
+    assert {text.get_text() for text in during.texts} == set(network.names)
+    ends = places(network)[[network.router("<script>"), network.router("</script>")]]
+    assert during.lines[0].get_xydata()[0] == pytest.approx(ends.mean(axis=0))
+    assert to_hex(during.collections[1].get_color()[0]).upper() not in PALETTE
+
+
+def test_a_crowded_load_map_names_only_the_busiest_and_failed_links(scenario):
+    network = scenario["network"] | {"topology": nx.cycle_graph(map(str, range(70)))}
+    changes = {"network": network, "events": [{"at": 4, "link": ["0", "1"]}], "duration": 6}
+    figure = plots.link_load(antroute.run(scenario | changes, protocols=["ospf"], seeds=1))
+    busiest = figure.texts[3].get_text().partition(", ")[2].split(" → ")
+    assert {text.get_text() for text in figure.axes[1].texts} == {"0", "1", *busiest}
+
+
+@pytest.mark.parametrize(("index", "why"), [(0, "no trail"), (-1, "no route")])
+def test_a_gap_in_the_trails_is_hatched_and_explained(comparison, index, why):
+    run = comparison.runs[index]
+    shares = np.ones_like(run.trace.frame_trails)
+    shares[50:60] = 0
+    runs = (replace(run, trace=replace(run.trace, frame_trails=shares)),)
+    figure = plots.trails(replace(comparison, runs=runs))
+    (gap,) = (layer.get_paths()[0] for layer in figure.axes[0].collections if layer.get_hatch())
+    assert [gap.contains_point((t, 0.5)) for t in (4.95, 5.05, 5.95, 6.05)] == [0, 1, 1, 0]
+    assert figure.legends[0].get_texts()[-1].get_text().startswith(why)
 
 
 def test_trails_are_of_a_router_that_the_failure_moves(comparison):

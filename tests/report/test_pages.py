@@ -15,12 +15,13 @@ from PIL import Image
 import antroute
 from antroute import InputError, report
 from antroute.cli import main
-from antroute.report import animation, replay
+from antroute.report import animation, markup, replay
 from antroute.report.markup import Page
-from antroute.report.pages import sweep
+from antroute.report.pages import evaporation, sweep
 from antroute.report.pages.comparison import page as comparison_page
 from antroute.study.paper import Reading, Reproduction
 from antroute.study.statistics import Estimate
+from antroute.study.tables import Table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -153,7 +154,58 @@ def test_a_sweep_has_a_page(grid, visit):
     tab = visit(command("report", grid.folder)["path"])
     assert tab.locator("img").count() == 2
     assert tab.locator(".rows").first.locator("tbody tr").count() == 3 * len(grid)
-    assert "mean delay ran from" in grid._repr_html_()
+    assert "mean delay ranged from" in grid._repr_html_()
+
+
+def test_a_sweeps_tables_fit_a_laptop_with_columns_to_spare(visit, tmp_path):
+    header = ["protocols.trail.evaporation", "network.capacity", "protocol", "packets lost"]
+    header += ["unnoticed", "loss", "peak load", "mean delay", "recovery", "adaptation"]
+    row = ["0.005", "100 Mbit/s", "ospf-tuned", *["44,703,033 ± 2,015,000"] * 2]
+    row += ["0.00871 ± 0.00052%", "112.5 ± 1.2%", "7.131 ± 0.012 ms"]
+    row += ["12.3 ± 10.4 s, never in 2 of 10"] * 2
+    parts = [markup.table(Table("", header, [row], labels=3), {"ospf-tuned": "red"})]
+    (file := tmp_path / "wide.html").write_text(
+        markup.document("", "", "", "", parts).html, "utf-8"
+    )
+    tab = visit(file)
+    assert tab.locator("tbody tr > *").all_inner_texts() == row
+    assert tab.locator(".rows").evaluate("box => box.scrollWidth - box.clientWidth") == 0
+
+
+@pytest.mark.parametrize(
+    ("lost", "count"), [("ospf*seed2", "5 of 6"), ("ospf*", "4 of 6"), ("none", None)]
+)
+def test_a_run_with_runs_missing_says_so(comparison, tmp_path, lost, count):
+    folder = shutil.copytree(comparison.folder, tmp_path / "copy")
+    for file in (folder / "runs").glob(f"{lost}.npz"):
+        file.unlink()
+    result = antroute.load(folder)
+    for html in comparison_page(result, {}).html, result._repr_html_():
+        assert f"Unfinished: only {count} runs" in html if count else "Unfinished" not in html
+
+
+def test_protocols_left_out_by_choice_are_not_missing(comparison):
+    chosen = replace(comparison, runs=tuple(comparison.runs_of("ospf")))
+    assert "Unfinished" not in comparison_page(chosen, {}).html
+
+
+def test_a_sweep_counts_the_points_that_never_began(scenario, tmp_path):
+    vary = {"network.capacity": [1e6, "10 Mbit/s", "2e6"]}
+    result = antroute.sweep(scenario, vary, protocols=["ospf"], seeds=1, jobs=1, out=tmp_path)
+    assert sweep.figures(result)["curves"].axes[0].get_xticks().tolist() == [1e6, 2e6, 1e7]
+    next((tmp_path / "runs").glob("*.npz")).unlink()
+    assert "Unfinished: only 2 of 3 runs" in sweep.page(antroute.load(tmp_path), {}).html
+
+
+def test_an_evaporation_study_draws_a_rate_given_as_text_and_counts_both_halves(scenario, tmp_path):
+    how = {"protocols": ["antnet"], "seeds": 1, "jobs": 1, "out": tmp_path}
+    result = antroute.evaporation(scenario, rates=[0.5], periods=[2], **how)
+    points = (result.by_rate[0], replace(result.by_rate[1], settings={result.RATE: ".5"}))
+    result = replace(result, by_rate=replace(result.by_rate, comparisons=points))
+    panels = evaporation.figures(result)["trails"].axes
+    assert [axes.get_ylabel() for axes in panels] == ["antnet at 0", "antnet at 0.5"]
+    next((tmp_path / "by-period" / "runs").glob("*.npz")).unlink()
+    assert "only 3 of 4 runs" in evaporation.page(antroute.load(tmp_path), {}).html
 
 
 def test_a_sweep_of_networks_gives_the_range_of_their_sizes(scenario):

@@ -16,6 +16,7 @@ from antroute.report.series import has_delays
 from antroute.report.style import colours
 from antroute.report.timeline import over_time
 from antroute.report.trails import trails
+from antroute.report.unfinished import unfinished
 from antroute.study import tables
 from antroute.study.comparison import Comparison
 
@@ -26,9 +27,9 @@ CAPTIONS = {
     "delays": "The delays of the packets delivered after the warm-up, all seeds together. "
     "The right-hand scale is logarithmic, to show the slowest few.",
     "link-load": "Each link’s load as a share of its capacity, averaged over the seeds. "
-    "The half of a link nearer to a router shows the load that leaves it. A dotted link is down.",
+    "The half of a link nearer to a router shows the load that leaves it.",
     "trails": "How one router shares its trail toward one destination among its ports. "
-    "For a protocol without trails, these are its routes. White means that it had none.",
+    "For a protocol without trails, these are its routes.",
 }
 
 
@@ -58,11 +59,12 @@ def page(result: Comparison, pictures: Mapping[str, bytes]) -> Page:
         basis(scenario, result.assumptions),
     ]
     subject = about(scenario, [result.network], settings_text(result.settings))
-    return markup.document("comparison", scenario.name, subject, comparison_finding(result), parts)
+    finding = comparison_finding(result)
+    return markup.document("comparison", scenario.name, subject, finding, parts, unfinished(result))
 
 
 def brief(result: Comparison) -> str:
-    return markup.brief(comparison_finding(result), _tables(result))
+    return markup.brief(comparison_finding(result), _tables(result), unfinished(result))
 
 
 def _tables(result: Comparison) -> list[tables.Table]:

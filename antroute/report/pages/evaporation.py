@@ -7,12 +7,13 @@ from matplotlib.figure import Figure
 
 from antroute.report import markup
 from antroute.report.curves import curves
-from antroute.report.findings import counted, evaporation_finding
+from antroute.report.findings import by_rate, counted, evaporation_finding
 from antroute.report.heat_maps import heat_maps
 from antroute.report.markup import Page, gallery, section, table
 from antroute.report.pages.basis import about, basis
 from antroute.report.style import colours
 from antroute.report.trails import trails
+from antroute.report.unfinished import unfinished
 from antroute.study.comparison import Comparison, EvaporationStudy, Sweep
 from antroute.study.tables import evaporation_table
 
@@ -21,7 +22,8 @@ CAPTIONS = {
     "rates": "Means over the seeds, with 95% intervals, for the first event. "
     "“Never” means that at least one seed did not settle.",
     "periods": "The first event recurs, lasting half of each period. Darker is worse.",
-    "trails": "One router’s trails with no evaporation, a middling rate and the highest.",
+    "trails": "One router’s trails with no evaporation, a middling rate and the highest. "
+    "A router with no trail may still forward data: trail then takes its cheapest port.",
 }
 
 
@@ -31,7 +33,7 @@ def figures(result: EvaporationStudy) -> dict[str, Figure]:
     return {
         "rates": curves(_worded(result.by_rate), RATE, metrics=metrics),
         "periods": heat_maps(_worded(result.by_period), RATE, ["delay_mean_s", "loss"]),
-        "trails": trails(_side_by_side(result.by_rate)),
+        "trails": trails(_side_by_side(result)),
     }
 
 
@@ -43,13 +45,13 @@ def page(result: EvaporationStudy, pictures: Mapping[str, bytes]) -> Page:
         basis(first.scenario, result.assumptions, "The scenario at the first rate"),
     ]
     subject = about(first.scenario, [first.network], counted(len(result.by_rate), "rate"))
-    return markup.document(
-        "evaporation", first.scenario.name, subject, evaporation_finding(result), parts
-    )
+    finding, notice = evaporation_finding(result), unfinished(result.by_rate, result.by_period)
+    return markup.document("evaporation", first.scenario.name, subject, finding, parts, notice)
 
 
 def brief(result: EvaporationStudy) -> str:
-    return markup.brief(evaporation_finding(result), [evaporation_table(result)])
+    notice = unfinished(result.by_rate, result.by_period)
+    return markup.brief(evaporation_finding(result), [evaporation_table(result)], notice)
 
 
 def _worded(result: Sweep) -> Sweep:
@@ -58,15 +60,15 @@ def _worded(result: Sweep) -> Sweep:
     return Sweep(tuple(replace(p, settings=own) for p, own in zip(result, settings, strict=True)))
 
 
-def _side_by_side(result: Sweep) -> Comparison:
+def _side_by_side(result: EvaporationStudy) -> Comparison:
     """The lowest, middle and highest rates' runs, as if each rate were a protocol."""
-    by_rate = {point.settings[EvaporationStudy.RATE]: point for point in result}
-    rates = sorted(by_rate)
+    points = by_rate(result)
+    rates = list(points)
     runs = (
         replace(run, protocol=f"{label} at {rate:g}")
-        for label in result.protocols
+        for label in result.by_rate.protocols
         for rate in dict.fromkeys([rates[0], rates[len(rates) // 2], rates[-1]])
-        for run in by_rate[rate].runs
+        for run in points[rate].runs
         if run.protocol == label
     )
-    return replace(result[0], runs=tuple(runs))
+    return replace(result.by_rate[0], runs=tuple(runs))

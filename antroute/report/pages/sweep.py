@@ -11,6 +11,7 @@ from antroute.report.heat_maps import heat_maps
 from antroute.report.markup import Page, gallery, section, table
 from antroute.report.pages.basis import about, basis
 from antroute.report.style import colours
+from antroute.report.unfinished import unfinished
 from antroute.study.comparison import Sweep
 from antroute.study.tables import sweep_incident_table, sweep_table
 
@@ -38,8 +39,9 @@ def page(result: Sweep, pictures: Mapping[str, bytes]) -> Page:
     ]
     grid = f"{counted(len(result), 'point')} of {' and '.join(result.vary)}"
     subject = about(scenario, [point.network for point in result], grid)
-    return markup.document("sweep", scenario.name, subject, sweep_finding(result), parts)
+    finding = sweep_finding(result)
+    return markup.document("sweep", scenario.name, subject, finding, parts, unfinished(result))
 
 
 def brief(result: Sweep) -> str:
-    return markup.brief(sweep_finding(result), [sweep_table(result)])
+    return markup.brief(sweep_finding(result), [sweep_table(result)], unfinished(result))

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from scipy.sparse import csgraph, csr_array
 
-from antroute.report.maps import flatten
+from antroute.report.geometry import flatten
 from antroute.report.style import PALETTE
 from antroute.solver.problems.graphs import GivenGraph, Graph
 

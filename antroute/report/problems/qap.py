@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 from matplotlib.figure import Figure
 
-from antroute.report.maps import flatten
+from antroute.report.geometry import flatten
 from antroute.report.problems.graphs import draw_edges
 from antroute.report.style import PALETTE, figure
 from antroute.solver.api import SolveResult

@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from antroute.report.maps import flatten
+from antroute.report.geometry import flatten
 from antroute.report.style import PALETTE, figure
 from antroute.solver.api import SolveResult
 from antroute.solver.problems.tsp.metric import between
