@@ -19,6 +19,7 @@ from antroute.study.comparison import Comparison
 from antroute.study.statistics import estimate
 
 NETWORKS = ("abilene", "geant", "germany50", "janos-us", "janos-us-ca", "nobel-us")
+LARGE = ("gabriel/100/0", "topozoo/TataNld", "gabriel/200/0", "gabriel/500/0")
 BY_DELAY = {"kind": "ospf", "metric": "delay"}
 FAILURE = {"at": 40, "link": "busiest"}
 ABLATIONS = {
@@ -160,6 +161,25 @@ def steady() -> None:
         print(f"Most reordering at load 0.3, {label}:", *percent([worst]))
 
 
+def large() -> None:
+    rows = {}
+    for topology in LARGE:
+        scenario = {
+            "duration": 60,
+            "warmup": 40,
+            "network": {"topology": topology, "capacity": "10 Mbit/s", "default_delay": "2 ms"},
+            "traffic": {"matrix": "gravity", "load": 0.9},
+            "protocols": ["trail", "ospf-tuned"],
+        }
+        out = f"results/trail/large-{topology.replace('/', '-')}"
+        result = antroute.run(scenario, jobs=jobs, out=out)
+        rows[topology] = [str(result.network.size)]
+        for run in result.runs:
+            ratio = run.delay_mean_s / result.bounds.delay_mean_s
+            rows[topology] += [f"{ratio:.2f}", *percent([run.loss])]
+    table("Load 0.9", rows, ("Routers", "trail ÷ optimum", "Loss", "ospf-tuned ÷ optimum", "Loss"))
+
+
 def failure() -> None:
     baselines = {label: {} for label in ("ospf", "ospf-lfa", "ospf-tuned", "spf")}
     protocols = {"trail": {}, "antnet": {}, "ospf by delay": BY_DELAY} | baselines
@@ -299,7 +319,8 @@ def none_is_never(seconds: float | None) -> float:
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (steady, rivals, failure, collapse, cause, age, ablation)
+        part.__name__: part
+        for part in (steady, rivals, large, failure, collapse, cause, age, ablation)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
