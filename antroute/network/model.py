@@ -9,7 +9,7 @@ import numpy as np
 from antroute.errors import InputError, suggest
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Network:
     """Routers joined by duplex links. Each link is two arcs, one for each direction.
 
@@ -63,6 +63,9 @@ class Network:
     def link_name(self, arc: int) -> str:
         """The two ends of an arc's link, for people to read."""
         return f"{self.names[self.source[arc]]} – {self.names[self.target[arc]]}"
+
+    def __repr__(self) -> str:
+        return f"<Network {self.name}: {self.size} routers, {len(self.links)} links>"
 
     @cached_property
     def _indices(self) -> dict[str, int]:

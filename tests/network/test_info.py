@@ -9,7 +9,8 @@ from network.networks import build, tangle
 import antroute
 from antroute.cli import main
 from antroute.network.topology import read_network
-from antroute.report.maps import draw_network, layout
+from antroute.report.geometry import layout
+from antroute.report.maps import draw_network
 from antroute.report.style import figure
 
 

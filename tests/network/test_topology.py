@@ -279,3 +279,33 @@ def test_the_kind_of_space_in_gml_does_not_matter(old, new, save):
         for text in (samples.GML, samples.GML.replace(old, new))
     )
     assert other == clean
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "source;target;source_lat;source_lon;target_lat;target_lon",
+        "A-End;Z-End;Lat A;Lon A;Lat Z;Lon Z",
+        "From;To;From Latitude;From Longitude;To Latitude;To Longitude",
+    ],
+)
+def test_coordinates_in_a_list_of_links(header, save):
+    rows = "\nQuito;Pole;0;-78,5;90;0\nPole;Kampala;;;0;32,5"
+    network = load_network(save(header + rows), capacity=1e6)
+    assert network.positions.tolist() == [[-78.5, 0], [0, 90], [32.5, 0]]
+    assert network.delay == pytest.approx(10_007.5 / 200_000, rel=1e-4)  # a quarter meridian
+    with pytest.raises(InputError, match="line 4: an earlier row puts 'Quito' elsewhere"):
+        read_network(save(header + rows + "\nQuito;Kampala;1;-78,5"))
+
+
+def test_a_likely_misspelling_is_pointed_out(save):
+    def remarks(*leaves):
+        rows = ["from,to", "Amsterdam,router10", "router10,Paris-A", "Paris-A,Amsterdam"]
+        return read_network(save("\n".join(rows + [f"Paris-A,{x}" for x in leaves]))).assumptions
+
+    assert not remarks("router11", "router1", "Paris-B", "Rotterdam", "かわ", "がわ")
+    for slip in "Amsterdm", "Amstredam", "Amsterrdam", "Amstardam":
+        (remark,) = remarks(slip)
+        assert repr(slip) in remark and "'Amsterdam'" in remark
+    with pytest.raises(InputError, match="accents"):
+        remarks("Amstérdam")

@@ -11,6 +11,8 @@ from antroute import units
 from antroute.errors import InputError
 from antroute.network.draft import number
 
+ENDS = ("source", "target")
+
 _ALIASES = {
     "source": "source src from origin a",
     "target": "target dst dest destination to b z",
@@ -28,10 +30,11 @@ _PARSERS: dict[str, Callable[[object], float]] = {
     "length": units.kilometres,
 }
 _NAME = re.compile(
-    r"(?:(?:link|igp|ospf|propagation|node|router|site)[\s_-]*)?([a-z]+?)"
-    r"(?:[\s_-]*(?:node|router|site))?(?:[\s_(\[-]+(?:in )?([^\s_(\[-][^)\]]*)[)\]]?)?",
+    r"(?:(?:link|igp|ospf|propagation|node|router|site|end)[\s_-]*)?([a-z]+?)"
+    r"(?:[\s_-]*(?:node|router|site|end))?(?:[\s_(\[-]+(?:in )?([^\s_(\[-][^)\]]*)[)\]]?)?",
     re.IGNORECASE,
 )
+_AXIS = re.compile(r"[ _-]*(?:(?P<lat>lat(?:itude)?)|long?(?:itude)?|lng)[ _-]*", re.IGNORECASE)
 _PLAIN = re.compile(units.NUMBER)
 # Bare numbers outside these ranges, in SI units, were surely meant in Mbit/s, ms or the like.
 _PLAUSIBLE = {"capacity": (1000, math.inf), "delay": (0, 0.999)}
@@ -86,6 +89,10 @@ def attribute(name: str) -> Attribute | None:
 def resembles(name: str) -> Attribute | None:
     """The meaning of a name, taking whatever follows it for a unit."""
     words = " ".join(name[:100].split())
+    if axis := _AXIS.search(words):  # of a link's end: `source_lat`, `Longitude A`
+        end = _NAME.fullmatch(words.replace(axis[0], "", 1))
+        if end and not end[2] and (meaning := _MEANINGS.get(end[1].lower())) in ENDS:
+            return Attribute(f"{meaning} {'latitude' if axis['lat'] else 'longitude'}", "")
     match = _NAME.fullmatch(re.sub(r"^([A-Za-z][a-z]+)(?=[A-Z])", r"\1 ", words))  # DelayMs
     if not match or not (meaning := _MEANINGS.get(match[1].lower())):
         return None

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -10,13 +11,16 @@ from typing import Any
 
 from antroute.errors import InputError, located
 from antroute.network.draft import Draft, Link, Node, check_size
-from antroute.network.readers.attributes import Attribute, attribute, resembles
+from antroute.network.readers.attributes import ENDS, Attribute, attribute, resembles
+from antroute.network.readers.spelling import check_spelling
 
 Row = tuple[int, list[str]]  # a line number and its cells
 Columns = dict[str, tuple[int, Attribute]]  # by meaning
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 50
+_AXES = ("longitude", "latitude")
+_COORDINATES = [f"{end} {axis}" for end in ENDS for axis in _AXES]
 _BLANKS = {"", "-", "–", "n/a", "na", "#n/a", "nan", "null", "none"}
 _GROUPED = re.compile(r"[1-9]\d{0,2}([ ',.’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _RATE_UNIT = re.compile(r"(?<![a-z])[kmgt]?b(?:it|yte)?s?(?:/s|ps)\b", re.IGNORECASE)
@@ -30,16 +34,19 @@ def read_links(text: str) -> Draft:
     if not table:
         raise InputError(
             "found no topology in it; use GML, GraphML, node-link JSON, SNDlib, REPETITA, or CSV "
-            "with a header such as source,target,capacity_bps,delay_s"
+            "whose header names each link's ends, as in source,target,capacity_bps,delay_s"
         )
-    draft = Draft()
-    for line, values in table.records("capacity", "delay", "weight", "length"):
+    draft = Draft(geographic=True)
+    for line, values in table.records("capacity", "delay", "weight", "length", *_COORDINATES):
         with located(f"line {line}"):
-            draft.links.append(link := Link(**values))
-        for end in (link.source, link.target):
-            draft.nodes.setdefault(end, Node(str(end)))
+            for end in ENDS:
+                place = (values.pop(f"{end} {axis}", math.nan) for axis in _AXES)
+                _add_router(draft, Node(values[end], *place))
+            draft.links.append(Link(**values))
         check_size(len(draft.nodes), len(draft.links))
-    _refuse_near_twins([node.label for node in draft.nodes.values()])
+    draft.assumptions += check_spelling(
+        [str(getattr(link, end)) for link in draft.links for end in ENDS]
+    )
     known = [name for name in table.header if attribute(name)]
     if all(len(name) == 1 for name in known) and draft.nodes.keys() & known:
         raise InputError(
@@ -54,6 +61,17 @@ def read_links(text: str) -> Draft:
         )
     draft.assumptions += table.assumptions
     return draft
+
+
+def _add_router(draft: Draft, node: Node) -> None:
+    """One row is enough to place a router."""
+    known = draft.nodes.setdefault(node.label, node)
+    if math.hypot(known.x - node.x, known.y - node.y) > 0.1:
+        raise InputError(
+            f"an earlier row puts {node.label!r} elsewhere; make its coordinates agree"
+        )
+    if math.isnan(known.x + known.y):
+        draft.nodes[node.label] = node
 
 
 def read_matrix(
@@ -93,14 +111,14 @@ class _Table:
     def records(self, *meanings: str) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each row's two ends, and the numbers that it gives for these meanings."""
         self._take_units()
-        columns = self._columns(("source", "target", *meanings))
+        columns = self._columns((*ENDS, *meanings))
         figures = [columns[meaning][0] for meaning in meanings if meaning in columns]
         self._find_decimal([c for _, row in self.rows for i in figures for c in row[i : i + 1]])
         for line, cells in self.rows:
             values: dict[str, Any] = {}
             with located(f"line {line}"):
                 cells = self._padded(cells)
-                blank, other = sorted(cells[columns[end][0]] for end in ("source", "target"))
+                blank, other = sorted(cells[columns[end][0]] for end in ENDS)
                 if not blank and other.lower() in _TOTALS:
                     continue
                 for meaning, (index, kind) in columns.items():
@@ -229,7 +247,7 @@ class _Table:
 
 
 def _names_ends(cells: list[str]) -> bool:
-    return {"source", "target"} <= {kind.meaning for kind in map(attribute, cells) if kind}
+    return set(ENDS) <= {kind.meaning for kind in map(attribute, cells) if kind}
 
 
 def _find_header(text: str, is_header: Callable[[list[str]], bool]) -> _Table | None:
@@ -256,14 +274,3 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}; look for an unclosed quote") from None
-
-
-def _refuse_near_twins(names: list[str]) -> None:
-    seen: dict[str, str] = {}
-    for name in names:
-        folded = unicodedata.normalize("NFKC", name).casefold().rstrip(".,;:")
-        if (twin := seen.setdefault(folded, name)) != name:
-            raise InputError(
-                f"the routers {twin!r} and {name!r} differ only in letter case, width or a final "
-                "stop; spell them alike if they are one router, or rename one"
-            )
