@@ -17,7 +17,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.cli.terminal import progress, show
     from antroute.study.evaporation import evaporation
     from antroute.study.scenario import parse_values
-    from antroute.study.tables import evaporation_table
+    from antroute.study.tables import evaporation_table, period_table
 
     given = {key: getattr(options, key) for key in ("rates", "periods")}
     arguments: dict[str, Any] = {
@@ -28,4 +28,5 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
         result = evaporation(options.scenario, **arguments, progress=update)
     if not options.json:
         show(evaporation_table(result))
+        show(period_table(result))
     return batch.conclude(result, options)

@@ -15,6 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-links", action="store_true", help="leave out the single links")
     add("--depth", type=int, default=1, metavar="N", help="2 adds every pair of failures")
     add("--no-optimum", action="store_true", help="leave out the best possible routing")
+    add("--all-optima", action="store_true", help="find it for every case, however long it takes")
     add("--top", type=int, default=20, metavar="N", help="how many cases to print (20)")
 
 
@@ -32,7 +33,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
             nodes=options.nodes,
             groups=options.groups,
             depth=options.depth,
-            optimum=not options.no_optimum,
+            optimum="all" if options.all_optima else not options.no_optimum,
             progress=update,
             **batch.arguments(options, resume=True),
         )

@@ -21,6 +21,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
         incidents = tables.incident_tables(result)
         show(tables.comparison_table(result))
         show(tables.difference_table(result))
+        show(tables.loss_table(result))
         show(tables.path_table(result))
         for table in incidents[:MOST_INCIDENTS_SHOWN]:
             show(table)

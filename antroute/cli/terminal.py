@@ -72,7 +72,9 @@ def compile_note() -> AbstractContextManager[None]:
     """Explain the wait, if anything inside the block has to be compiled."""
     from antroute.jit import on_compile
 
-    return on_compile(lambda: note("Compiling the kernels; later runs skip this step."))
+    return on_compile(
+        lambda: note("Compiling the kernels that this job needs; each is compiled only once.")
+    )
 
 
 class _Notes(logging.Handler):

@@ -11,8 +11,10 @@ DELAY_MARGIN = 0.25
 BASELINE_SECONDS = 10.0
 
 
-def incidents(setup: Setup, times: np.ndarray, totals: np.ndarray) -> tuple[Incident, ...]:
-    """An incident for each episode. `totals` holds the `TALLY` at each of the times."""
+def incidents(
+    setup: Setup, times: np.ndarray, totals: np.ndarray, peaks: list[float | None]
+) -> tuple[Incident, ...]:
+    """An incident for each episode, given its peak load and the `TALLY` at each of the times."""
     dropped = totals["dropped"].sum(axis=1)
     ended = dropped + totals["delivered"]
     first = min((episode.start for episode in setup.episodes if episode.start > 0), default=0)
@@ -25,10 +27,12 @@ def incidents(setup: Setup, times: np.ndarray, totals: np.ndarray) -> tuple[Inci
         delivered = last["delivered"] - first["delivered"]
         return float((last["delay"] - first["delay"]) / delivered) if delivered else None
 
-    def incident(episode: Episode) -> Incident:
+    def incident(episode: Episode, peak: float | None) -> Incident:
         begin, end = np.searchsorted(times, [episode.start, episode.end])
         span = slice(begin, end + 1)
         recovery, adaptation = settling_time(times[span], excess_loss[span]), None
+        if dropped[end] > dropped[begin] and mean_delay(episode.start, episode.end) is None:
+            recovery = None  # nothing gets through, even if that is no worse than before
         if recovery is not None and episode.optimal_delay is not None:
             allowed = (1 + DELAY_MARGIN) * episode.optimal_delay * totals["delivered"][span]
             adaptation = settling_time(times[span], totals["delay"][span] - allowed)
@@ -45,9 +49,11 @@ def incidents(setup: Setup, times: np.ndarray, totals: np.ndarray) -> tuple[Inci
             delay_mean_s=mean_delay(episode.start, episode.end),
             optimal_delay_s=episode.optimal_delay,
             delay_before_s=mean_delay(episode.start - BASELINE_SECONDS, episode.start),
+            peak_utilisation=peak,
+            optimal_peak_utilisation=episode.optimal_peak,
         )
 
-    return tuple(map(incident, setup.episodes))
+    return tuple(map(incident, setup.episodes, peaks))
 
 
 def settling_time(times: np.ndarray, excess: np.ndarray) -> float | None:

@@ -1,21 +1,20 @@
 """Measurement: reads the data plane's running totals at set times, and sums a run up."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from zlib import crc32
 
 import numpy as np
 
 from antroute.engine.clock import Clock
 from antroute.engine.incidents import count, incidents
-from antroute.engine.offered import offered_by_tables
+from antroute.engine.offered import PeakLoad
 from antroute.engine.plane import BIN_EDGES, CAUSES, TALLY
 from antroute.engine.replay import Replay
 from antroute.engine.results import Run, Trace
 from antroute.engine.router import Router
 from antroute.network.conditions import change_times
 
-TABLE_SAMPLES = 5
 AFTER_EVENT = np.arange(50) * 0.01  # extra readings, so that a quick recovery is timed closely
 
 
@@ -31,10 +30,18 @@ class Observer:
         self._times = self._times[self._times <= setup.duration]
         self._readings: list[bytes] = []
 
-        later = (t for t in change_times(setup.conditions, setup.duration) if t > setup.warmup)
-        self._slices = np.linspace(setup.warmup, next(later, setup.duration), TABLE_SAMPLES + 1)
-        self._offered: list[np.ndarray] = []
-        self._sampled: tuple[int, int] | None = None  # checksums of the tables and demand
+        changes = [*change_times(setup.conditions, setup.duration), setup.duration]
+
+        def next_change(time: float) -> float:
+            return changes[bisect_right(changes, time)]
+
+        self._peak = PeakLoad(self._plane, setup.warmup, next_change(setup.warmup))
+        self._event_peaks = [  # in the second half, when the routes have had time to settle
+            PeakLoad(self._plane, (e.start + e.end) / 2, e.end)
+            if next_change(e.start) >= e.end
+            else None
+            for e in setup.episodes
+        ]
 
     def agenda(self) -> list[tuple[float, list[Callable[[], None]]]]:
         """What to do at which times, in order."""
@@ -42,7 +49,7 @@ class Observer:
         for times, task in (
             (self._times, self._read_totals),
             (np.array([self._setup.warmup]), self._end_warmup),
-            (self._slices[1:], self._sample_tables),
+            *((peak.times, peak.sample) for peak in (self._peak, *self._event_peaks) if peak),
             (self._replay.times[1:], self._replay.capture),
         ):
             for time in np.minimum(times, self._setup.duration).tolist():
@@ -56,17 +63,6 @@ class Observer:
         self._control_before = float(self._plane.control_bits[0])
         self._transmitted_before = self._plane.transmitted(self._clock.now)
 
-    def _sample_tables(self) -> None:
-        start, stop = self._slices[len(self._offered) :][:2]
-        demand = self._setup.traffic.demand(self._setup.network.size, start, stop)
-        inputs = crc32(self._plane.routes.data), crc32(demand.astype(np.float32).data)
-        if inputs == self._sampled:
-            self._offered.append(self._offered[-1])
-        else:
-            load = offered_by_tables(self._plane, demand)
-            self._offered.append(load / self._plane.links["capacity"])
-        self._sampled = inputs
-
     def summary(self, label: str) -> Run:
         setup, plane = self._setup, self._plane
         readings = np.frombuffer(b"".join(self._readings)).reshape(len(self._times), 2, -1)
@@ -76,6 +72,7 @@ class Observer:
         control = plane.control_bits[0] - self._control_before
         tally = plane.tally[1]
         p50, p90, p99 = (percentile(plane.histogram, share) for share in (0.5, 0.9, 0.99))
+        peaks = [peak.value if peak else None for peak in self._event_peaks]
         return Run(
             protocol=label,
             seed=setup.seed,
@@ -95,8 +92,8 @@ class Observer:
             stretch=_ratio(tally["hops"], tally["fewest_hops"]),
             looped=_ratio(tally["looped"], tally["sent"]),
             reordered=_ratio(tally["reordered"], tally["delivered"]),
-            peak_utilisation=float(np.mean(self._offered, axis=0).max()),
-            incidents=incidents(setup, self._times, totals),
+            peak_utilisation=self._peak.value or 0.0,
+            incidents=incidents(setup, self._times, totals, peaks),
             trace=self._trace(totals[np.searchsorted(self._times, self._grid)]),
         )
 

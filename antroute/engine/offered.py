@@ -1,12 +1,38 @@
 """The load that forwarding tables would put on each arc if no queue ever overflowed."""
 
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
 from antroute.engine.plane import Plane
 from antroute.jit import inline, lean
 from antroute.record import Record
+
+SAMPLES = 5
+
+
+class PeakLoad:
+    """The busiest arc's offered utilisation over a time in which no link changes."""
+
+    def __init__(self, plane: Plane, start: float, stop: float) -> None:
+        self._plane, self._slices = plane, np.linspace(start, stop, SAMPLES + 1)
+        self.times = self._slices[1:]  # when `sample` must be called
+        self.value: float | None = None  # after the last of them
+        self._samples: list[tuple[tuple[int, int], np.ndarray]] = []
+
+    def sample(self) -> None:
+        plane, samples = self._plane, self._samples
+        start, stop = self._slices[len(samples) :][:2]
+        demand = plane.setup.traffic.demand(plane.setup.network.size, start, stop)
+        checksums = crc32(plane.routes.data), crc32(demand.astype(np.float32).data)
+        if samples and samples[-1][0] == checksums:
+            samples.append(samples[-1])
+        else:
+            samples.append((checksums, offered_by_tables(plane, demand) / plane.links["capacity"]))
+        if len(samples) == SAMPLES:
+            self.value = float(np.mean([load for _, load in samples], axis=0).max())
+            samples.clear()
 
 
 def offered_by_tables(plane: Plane, demand: np.ndarray) -> np.ndarray:

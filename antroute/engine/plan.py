@@ -8,8 +8,14 @@ import numpy as np
 from antroute.engine.setup import Setup
 from antroute.network import paths
 from antroute.network.conditions import with_links
+from antroute.network.model import Network
 
 Value = TypeVar("Value")
+
+
+def usual_metric(network: Network) -> str:
+    """What routers go by unless told otherwise: the weights, if every link has one."""
+    return "weight" if (network.weight > 0).all() else "capacity"
 
 
 class Plan:
@@ -40,6 +46,7 @@ class Plan:
 
     def arc_costs(self, metric: str, links: np.ndarray) -> np.ndarray:
         """Cost by arc for any state of the links. "time" is a mean packet's, without queueing."""
+        metric = usual_metric(self.network) if metric == "auto" else metric
         if metric == "time":
             costs = links["delay"] + self.packet_bits / links["capacity"]
         elif metric == "capacity":  # the reference bandwidth stays as it was planned

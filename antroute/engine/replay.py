@@ -49,7 +49,8 @@ class Replay:
             trails = np.hstack([router.protocol.trails[self._watched] for router in self._routers])
         starts, owner = self._rows
         totals = np.add.reduceat(trails, starts, axis=1)[:, owner]
-        return np.rint(255 * trails / np.maximum(totals, 1e-300)).astype(np.uint8)
+        with np.errstate(invalid="ignore"):  # a bad weight is reported when the run ends
+            return np.rint(255 * trails / np.maximum(totals, 1e-300)).astype(np.uint8)
 
     def _most_affected(self) -> np.ndarray:
         """Destinations by the traffic that they draw, those behind an event's links first."""

@@ -20,6 +20,8 @@ class Incident:
     delay_mean_s: float | None
     optimal_delay_s: float | None
     delay_before_s: float | None = None  # the mean over the ten seconds before the event
+    peak_utilisation: float | None = None  # offered, in the second half of the period
+    optimal_peak_utilisation: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

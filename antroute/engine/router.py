@@ -49,12 +49,21 @@ class Router:
         self.env, self.plan, self.index, self.random = env, plan, index, random
         self.name = network.names[index]
         self.arcs = slice(*network.first[index : index + 2].tolist())
-        self.routes = plane.routes[:, self.arcs]  # data's weights by destination and port
+        self._routes = plane.routes[:, self.arcs]
         self.links = plane.known[self.arcs]  # by port: up, capacity, delay, weight
         self.meters = plane.meters[self.arcs]  # by port: see `plane.METER`
         self.originated = plane.originated[index]  # bits so far, by destination
         self.ports = [Port(self, port) for port in range(len(self.links))]
         self._all_packets, self._inward = plane.meters["packets"], network.reverse[self.arcs]
+
+    @property
+    def routes(self) -> np.ndarray:
+        """Data's weights by destination and port. Assigning copies into the table."""
+        return self._routes
+
+    @routes.setter
+    def routes(self, weights: np.ndarray) -> None:
+        self._routes[:] = weights
 
     def costs(self, metric: str) -> np.ndarray:
         """Each port's cost under a metric, infinite if it is down."""
@@ -73,6 +82,10 @@ class Router:
 
     def every(self, period: float, action: Callable[[], object]) -> simpy.Process:
         """Call `action` once a period, starting at a random moment of the first."""
+        if not callable(action):
+            raise TypeError("`every` takes a function; pass it without calling it")
+        if not period > 0:
+            raise ValueError(f"`every` takes a positive period, not {period!r}")
 
         def repeat(wait: float) -> Process:
             while True:

@@ -24,6 +24,7 @@ class Episode:
     start: float
     end: float
     optimal_delay: float | None = None
+    optimal_peak: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

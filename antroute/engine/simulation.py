@@ -15,6 +15,7 @@ from antroute.engine.plane import Plane
 from antroute.engine.results import Run
 from antroute.engine.router import Process, Protocol, Router
 from antroute.engine.setup import Setup, Stream
+from antroute.errors import InputError
 from antroute.network.conditions import link_states
 from antroute.streams import stream
 
@@ -60,7 +61,7 @@ class Simulation:
             port.neighbour = port.far_end.router
         for router in self.routers:
             router.protocol = protocol(router, options)
-        self.env.process(self._change_links())
+        self.env.process(self.change_links())
         for router in self.routers:
             router.protocol.start()
 
@@ -77,9 +78,14 @@ class Simulation:
                 if progress:
                     progress(time / self.setup.duration)
         self.plane.check()
+        if not 0 <= self.plane.routes.min() <= self.plane.routes.max() < np.inf:
+            raise InputError(
+                "its routes hold a NaN, infinite or negative weight; keep them finite and 0 or more"
+            )
         return observer.summary(label)
 
-    def _change_links(self) -> Process:
+    def change_links(self) -> Process:
+        """Apply the setup's conditions, and tell the routers after the detection time."""
         setup, plane = self.setup, self.plane
         for time, links in link_states(setup.network, setup.conditions, setup.duration):
             yield self.env.at(time)

@@ -39,6 +39,11 @@ def distances(network: Network, costs: np.ndarray, ends: np.ndarray | None = Non
     return _search_toward(network, costs, np.arange(network.size) if ends is None else ends)[0]
 
 
+def fewest_hops(network: Network, ends: np.ndarray | None = None) -> np.ndarray:
+    """Like `distances` by hops, but 0 where there is no path."""
+    return np.nan_to_num(distances(network, np.ones(network.arcs), ends), posinf=0)
+
+
 def ecmp_routes(network: Network, costs: np.ndarray) -> np.ndarray:
     """Routes that split evenly over the links that begin a shortest path."""
     return ecmp_toward(network, costs, np.arange(network.size))[0]

@@ -11,7 +11,7 @@ from antroute.protocols.options import Metric
 
 class Ospf(LinkState):
     class Options(LinkState.Options):
-        metric: Metric = "hops"
+        metric: Metric = "auto"
 
     @classmethod
     def planned_costs(cls, plan: Plan, options: Any) -> np.ndarray:

@@ -12,7 +12,7 @@ from antroute.protocols.ties import keep_one
 
 class Static(Protocol):
     class Options(Protocol.Options):
-        metric: Metric = "hops"
+        metric: Metric = "auto"
         multipath: bool = True
 
     @classmethod

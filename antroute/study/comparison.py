@@ -27,6 +27,7 @@ INCIDENT_METRICS = (
     "adaptation_s",
     "delay_mean_s",
     "delay_before_s",
+    "peak_utilisation",
 )
 TABLES = ("runs", "incidents", "summary", "differences")
 

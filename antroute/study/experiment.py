@@ -24,6 +24,7 @@ from antroute.protocols.registry import find_protocol, protocol_file
 from antroute.study.comparison import Bounds
 from antroute.study.events import Places, Timetable
 from antroute.study.identity import digest
+from antroute.study.remarks import on_metrics, on_units
 from antroute.study.schema import Scenario
 from antroute.study.user_code import blamed
 from antroute.study.workload import Workload
@@ -67,7 +68,9 @@ class Experiment:
     def assumptions(self) -> list[str]:
         """A sentence for each thing that the inputs did not say."""
         demands = (text for part in self.workloads for text in part.demands.assumptions)
-        return list(dict.fromkeys([*self.network.assumptions, *demands, *self.places.assumptions]))
+        options = {label: own for label, (_, own) in self.protocols.items()}
+        read = *self.network.assumptions, *demands, *self.places.assumptions
+        return [*dict.fromkeys(read), *on_metrics(self.network, options), *on_units(self.scenario)]
 
     @property
     def files(self) -> list[Path]:
@@ -84,12 +87,18 @@ class Experiment:
         """From the end of the warm-up until the network next changes."""
         warmup, duration = self.scenario.warmup, self.scenario.duration
         changes = [*self.timetable.changes, self.timetable.random_from]
-        return self._bounds(warmup, min([duration, *(t for t in changes if t > warmup)]))
+        span = warmup, min([duration, *(t for t in changes if t > warmup)])
+        peak = self._optimal_peak(*span)
+        return Bounds(peak, None if peak is None else self._optimal_delay(*span), *span)
 
     @cached_property
     def episodes(self) -> list[Episode]:
         return [
-            replace(episode, optimal_delay=self._optimal_delay(episode.start, episode.end))
+            replace(
+                episode,
+                optimal_delay=self._optimal_delay(episode.start, episode.end),
+                optimal_peak=self._optimal_peak(episode.start, episode.end),
+            )
             for episode in self.timetable.episodes()
         ]
 
@@ -155,8 +164,9 @@ class Experiment:
     def run(self, label: str, seed: int, progress: Callable[[float], None] | None = None) -> Run:
         """Simulate one protocol on one seed."""
         where, setup = f"{self.scenario.origin}: protocols.{label}", self.setup(seed)
-        with blamed(where), located(where), reclaimed():
-            return Simulation(setup, *self.protocols[label]).run(label, progress)
+        protocol, options = self.protocols[label]
+        with blamed(where, protocol), located(where), reclaimed():
+            return Simulation(setup, protocol, options).run(label, progress)
 
     def _protocol(self, label: str) -> tuple[type[Protocol], Protocol.Options]:
         with blamed(f"protocols.{label}"), located(f"protocols.{label}"):
@@ -187,8 +197,7 @@ class Experiment:
 
     @cached_property
     def _fewest_hops(self) -> np.ndarray:
-        hops = paths.distances(self.network, paths.arc_costs(self.network, "hops"))
-        return np.nan_to_num(hops, posinf=0)
+        return paths.fewest_hops(self.network)
 
     def _fixed_links(self, start: float, stop: float) -> np.ndarray | None:
         """The links' state between two times, if it and the demand are the same for every seed."""
@@ -200,13 +209,12 @@ class Experiment:
             return None
         return link_state(self.network, self.timetable.fixed, start)
 
-    def _bounds(self, start: float, stop: float) -> Bounds:
+    def _optimal_peak(self, start: float, stop: float) -> float | None:
         # What a link loses unannounced loads no later link, so a protocol could beat the bound.
         if (links := self._fixed_links(start, stop)) is None or links["loss"].any():
-            return Bounds(None, None, start, stop)
+            return None
         demand = self._typical_traffic.demand(self.network.size, start, stop)
-        peak = self.least_peak(demand, usable_capacity(links))
-        return Bounds(peak, self._optimal_delay(start, stop), start, stop)
+        return self.least_peak(demand, usable_capacity(links))
 
     def _optimal_delay(self, start: float, stop: float) -> float | None:
         """It needs unchanging Poisson traffic, with exponential sizes of one mean."""

@@ -109,6 +109,11 @@ class Reproduction:
         rankings, folder = list(map(asdict, self.rankings())), self.folder and str(self.folder)
         return {"readings": self.rows(), "rankings": rankings, "folder": folder}
 
+    def _repr_html_(self) -> str:
+        from antroute.report import brief
+
+        return brief(self)
+
 
 def reproduce_paper(
     figures: Iterable[int] = tuple(FIGURES),

@@ -18,6 +18,7 @@ ScenarioLike = str | Path | Mapping[str, Any] | Scenario
 
 DEFAULT_PROTOCOLS = ("trail", "antnet", "ospf")
 MAX_FILE_BYTES = 10_000_000
+_TOPOLOGIES = (".csv", ".tsv", ".gml", ".graphml", ".graph", ".json", ".xml")
 
 
 def ready_scenarios() -> dict[str, Path]:
@@ -74,12 +75,16 @@ def parse_value(text: str) -> Any:
     text = text.strip()
     with suppress(tomllib.TOMLDecodeError, RecursionError):
         return tomllib.loads(f"value = {text}")["value"]
+    if re.fullmatch(r"[-+]?(\.\d+|\d+\.)([eE][-+]?\d+)?", text):  # TOML wants both sides
+        return float(text)
     is_list = text.startswith("[") and text.endswith("]") and text.count("[") < 100
     return parse_values(text[1:-1]) if is_list else text  # a shell has taken the quotes out
 
 
 def parse_values(text: str) -> list[Any]:
     """Values separated by commas. Those inside brackets or quotes do not separate."""
+    if slip := re.search(r"(?<![\w.])[1-9]?\d,0\d+(?![\w.])", text):
+        raise InputError(f"commas separate values, so write {slip[0]} with a decimal point")
     parts, depth = [""], 0
     for token in re.findall(r""""[^"]*"|'[^']*'|.""", text, re.DOTALL):
         depth += (token in ("[", "{")) - (token in ("]", "}"))
@@ -128,6 +133,11 @@ def _find(source: str | Path) -> Path:
 
 
 def _read(file: Path) -> dict[str, Any]:
+    if file.suffix.lower() in _TOPOLOGIES:
+        raise InputError(
+            "this is a topology, not a scenario; write a TOML file with `duration`, "
+            f'[[traffic]], and topology = "{file.name}" under [network]'
+        )
     if file.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"a scenario may have at most {MAX_FILE_BYTES:,} bytes")
     try:
@@ -137,16 +147,22 @@ def _read(file: Path) -> dict[str, Any]:
     except RecursionError:
         raise InputError("its brackets are nested too deeply") from None
     except ValueError as error:
-        twice = "twice" in str(error) or "overwrite" in str(error)
-        remedy = (
-            "give each key once, and repeat a heading only in double brackets, as in [[events]]"
-            if twice
-            else 'text and quantities need straight quotes, as in duration = "60 s"'
-        )
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1] if place else ""
         shown = f" in {line!r:.80}" if line else ""  # which also spells out invisible characters
-        raise InputError(f"not valid TOML: {error}{shown}; {remedy}") from None
+        raise InputError(f"not valid TOML: {error}{shown}; {_remedy(str(error), line)}") from None
+
+
+def _remedy(error: str, line: str) -> str:
+    if "twice" in error or "overwrite" in error or "immutable" in error:
+        if line.lstrip().lower().startswith("[protocols"):
+            return (
+                "name each protocol once, by a [protocols.NAME] heading, and drop any list of them"
+            )
+        return "give each key once, and repeat a heading only in double brackets, as in [[events]]"
+    if "\\" in line:
+        return "write a path with / in place of \\, or between single quotes"
+    return 'text and quantities need straight quotes, as in duration = "60 s"'
 
 
 def _copied(value: Any) -> Any:

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from antroute import units
 from antroute.errors import InputError
 from antroute.settings import (
     BitRate,
     Bytes,
     Count,
-    Load,
     Period,
     Positive,
     Seconds,
@@ -20,6 +20,7 @@ from antroute.settings import (
 )
 
 MAX_DURATION = 1e7  # seconds
+MAX_LOAD = 20
 MAX_SEEDS = 10_000
 MAX_EVENTS = 10_000
 MAX_INTERVALS = 1_000_000  # of a time series
@@ -47,6 +48,20 @@ def _link(value: Any) -> Any:
     return [str(part) for part in value]
 
 
+def _packets(value: Any) -> Any:
+    if isinstance(value, str) and not (value := value.removesuffix("packets").strip()).isdecimal():
+        raise InputError(f"give a number of packets, such as 1000, not {value!r:.60}")
+    return value
+
+
+def _load(value: Any) -> Any:
+    if (load := units.share(value)) > MAX_LOAD:
+        raise InputError(
+            f'1 is a full network and the limit is {MAX_LOAD}; for per cent, write "{load:g}%"'
+        )
+    return load
+
+
 def _seeds(value: Any) -> Any:
     if isinstance(value, list | tuple | range):
         return value
@@ -65,6 +80,7 @@ def protocol_tables(value: Any) -> Any:
 
 
 Delay = Annotated[Seconds, Field(le=MAX_DURATION)]
+Load = Annotated[float, Field(gt=0), BeforeValidator(_load)]
 Routers = Annotated[int | list[str], BeforeValidator(_routers)]
 Link = Annotated[Literal["busiest"] | list[str], BeforeValidator(_link)]
 Links = Annotated[list[Link], Field(min_length=1)]
@@ -81,6 +97,8 @@ class _Part(Settings):
             EventSettings: "under [[events]]",
         }
         home = next((home for part, home in homes.items() if unknown in part.model_fields), None)
+        if not home and (protocol := {"evaporation": "trail", "metric": "ospf"}.get(unknown)):
+            home = f"to a protocol, as in protocols.{protocol}.{unknown}"
         return f"it belongs {home}" if home else super()._remedy(unknown)
 
 
@@ -90,7 +108,7 @@ class NetworkSettings(_Part):
     default_capacity: BitRate | None = None
     delay: Delay | None = None
     default_delay: Delay | None = None
-    buffer: Annotated[Count, Field(le=10**9)] = 1000
+    buffer: Annotated[Count, Field(le=10**9), BeforeValidator(_packets)] = 1000
     router_buffer: Bytes | None = None
     hop_limit: Annotated[Count, Field(le=65_000)] | None = None
     ttl: Period | None = None

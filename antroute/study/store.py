@@ -46,6 +46,8 @@ class Store:
 
     def __init__(self, folder: str | Path, brought: Iterable[str] = ()) -> None:
         self.folder, self._brought = Path(folder).resolve(), set(brought)
+        if not self.folder.exists():
+            raise Occupied(f"there is no folder {folder}; give the one that a command saved")
         try:
             self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
             stored, self.kind = self.manifest["antroute_format"], self.manifest["kind"]

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from antroute.study.comparison import Comparison, EvaporationStudy, Sweep
-from antroute.study.statistics import Estimate
-from antroute.units import show
+from antroute.study.statistics import Estimate, estimate
+from antroute.units import LEAST_SHARE, show
 
 # A heading and a unit for each metric shown. Loss stands by delay, which dropping flatters.
 COLUMNS = {
@@ -27,7 +27,11 @@ PATH_COLUMNS = {
     "reordered": ("reordered", "%"),
 }
 BEST = "best possible"
-_INCIDENT = ("protocol", "packets lost", "unnoticed", "mean delay", "recovery", "adaptation")
+_INCIDENT = (
+    *("protocol", "packets lost", "unnoticed", "peak load", "mean delay"),
+    *("recovery", "adaptation"),
+)
+_TRADE = ("loss", "delay_mean_s")
 _RECOVERY = (
     "Recovery: until loss is within a point of what it was. "
     "Adaptation: until delay is also within 25% of the best."
@@ -67,9 +71,30 @@ def comparison_table(result: Comparison) -> Table:
             "The best mean delay is known only for steady Poisson traffic, "
             "with exponential sizes, that the network can carry."
         )
+    elif any((run.delay_mean_s or math.inf) < bounds.delay_mean_s for run in result.runs):
+        notes.append(
+            "The best mean delay is for a fixed split that loses nothing. "
+            "Dropping packets, or watching the queues, can dip below it."
+        )
+    if scenario.network.engine == "fluid":
+        notes.append("The fluid engine has no percentiles, loops or reordering.")
     return Table(
         f"{scenario.name}, {span}", ["protocol", *_headings(COLUMNS)], _rows(result), notes
     )
+
+
+def loss_table(result: Comparison) -> Table:
+    """The share of the packets sent that each cause dropped. It has no rows if none did."""
+
+    def share(label: str, cause: str) -> Estimate:
+        return estimate(run.dropped[cause] / (run.sent or 1) for run in result.runs_of(label))
+
+    causes = [c for c in result.runs[0].dropped if any(run.dropped[c] for run in result.runs)]
+    rows = [
+        [label, *(interval(share(label, c), "%") for c in causes)] for label in result.protocols
+    ]
+    header = ["protocol", *(cause.replace("_", " ") for cause in causes)]
+    return Table("Loss by cause", header, rows if causes else [])
 
 
 def path_table(result: Comparison) -> Table:
@@ -102,14 +127,15 @@ def incident_tables(result: Comparison) -> list[Table]:
                 label,
                 _packets(values["lost"]),
                 _packets(values["lost_unnoticed"]),
+                interval(values["peak_utilisation"], "%"),
                 interval(values["delay_mean_s"], "s"),
                 _settling(values["recovery_s"], counts[label]),
                 _settling(values["adaptation_s"], counts[label]) if optimum else "–",
             ]
             for label, values in by_protocol.items()
         ]
-        if optimum:
-            rows.append([BEST, "", "", show(optimum, "s"), "", ""])
+        if any(best := _known((episode.optimal_peak, "%"), (optimum, "s"))):
+            rows.append([BEST, "", "", *best, "", ""])
         title = f"Event: {episode.label}, {_span(episode.start, episode.end)}"
         tables.append(Table(title, [*_INCIDENT], rows, [] if tables else [_RECOVERY]))
     return tables
@@ -153,16 +179,39 @@ def evaporation_table(result: EvaporationStudy) -> Table:
     return Table(incident_tables(result.by_rate[0])[0].title, header, rows, notes, labels=2)
 
 
+def period_table(result: EvaporationStudy) -> Table:
+    """Mean delay and loss at each rate, while the first event recurs at each period."""
+    periods = result.by_period.vary[result.PERIOD]
+    rows: dict[tuple[str, str], list[str]] = {}
+    for label in result.by_period.protocols:
+        for point in result.by_period:
+            cells = rows.setdefault(
+                (label, setting(point.settings[result.RATE])), ["–"] * 2 * len(periods)
+            )
+            if values := point.summary().get(label):  # an unfinished study lacks some
+                at = 2 * periods.index(point.settings[result.PERIOD])
+                cells[at : at + 2] = (show(values[key].mean, COLUMNS[key][1]) for key in _TRADE)
+    header = [f"{COLUMNS[key][0]}, {setting(period)} s" for period in periods for key in _TRADE]
+    return Table(
+        "With the event recurring, by its period",
+        ["protocol", "evaporation", *header],
+        [[*key, *cells] for key, cells in rows.items()],
+        labels=2,
+    )
+
+
 def interval(value: Estimate, unit: str) -> str:
     """A mean and its interval's half width in one unit, such as "12.3 ± 0.4 ms"."""
     text = show(value.mean, unit)
-    if value.mean is None or not value.half_width:
+    if value.mean is None or (value.half_width or 0) <= 1e-5 * abs(value.mean):
+        return text
+    if unit == "%" and abs(value.mean) + (value.half_width or 0) < LEAST_SHARE:
         return text
     # The larger of the two picks the prefix. The half width gets two digits, the mean 3 to 5.
-    largest = max(abs(value.mean), value.half_width)
+    largest = max(abs(value.mean), half := value.half_width or 0)
     number, _, suffix = show(largest, unit).replace("%", " %").partition(" ")
     scale = 10.0 ** round(math.log10(float(number.replace(",", "")) / largest))
-    half, leading = value.half_width * scale, math.floor(math.log10(largest * scale))
+    half, leading = half * scale, math.floor(math.log10(largest * scale))
     wanted = -math.floor(math.log10(half))
     places = max(0, min(wanted + 1, max(2 - leading, wanted), 4 - leading))
     text = f"{value.mean * scale:z,.{places}f} ± {max(half, 10.0**-places):,.{places}f}"
@@ -188,8 +237,11 @@ def _behind_settings(
 def _rows(result: Comparison) -> list[list[str]]:
     rows = [[label, *_cells(values, COLUMNS)] for label, values in result.summary().items()]
     bounds = [(getattr(result.bounds, metric, None), unit) for metric, (_, unit) in COLUMNS.items()]
-    best = ["" if value is None else show(value, unit) for value, unit in bounds]
-    return [*rows, [BEST, *best]] if any(best) else rows
+    return [*rows, [BEST, *best]] if any(best := _known(*bounds)) else rows
+
+
+def _known(*quantities: tuple[float | None, str]) -> list[str]:
+    return ["" if value is None else show(value, unit) for value, unit in quantities]
 
 
 def _headings(columns: dict[str, tuple[str, str]]) -> list[str]:
@@ -201,12 +253,14 @@ def _cells(values: dict[str, Estimate], columns: dict[str, tuple[str, str]]) -> 
 
 
 def _difference(value: Estimate, unit: str) -> str:
-    sign = "+" if (value.mean or 0) > 0 else ""
-    return f"{sign}{interval(value, unit)}{' *' if value.significant else ''}"
+    if (text := interval(value, unit)).startswith("~"):
+        return text
+    return f"{'+' * ((value.mean or 0) > 0)}{text}{' *' * value.significant}"
 
 
 def _packets(value: Estimate) -> str:
-    return f"{value.mean:,.0f}" + (f" ± {value.half_width:,.0f}" if value.half_width else "")
+    half = round(value.half_width or 0)
+    return f"{value.mean:,.0f}" + f" ± {half:,}" * bool(half)
 
 
 def _settling(value: Estimate, runs: int) -> str:

@@ -28,16 +28,22 @@ class ProtocolError(InputError):
 
 
 @contextmanager
-def blamed(where: str) -> Iterator[None]:
-    """Turn an exception that passed through a user's code into one that names its line."""
+def blamed(where: str, protocol: type | None = None) -> Iterator[None]:
+    """Turn an exception that passed through a user's code into one that names its line.
+
+    A user's `protocol` is also to blame for those that it sets off from afar, as by a bad `yield`.
+    """
     try:
         yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:
+        what = traceback.format_exception_only(error)[-1].strip()
         if not (frames := _users_frames(error)):
-            raise
-        frame, what = frames[-1], traceback.format_exception_only(error)[-1].strip()
+            if protocol is None or protocol.__module__.startswith("antroute."):
+                raise
+            raise ProtocolError(f"{where}: while running {plain(protocol)}: {what}") from error
+        frame = frames[-1]
         place = f"{frame.filename}, line {frame.lineno}, in {frame.name}"
         raise ProtocolError(f"{where}: {place}: {what}\n    {frame.line or ''}".strip()) from error
 

@@ -4,6 +4,8 @@ import pytest
 
 import antroute
 from antroute.cli import main
+from antroute.study.tables import period_table
+from antroute.units import show
 
 SHORT = {"duration": 70, "warmup": 5, "events.at": 30, "traffic.rate": 1e6}
 
@@ -20,6 +22,9 @@ def test_a_late_shortcut_is_found_sooner_with_evaporation(tmp_path):
     assert fading.delay_before_s == pytest.approx(0.015, rel=0.02)
     working = study.by_period[0].runs[0].trace.frame_working.all(axis=1)
     assert working.mean() == pytest.approx(9 / 13, abs=0.02)
+    (recurring,) = study.by_period[1].runs_of("trail")
+    cells = show(recurring.loss, "%"), show(recurring.delay_mean_s, "s")
+    assert period_table(study).rows[1] == ["trail", "0.2", *cells]
     assert str(antroute.load(tmp_path)) == str(study)
 
 

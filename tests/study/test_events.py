@@ -66,7 +66,7 @@ def test_parallel_links():
     assert [history(e) for e in (first, second, both)] == [{1: "ab"}, {1: "ab"}, {1: "ab ab"}]
     assert not set(first.timetable.fixed[0].arcs) & set(second.timetable.fixed[0].arcs)
     assert "the first is meant" in first.assumptions[0]
-    assert not second.assumptions
+    assert not second.places.assumptions
     with pytest.raises(antroute.InputError, match="none of the parallel links"):
         prepared({"at": 1, "link": [*AB, 3]}, edges=edges)
 

@@ -23,7 +23,7 @@ from antroute.engine.pool import POOL
 from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError
 from antroute.network.conditions import change_times
-from antroute.network.paths import arc_costs, distances
+from antroute.network.paths import fewest_hops
 from antroute.streams import stream
 
 MAX_ENTRIES = 20_000_000  # destinations × arcs, at some 150 bytes each
@@ -36,7 +36,7 @@ class FluidPlane(Plane):
     def __init__(self, setup: Setup, *, per_flow: bool, u_turns: bool) -> None:
         network, traffic = setup.network, setup.traffic
         ends = np.unique(traffic.flows["target"]).astype(np.int64)
-        hops = np.nan_to_num(distances(network, arc_costs(network, "hops"))[ends], posinf=0)
+        hops = fewest_hops(network, ends)
         _refuse_the_impossible(setup, per_flow, len(ends), int(hops.max(initial=0)))
         super().__init__(setup, per_flow=per_flow, u_turns=u_turns)
         for field in UNKNOWN:

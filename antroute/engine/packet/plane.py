@@ -10,7 +10,7 @@ from antroute.engine.plane import Plane
 from antroute.engine.pool import NONE, POOL
 from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError
-from antroute.network.paths import arc_costs, distances
+from antroute.network.paths import fewest_hops
 from antroute.streams import stream
 
 POOL_BYTES = 2**31  # reserved at most; only what packets really use is ever touched
@@ -38,7 +38,7 @@ class PacketPlane(Plane):
             successors=successors,
             lanes=lanes,
             windows=np.zeros((len(lanes), traffic.sources["window"].max(initial=0))),
-            flows=sources.flow_table(traffic, distances(network, arc_costs(network, "hops"))),
+            flows=sources.flow_table(traffic, fewest_hops(network)),
             links=self.links,
             known=self.known,
             routes=self.routes,

@@ -33,7 +33,7 @@ def flow_table(traffic: Traffic, fewest_hops: np.ndarray) -> np.ndarray:
     """The flows, with an alias table for each source that has several."""
     flows = np.zeros(len(traffic.flows), FLOW_STATE)
     flows["source"], flows["target"] = traffic.flows["source"], traffic.flows["target"]
-    flows["fewest_hops"] = np.nan_to_num(fewest_hops[flows["target"], flows["source"]], posinf=0)
+    flows["fewest_hops"] = fewest_hops[flows["target"], flows["source"]]
     flows["keep"], flows["choices"] = 1, np.arange(len(flows))[:, None]
     for first, count in traffic.sources[["first_flow", "flows"]][traffic.sources["flows"] > 1]:
         own = slice(first, first + count)

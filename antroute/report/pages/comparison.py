@@ -54,6 +54,7 @@ def page(result: Comparison, pictures: Mapping[str, bytes]) -> Page:
         section("Replay", replay_html(result)),
         *(section(content.title, table(content, palette)) for content in further),
         tag("p", f"All {events:,} events are in incidents.csv.") * (events > MOST_EVENT_TABLES),
+        section("Loss by cause", table(tables.loss_table(result), palette)),
         section("Paths", table(tables.path_table(result), palette)),
         section("Figures", gallery(pictures, CAPTIONS)),
         basis(scenario, result.assumptions),

@@ -15,7 +15,7 @@ from antroute.report.style import colours
 from antroute.report.trails import trails
 from antroute.report.unfinished import unfinished
 from antroute.study.comparison import Comparison, EvaporationStudy, Sweep
-from antroute.study.tables import evaporation_table
+from antroute.study.tables import evaporation_table, period_table
 
 RATE, PERIOD = "evaporation, per second", "seconds between recurrences"
 CAPTIONS = {
@@ -42,6 +42,7 @@ def page(result: EvaporationStudy, pictures: Mapping[str, bytes]) -> Page:
     parts = [
         gallery(pictures, CAPTIONS),
         section("Every rate", table(evaporation_table(result), colours(first.protocols))),
+        section("With the event recurring", table(period_table(result), colours(first.protocols))),
         basis(first.scenario, result.assumptions, "The scenario at the first rate"),
     ]
     subject = about(first.scenario, [first.network], counted(len(result.by_rate), "rate"))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
+from antroute.engine.simulation import reclaimed
 from antroute.errors import located
 from antroute.network.model import Network
 from antroute.study.batch import Out
@@ -162,9 +163,10 @@ def _hear(
 def _try(judge: Judge, network: Network, batch: list[Failure], progress: Progress) -> Verdicts:
     verdicts = {}
     cases = (failure.working(network) for failure in batch)
-    for failure, verdict in zip(batch, judge(cases), strict=True):
-        verdicts[failure.links] = verdict
-        progress(len(verdicts) / len(batch))
+    with reclaimed():
+        for failure, verdict in zip(batch, judge(cases), strict=True):
+            verdicts[failure.links] = verdict
+            progress(len(verdicts) / len(batch))
     return verdicts
 
 

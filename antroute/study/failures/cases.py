@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from antroute.errors import InputError, located
 from antroute.network.model import Network
-from antroute.study.experiment import Experiment
+
+if TYPE_CHECKING:  # stored results open without the engine
+    from antroute.study.experiment import Experiment
 
 MAX_CASES = 100_000
 
@@ -35,7 +38,7 @@ class Failure:
 
 
 def list_failures(
-    experiment: Experiment, *, links: bool, nodes: bool, groups: bool, depth: int
+    experiment: "Experiment", *, links: bool, nodes: bool, groups: bool, depth: int
 ) -> list[Failure]:
     """Each single failure of the chosen kinds and, at depth 2, each pair that fails more links."""
     if depth not in (1, 2):
@@ -70,7 +73,7 @@ def _nodes(network: Network) -> Iterator[Failure]:
         yield Failure((name,), ("node",), _as_links(network, range(*network.first[router:][:2])))
 
 
-def _groups(experiment: Experiment) -> Iterator[Failure]:
+def _groups(experiment: "Experiment") -> Iterator[Failure]:
     if not experiment.scenario.groups:
         raise InputError('there are no groups; add [groups] with, say, duct = [["a", "b"]]')
     for name in experiment.scenario.groups:

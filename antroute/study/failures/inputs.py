@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from antroute.engine.setup import Setup
-from antroute.errors import located
-from antroute.network.topology import read_network
 from antroute.network.traffic import Packets, poisson
 from antroute.study.experiment import Experiment
 from antroute.study.failures.simulated import LEAD, MOST_WINDOWS, WINDOW
 from antroute.study.scenario import ScenarioLike, load_scenario
-from antroute.study.schema import MAX_DURATION, Scenario
+from antroute.study.schema import MAX_DURATION
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,36 +26,15 @@ def read_inputs(
     source: ScenarioLike, settings: Mapping[str, Any] | None, protocols: Iterable[str] | None
 ) -> Inputs:
     """A scenario needs only its network. The rest defaults to its own demands and weights."""
-    labels = protocols if protocols is None or isinstance(protocols, str) else list(protocols)
-
-    def load(metric: str) -> Scenario:
-        defaults = {
-            "duration": MAX_DURATION,
-            "traffic": {"matrix": "topology"},
-            "protocols": {"ospf": {"metric": metric}},
-        }
-        return load_scenario(
-            source, {**(settings or {}), "network.engine": "fluid"}, labels, defaults
-        )
-
-    scenario, assumptions = load("hops"), []
-    if _metric(weighted := load("weight")) != _metric(scenario):
-        with located(scenario.origin):
-            if (read_network(scenario.network.topology, base=scenario.base).weight > 0).all():
-                scenario = weighted
-        metric = _metric(scenario)
-        assumptions.append(f'No protocol is listed, so OSPF routes by metric = "{metric}".')
-    experiment = Experiment(scenario)
+    defaults = {"duration": MAX_DURATION, "traffic": {"matrix": "topology"}, "protocols": ["ospf"]}
+    fluid = {**(settings or {}), "network.engine": "fluid"}
+    experiment, assumptions = Experiment(load_scenario(source, fluid, protocols, defaults)), []
     demand, time = _busiest_demand(experiment)
     if time is not None:
         assumptions.append(f"Traffic varies, so the greatest is used, from {time:,.10g} s.")
     if ignored := _without_bearing(experiment):
         assumptions.append(f"These play no part in a failure analysis: {', '.join(ignored)}.")
     return Inputs(experiment, demand, _setup(experiment, demand), assumptions)
-
-
-def _metric(scenario: Scenario) -> Any:
-    return scenario.protocols.get("ospf", {}).get("metric")
 
 
 def _busiest_demand(experiment: Experiment) -> tuple[np.ndarray, float | None]:

@@ -48,7 +48,7 @@ class Simulated:
     def __call__(self, cases: Iterable[np.ndarray]) -> Iterator[Verdict]:
         trial = None
         for up in cases:
-            with blamed(self.where), located(self.where):
+            with blamed(self.where, self.protocol), located(self.where):
                 trial = trial or _Trial(self)
                 if not (verdict := self.batch > 1 and _on_a_copy(partial(trial.fail, up))):
                     verdict, trial = trial.fail(up), None
@@ -70,7 +70,7 @@ class _Trial(Simulation):
         plane, start = self.plane, self.setup.warmup
         failure = replace(self.setup.conditions[0], arcs=np.flatnonzero(~up))
         self.setup = replace(self.setup, conditions=[failure])
-        self.env.process(self._change_links())
+        self.env.process(self.change_links())
         totals, utilisations = [self._totals()], []
         for window in range(MOST_WINDOWS):
             load = np.zeros(len(up))
