@@ -104,11 +104,11 @@ class Port:
 
     def __init__(self, router: Router, index: int) -> None:
         self.router, self.index, self.arc = router, index, router.arcs.start + index
-        self._env = router.env
+        self._env, self._up = router.env, router.links["up"]
 
     @property
     def up(self) -> bool:
-        return bool(self.router.links[self.index]["up"])
+        return self._up.item(self.index)
 
     @property
     def capacity(self) -> float:
