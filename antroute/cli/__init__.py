@@ -4,6 +4,7 @@ Those modules import the rest of the package inside `execute`, so that `--help` 
 """
 
 import argparse
+import atexit
 import gc
 import io
 import json
@@ -21,9 +22,9 @@ COMMANDS = ["run", "sweep", "evaporation", "failures", "info", "solve", "report"
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if arguments is None:  # the process is ours
+        _spare_the_collector()
     try:
-        if arguments is None:  # the process is ours
-            _import_libraries(options)
         _execute(options)
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -58,15 +59,10 @@ def _execute(options: argparse.Namespace) -> None:
         print(json.dumps(document, allow_nan=False), flush=True)
 
 
-def _import_libraries(options: argparse.Namespace) -> None:
-    """Keep them from the garbage collector, whose passes over them take a fifth of a small job."""
-    gc.disable()
-    if options.compiles:
-        import_module("numba")
-    if options.draws:
-        import_module("matplotlib.figure")
-    gc.freeze()
-    gc.enable()
+def _spare_the_collector() -> None:
+    """Its passes over the libraries' objects, and the last at exit, take a third of a small job."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _fail(message: str, status: int) -> int:
@@ -82,7 +78,7 @@ def _parser() -> argparse.ArgumentParser:
     for name in COMMANDS:
         module = import_module(f"antroute.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        command.set_defaults(execute=module.execute, compiles=True, draws=False)
+        command.set_defaults(execute=module.execute, compiles=True)
         module.configure(command)
         command.add_argument("--json", action="store_true", help="print one JSON document")
     return parser

@@ -14,7 +14,7 @@ _CHOICES = ("protocol", "router", "destination", "gif")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="where a command saved results")
-    parser.set_defaults(draws=True, compiles=False)
+    parser.set_defaults(compiles=False)
     group = parser.add_argument_group("for the results of `antroute run`")
     add_protocols(group, "only these protocols, in this order")
     add = group.add_argument
