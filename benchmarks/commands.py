@@ -5,6 +5,8 @@ process that has already imported antroute, and neither draws nor saves.
 """
 
 import os
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import antroute
+from antroute.study.experiment import _SOLUTIONS
 
 ROUTERS = 10, 30, 300
 CITIES = 100, 1000, 10_000
@@ -26,13 +29,20 @@ protocols = ["trail", "ospf"]
 network = {{ topology = "regular:nodes={0},degree=4", capacity = "10 Mbit/s", delay = "2 ms" }}
 traffic = {{ rate = "{0} Mbit/s" }}
 events = [{{ at = "5 s", link = "busiest" }}]
+groups = {{ one = ["busiest"] }}
 """
 
 
 def timed(action: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    action()
-    return time.perf_counter() - began
+    """The median of three, or the one time that takes over five seconds."""
+    times: list[float] = []
+    while len(times) < 3 and max(times, default=0) < 5:
+        shutil.rmtree("results", ignore_errors=True)  # so that nothing is resumed
+        _SOLUTIONS.clear()
+        began = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
 
 
 def command(line: str) -> float:
@@ -45,10 +55,19 @@ def measure(routers: int, cities: int) -> dict[str, tuple[float, float]]:
     Path(file).write_text(SCENARIO.format(routers))
     points = np.random.default_rng(1).random((cities, 2))
     np.savetxt("cities.csv", points, delimiter=",", header="x,y", comments="")
+    antroute.run(file, out=out)
     cases = {
         "info": (f"info {topology}", lambda: antroute.info(topology)),
-        "run": (f"run {file} --out {out}", lambda: antroute.run(file)),
+        "run": (f"run {file}", lambda: antroute.run(file)),
         "report": (f"report {out}", lambda: antroute.report.page(antroute.load(out))),
+        "report --gif": (
+            f"report {out} --gif results/replay.gif",
+            lambda: antroute.report.gif(antroute.load(out), "results/replay.gif"),
+        ),
+        "evaporation, 4 runs of trail": (
+            f"evaporation {file} --rates 0.1 --periods 2s",
+            lambda: antroute.evaporation(file, rates=[0.1], periods=[2]),
+        ),
         "sweep, 3 points of OSPF": (
             f"sweep {file} --vary network.buffer=10,100,1000 --protocol ospf",
             lambda: antroute.sweep(file, {"network.buffer": [10, 100, 1000]}, protocols=["ospf"]),
@@ -56,6 +75,14 @@ def measure(routers: int, cities: int) -> dict[str, tuple[float, float]]:
         "failures, OSPF, no optimum": (
             f"failures {file} --protocol ospf --no-optimum",
             lambda: antroute.failures(file, protocols=["ospf"], optimum=False),
+        ),
+        "failures, OSPF": (
+            f"failures {file} --protocol ospf",
+            lambda: antroute.failures(file, protocols=["ospf"]),
+        ),
+        "failures, one case of trail": (
+            f"failures {file} --protocol trail --no-links --groups",
+            lambda: antroute.failures(file, protocols=["trail"], links=False, groups=True),
         ),
         "solve, 20 iterations": (
             "solve cities.csv --iterations 20",
