@@ -19,7 +19,8 @@ from antroute.study.comparison import Comparison
 from antroute.study.statistics import estimate
 
 NETWORKS = ("abilene", "geant", "germany50", "janos-us", "janos-us-ca", "nobel-us")
-LARGE = ("gabriel/100/0", "topozoo/TataNld", "gabriel/200/0", "gabriel/500/0")
+LARGE = [(name, 40) for name in ("gabriel/100/0", "topozoo/TataNld", "gabriel/200/0")]
+LARGE += [("gabriel/500/0", warmup) for warmup in (40, 160)]
 BY_DELAY = {"kind": "ospf", "metric": "delay"}
 FAILURE = {"at": 40, "link": "busiest"}
 ABLATIONS = {
@@ -163,20 +164,20 @@ def steady() -> None:
 
 def large() -> None:
     rows = {}
-    for topology in LARGE:
+    for topology, warmup in LARGE:
         scenario = {
-            "duration": 60,
-            "warmup": 40,
+            "duration": warmup + 20,
+            "warmup": warmup,
             "network": {"topology": topology, "capacity": "10 Mbit/s", "default_delay": "2 ms"},
             "traffic": {"matrix": "gravity", "load": 0.9},
             "protocols": ["trail", "ospf-tuned"],
         }
-        out = f"results/trail/large-{topology.replace('/', '-')}"
+        out = f"results/trail/large-{topology.replace('/', '-')}-{warmup}"
         result = antroute.run(scenario, jobs=jobs, out=out)
-        rows[topology] = [str(result.network.size)]
+        row = rows[f"{topology}, from {warmup} s"] = [str(result.network.size)]
         for run in result.runs:
             ratio = run.delay_mean_s / result.bounds.delay_mean_s
-            rows[topology] += [f"{ratio:.2f}", *percent([run.loss])]
+            row += [f"{ratio:.2f}", *percent([run.loss])]
     table("Load 0.9", rows, ("Routers", "trail ÷ optimum", "Loss", "ospf-tuned ÷ optimum", "Loss"))
 
 
