@@ -10,7 +10,7 @@ from numbers import Real
 from antroute.errors import InputError
 
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,4})?"
-LEAST_SHARE = 1e-6  # a smaller one is shown as ~0%
+LEAST_SHARE = 1e-6  # a smaller one is shown as ≈0%
 
 _QUANTITY = re.compile(rf"({NUMBER})\s*([^\d\s.,].*)?")
 _EXACT = Context()  # so that "1.1 ms" is 0.0011 to the last digit
@@ -65,7 +65,7 @@ def show(value: float | None, unit: str) -> str:
     if value is None or math.isnan(value):
         return "–"
     if unit == "%":
-        return "~0%" if 0 < abs(value) < LEAST_SHARE else f"{_digits(100 * value)}%"
+        return "≈0%" if 0 < abs(value) < LEAST_SHARE else f"{_digits(100 * value)}%"
     power = 0
     if value and math.isfinite(value):
         lowest, highest = (-3, 0) if unit == "s" else (0, 4)

@@ -253,7 +253,7 @@ def _cells(values: dict[str, Estimate], columns: dict[str, tuple[str, str]]) -> 
 
 
 def _difference(value: Estimate, unit: str) -> str:
-    if (text := interval(value, unit)).startswith("~"):
+    if (text := interval(value, unit)).startswith("≈"):
         return text
     return f"{'+' * ((value.mean or 0) > 0)}{text}{' *' * value.significant}"
 

@@ -119,5 +119,5 @@ def test_numbers_as_they_are_typed():
 
 def test_tables_leave_out_meaningless_digits():
     assert interval(Estimate(8.7112e-5, 1e-13, 3), "%") == "0.00871%"
-    assert interval(Estimate(2.74e-9, 5.2e-10, 3), "%") == "~0%"
+    assert interval(Estimate(2.74e-9, 5.2e-10, 3), "%") == "≈0%"
     assert interval(Estimate(2.74e-5, 5.2e-6, 3), "%") == "0.00274 ± 0.00052%"
