@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from antroute.errors import InputError, suggest
+from antroute.notebook import Shown
 from antroute.solver.problem import Problem
 from antroute.solver.registry import algorithm_name, loader, rule_of
 from antroute.solver.rules import Rule
@@ -18,7 +19,7 @@ Run = TypeVar("Run")
 
 
 @dataclass(frozen=True)
-class SolveResult:
+class SolveResult(Shown):
     """The best solution found, already checked. If every ant failed: None, at infinite cost."""
 
     cost: float
@@ -48,11 +49,6 @@ class SolveResult:
                 if math.isfinite(entry.cost)
             ],
         }
-
-    def _repr_html_(self) -> str:
-        from antroute.report import brief
-
-        return brief(self)
 
 
 def solve(

@@ -9,6 +9,7 @@ from antroute.engine.results import Run
 from antroute.engine.setup import Episode
 from antroute.errors import InputError, suggest
 from antroute.network.model import Network
+from antroute.notebook import Shown
 from antroute.study.schema import Scenario
 from antroute.study.statistics import Estimate, estimate
 
@@ -46,7 +47,7 @@ class Bounds:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Shown):
     """Protocols on one scenario. For each seed they all met the same packets and failures."""
 
     scenario: Scenario
@@ -146,14 +147,9 @@ class Comparison:
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.protocols)} on {self.scenario.name}>"
 
-    def _repr_html_(self) -> str:
-        from antroute.report import brief
-
-        return brief(self)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sweep:
+class Sweep(Shown):
     """A comparison for each point of a grid, the last key changing fastest."""
 
     comparisons: tuple[Comparison, ...]
@@ -213,14 +209,9 @@ class Sweep:
     def __repr__(self) -> str:
         return f"<Sweep of {', '.join(self.vary)} on {self[0].scenario.name}: {len(self)} points>"
 
-    def _repr_html_(self) -> str:
-        from antroute.report import brief
-
-        return brief(self)
-
 
 @dataclass(frozen=True, eq=False)
-class EvaporationStudy:
+class EvaporationStudy(Shown):
     """A sweep of the evaporation rate, and one of the rate against how often an event recurs."""
 
     RATE: ClassVar[str] = "protocols.*.evaporation"
@@ -245,11 +236,6 @@ class EvaporationStudy:
         from antroute.study.tables import evaporation_table
 
         return str(evaporation_table(self))
-
-    def _repr_html_(self) -> str:
-        from antroute.report import brief
-
-        return brief(self)
 
 
 def _means(records: Sequence[object], metrics: Iterable[str]) -> dict[str, Estimate]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from antroute.engine.results import Run
 from antroute.errors import InputError
+from antroute.notebook import Shown
 from antroute.study import batch
 from antroute.study.comparison import Comparison
 from antroute.study.scenario import load_scenario, ready_scenarios
@@ -77,7 +78,7 @@ class Ranking:
 
 
 @dataclass(frozen=True)
-class Reproduction:
+class Reproduction(Shown):
     readings: tuple[Reading, ...]
     folder: Path | None = None  # where the table is stored
 
@@ -108,11 +109,6 @@ class Reproduction:
     def to_dict(self) -> dict[str, Any]:
         rankings, folder = list(map(asdict, self.rankings())), self.folder and str(self.folder)
         return {"readings": self.rows(), "rankings": rankings, "folder": folder}
-
-    def _repr_html_(self) -> str:
-        from antroute.report import brief
-
-        return brief(self)
 
 
 def reproduce_paper(

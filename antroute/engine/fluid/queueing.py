@@ -82,7 +82,7 @@ def _queue(level: float, offered: float, service: float, room: float) -> tuple[f
 def _stationary(log_load: float, room: float) -> tuple[float, float, float]:
     """M/M/1/K: the mean number waiting, the chance of being busy, and that of having room."""
     slope = max(abs(log_load), 1e-6 / room)  # a full queue mirrors an empty one
-    one, every = math.expm1(slope), math.expm1(slope * (room + 1))
+    one, every = math.expm1(slope), np.expm1(slope * (room + 1))  # this may be infinite
     length, far_end = 1 / one - (room + 1) / every, one / every
     if log_load < 0:
         busy = (1 - far_end) / (1 + one)

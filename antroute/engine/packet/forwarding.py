@@ -118,7 +118,7 @@ def _forward(
     port = choose(row, draw, ingress)
     if port < 0 and ingress >= 0 and row[ingress] > 0:
         port = ingress  # turning back beats dropping
-    arc = np.uint32(first + port)
+    arc = np.uint32(signed(first) + port)
     window = state.sources[state.lanes[lane]["source"]]["window"] if lane >= 0 else 0
 
     if window and state.windows[lane, state.lanes[lane]["admitted"] % window] > now:

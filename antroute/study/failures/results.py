@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from antroute.network.model import Network
+from antroute.notebook import Shown
 from antroute.study.failures.cases import Failure
 from antroute.study.schema import Scenario
 
@@ -47,7 +48,7 @@ class Case:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FailureAnalysis:
+class FailureAnalysis(Shown):
     scenario: Scenario
     network: Network
     demand_bps: float
@@ -59,11 +60,6 @@ class FailureAnalysis:
     def __repr__(self) -> str:
         protocols = ", ".join(self.protocols)
         return f"<{len(self.cases):,} failures of {self.network.name} under {protocols}>"
-
-    def _repr_html_(self) -> str:
-        from antroute.report import brief
-
-        return brief(self)
 
     @property
     def protocols(self) -> list[str]:
