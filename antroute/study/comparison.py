@@ -125,7 +125,7 @@ class Comparison(Shown):
 
     def table(self, kind: str = "runs") -> "pd.DataFrame":
         """A tidy table of the "runs", "incidents", "summary" or "differences"."""
-        return _frame(self.rows(kind))
+        return data_frame(self.rows(kind))
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the arrays, as JSON would hold it."""
@@ -176,7 +176,7 @@ class Sweep(Shown):
 
     def table(self, kind: str = "runs") -> "pd.DataFrame":
         """A comparison's table, with a column for each varied key."""
-        return _frame(self.rows(kind))
+        return data_frame(self.rows(kind))
 
     def to_dict(self) -> dict[str, Any]:
         points = [(point.settings, point.to_dict()) for point in self]
@@ -261,7 +261,8 @@ def _flat(run: Run, bounds: Bounds) -> Row:
     }
 
 
-def _frame(rows: list[Row]) -> "pd.DataFrame":
+def data_frame(rows: list[Row]) -> "pd.DataFrame":
+    """A column of nothing but None becomes one of NaN."""
     import pandas as pd
 
     frame = pd.DataFrame(rows)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from network.networks import tangle
 from pytest import approx
+from study.samples import graph
 
 import antroute
 from antroute import InputError
@@ -272,3 +273,13 @@ def test_abilene_matches_the_reference(outside_data):
         found = case.worst_peak_utilisation, case.optimal_peak_utilisation
         expected = float(row["ecmp_peak_utilisation"]), float(row["optimal_peak_utilisation"])
         assert found == approx(expected, abs=1e-5)
+
+
+def test_an_overload_loses_exactly_its_excess():
+    network = graph()
+    scenario = {
+        "network": {"topology": network, "capacity": 1e6, "delay": 1e-3},
+        "traffic": {"matrix": {("a", "b"): 6e5, ("a", "c"): 6e5}},
+    }
+    worst = antroute.failures(scenario).cases[0]
+    assert worst.outcomes["ospf"].lost_bps == approx(2e5, rel=1e-9)

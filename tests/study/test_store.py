@@ -12,6 +12,7 @@ from study.samples import NET_CSV, PROTOCOL, SCENARIO, contents, graph, triangle
 
 import antroute
 from antroute import InputError
+from antroute.cli import main
 from antroute.study import archive, store
 from antroute.study.experiment import Experiment
 
@@ -190,7 +191,7 @@ def test_users_text_is_neither_a_formula_nor_a_path(tmp_path):
 
 
 def test_format_1_still_opens():
-    """The folder was saved by release 0.1. Never regenerate it."""
+    """The `format-1` folders were saved by release 0.1. Never regenerate them."""
     folder = Path(__file__).with_name("format-1")
     found = antroute.load(folder)
     assert found.vary == {"network.buffer": [2, 1000]}
@@ -199,6 +200,22 @@ def test_format_1_still_opens():
     assert found[1].network.names == ("a", "b", "c")
     assert found[1].scenario.events[0].link == ["a", "b"]
     assert found[1].runs[0].trace.sent.sum() == saved.sent[1]
+
+
+def test_format_1_failures_still_open():
+    folder = Path(__file__).with_name("format-1-failures")
+    found, saved = antroute.load(folder), pd.read_csv(folder / "failures.csv")
+    pd.testing.assert_frame_equal(found.table()[saved.columns], saved)
+    assert found.cases[0].outcomes["ospf"].peak_utilisation == pytest.approx(1.2)
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("", "network.buffer"), ("-failures", "120%"), ("-solve", "box")]
+)
+def test_format_1_still_gives_a_report(name, shown, tmp_path):
+    copy = shutil.copytree(Path(__file__).with_name(f"format-1{name}"), tmp_path / "copy")
+    assert main(["report", str(copy)]) == 0
+    assert shown in (copy / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path):

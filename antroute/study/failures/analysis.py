@@ -177,7 +177,8 @@ def _case(
     cut, total = cut_off(network, demand, failure.working(network)), demand.sum()
 
     def outcome(verdict: Verdict) -> Outcome:
-        lost = float(max(round(verdict.loss - cut / total, DIGITS), 0) * total)
+        share = verdict.loss - cut / total
+        lost = float(share * total) if round(share, DIGITS) > 0 else 0.0
         arc = verdict.bottleneck
         ends = network.names[network.source[arc]], network.names[network.target[arc]]
         return Outcome(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from antroute.network.model import Network
 from antroute.notebook import Shown
+from antroute.study.comparison import data_frame
 from antroute.study.failures.cases import Failure
 from antroute.study.schema import Scenario
 
@@ -75,9 +76,7 @@ class FailureAnalysis(Shown):
 
     def table(self) -> "pd.DataFrame":
         """The `rows` as a tidy table."""
-        import pandas as pd
-
-        return pd.DataFrame(self.rows())
+        return data_frame(self.rows())
 
     def to_dict(self) -> dict[str, Any]:
         """As `--json` prints it."""
