@@ -2,7 +2,10 @@
 
 import hashlib
 import os
+import pickle
 import re
+import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -10,7 +13,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+import numpy as np
+from numba.core import event, serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 from platformdirs import user_cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,13 +30,13 @@ def kernel(function: Function) -> Function:
     return _compile(function, _nrt=True, forceinline=False)
 
 
-def lean(function: Function) -> Function:
+def no_alloc(function: Function) -> Function:
     """Compile a hot function without reference counts. It cannot create or return arrays."""
     return _compile(function, _nrt=False, forceinline=False)
 
 
 def inline(function: Function) -> Function:
-    """Like `lean`, for a small function that should melt into its callers."""
+    """Like `no_alloc`, for a small function that should melt into its callers."""
     return _compile(function, _nrt=False, forceinline=True)
 
 
@@ -51,33 +57,59 @@ def on_compile(notify: Callable[[], None]) -> Iterator[None]:
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    # Numba stamps a cached function with its own file alone, so a caller would keep a stale
-    # callee. A folder for each digest of all the sources involved prevents that.
-    config: Any = numba.config
-    usual = config.CACHE_DIR
-    config.CACHE_DIR = folder = _cache_folder(Path(function.__code__.co_filename), usual)
-    try:
-        decorate = cast(Any, numba.njit)(
-            cache=bool(folder), nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-        )
-        return cast(Function, decorate(function))
-    finally:
-        config.CACHE_DIR = usual
+    decorate = cast(Any, numba.njit)(
+        nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+    )
+    compiled = decorate(function)
+    file = Path(function.__code__.co_filename)
+    if compiled is not function and file.is_relative_to(_PACKAGE):
+        _sources_digest(file)  # now, while the files are as they were imported
+        compiled._cache = _DiskCache(function)
+    return cast(Function, compiled)
+
+
+class _DiskCache(NullCache):
+    """A file for each compiled signature, in a folder named by all the sources involved.
+
+    Numba's own cache looks at the function's file alone, so a caller would keep a stale callee.
+    A file that cannot be read or written costs only a compilation.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        with suppress(OSError, zlib.error):
+            saved = zlib.decompress(self._file(signature, context.codegen()).read_bytes())
+            return CompileResult._rebuild(context, *pickle.loads(saved))
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:  # it holds addresses in this process
+            return
+        file = self._file(signature, result.codegen)
+        partial = file.with_suffix(f".{os.getpid()}")
+        with suppress(OSError):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(zlib.compress(serialize.dumps(result._reduce()), 1))
+            partial.replace(file)
+
+    def _file(self, signature: Any, codegen: Any) -> Path:
+        code = self._function.__code__
+        root = cast(Any, numba.config).CACHE_DIR or user_cache_dir("antroute")
+        tools = sys.version, numba.__version__, np.__version__, codegen.magic_tuple()
+        variant = hashlib.sha256(repr((code.co_firstlineno, signature, tools)).encode()).hexdigest()
+        return Path(root, _sources_digest(Path(code.co_filename)), f"{code.co_name}-{variant[:16]}")
 
 
 @cache
-def _cache_folder(file: Path, root: str) -> str:
-    """Where this file's kernels are cached; empty for users' code, or if nothing is writable."""
-    if not file.is_relative_to(_PACKAGE):
-        return ""
+def _sources_digest(file: Path) -> str:
+    """Of a file, and of all the files of this package that it imports, directly or not."""
     sources = [file]
     for source in sources:
         sources += [path for path in _imports(source) if path not in sources]
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    folder = Path(root or user_cache_dir("antroute"), digest[:16])
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return str(folder) if os.access(folder, os.W_OK) else ""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
 
 
 @cache

@@ -32,6 +32,7 @@ Ints = NDArray[np.int64]
 
 _SCALARS: dict[Any, Any] = {float: types.float64, int: types.int64, bool: types.boolean}
 _ARGUMENTS = _SCALARS | {Floats: types.float64[::1], Ints: types.int64[::1]}
+_ELEMENTS: dict[Any, np.dtype] = {Floats: np.dtype(np.float64), Ints: np.dtype(np.int64)}
 _WORD = ir.IntType(64)
 
 
@@ -67,17 +68,73 @@ class Record:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
-    def bind(self, function: Any) -> Callable[..., Any]:
+    def bind(self, function: Any, *, checked: bool = True) -> Callable[..., Any]:
         """`function` with this record as its first argument, compiled now and cheap to call.
 
         Its other arguments are passed by position, and must be what their annotations say:
-        `float`, `int`, `bool`, or a flat contiguous array of `Floats` or `Ints`.
+        `float`, `int`, `bool`, or a flat contiguous array of `Floats` or `Ints`. Any other array
+        is a TypeError. `checked=False` skips that test, and such an array is then misread.
         """
         if not hasattr(function, "py_func"):  # compilation is switched off
             return partial(function, self)
         bound = partial(_entry_point(function, vars(self)["_numba_type_"]), int(self))
         vars(bound)["record"] = self  # keeps its arrays alive
-        return bound
+        arrays = _array_parameters(function) if checked else []
+        return partial(_call_checked, bound, arrays) if arrays else bound
+
+
+class KernelMethod:
+    """A kernel as a method: `learn = KernelMethod(kernel)` calls `kernel(self.table, ...)`.
+
+    A subclass may override it, and reach it by `super()`. Where none does, a call costs no more
+    than a bound kernel's. After replacing the record, call `KernelMethod.rebind(self)`.
+    """
+
+    def __init__(self, function: Any, record: str = "table") -> None:
+        self._function, self._record = function, record
+        self.__doc__ = function.__doc__
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: Any, owner: type) -> Any:
+        if instance is None:
+            return self
+        bound = vars(instance).setdefault("_bound_kernels", {})
+        if self._name not in bound:
+            ours = owner.__module__.startswith("antroute.")
+            record = getattr(instance, self._record)
+            bound[self._name] = record.bind(self._function, checked=not ours)
+            if getattr(owner, self._name) is self:
+                vars(instance)[self._name] = bound[self._name]
+        return bound[self._name]
+
+    @staticmethod
+    def rebind(instance: object) -> None:
+        for name in vars(instance).pop("_bound_kernels", ()):
+            vars(instance).pop(name, None)
+
+
+def _call_checked(
+    bound: Callable[..., Any], arrays: list[tuple[int, str, np.dtype]], *arguments: Any
+) -> Any:
+    for place, name, dtype in arrays:
+        given = arguments[place]
+        is_array = isinstance(given, np.ndarray)
+        if not (is_array and given.dtype == dtype and given.ndim == 1 and given.flags.forc):
+            raise TypeError(f"`{name}` must be a flat, contiguous array of {dtype}: {given!r:.80}")
+    return bound(*arguments)
+
+
+@cache
+def _array_parameters(function: Any) -> list[tuple[int, str, np.dtype]]:
+    """The place after the record, the name and the element type of each."""
+    _, *others = inspect.signature(function.py_func).parameters.values()
+    return [
+        (place, other.name, _ELEMENTS[other.annotation])
+        for place, other in enumerate(others)
+        if other.annotation in _ELEMENTS
+    ]
 
 
 class _RecordType(types.Type):

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import antroute
-from antroute.study.experiment import _SOLUTIONS
+from antroute.scenario.resolved import _SOLUTIONS
 
 ROUTERS = 10, 30, 300
 CITIES = 100, 1000, 10_000

@@ -11,7 +11,7 @@ import numpy as np
 import simpy
 
 from antroute.network.paths import arc_costs, distances, ecmp_routes
-from antroute.study.experiment import Experiment
+from antroute.scenario.resolved import ResolvedScenario
 
 NS2_SCRIPT = """
 remove-all-packet-headers
@@ -50,33 +50,33 @@ $ns run
 """
 
 
-def _flows(experiment: Experiment) -> Iterator[tuple[int, int, float]]:
+def _flows(resolved: ResolvedScenario) -> Iterator[tuple[int, int, float]]:
     """Source, target and mean seconds between packets."""
-    demand = experiment.traffic(1).demand(experiment.network.size, 0, 1)
+    demand = resolved.traffic(1).demand(resolved.network.size, 0, 1)
     for source, target in np.argwhere(demand).tolist():
         yield source, target, 4096 / demand[source, target]
 
 
-def ns2(experiment: Experiment, duration: float) -> float:
-    net = experiment.network
+def ns2(resolved: ResolvedScenario, duration: float) -> float:
+    net = resolved.network
     hops = distances(net, arc_costs(net, "hops")).astype(int)
     links = (f"{net.source[a]} {net.target[a]} {net.capacity[a]} {net.delay[a]}" for a in net.links)
-    flows = (f"{a} {b} {gap} {hops[b, a]}" for a, b, gap in _flows(experiment))
+    flows = (f"{a} {b} {gap} {hops[b, a]}" for a, b, gap in _flows(resolved))
     script = NS2_SCRIPT.replace("ROUTERS", str(net.size)).replace("DURATION", str(duration))
     script = script.replace("LINKS", " ".join(links)).replace("FLOWS", " ".join(flows))
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "workload.tcl")).write_text(script)
         output = subprocess.run(["ns", file], capture_output=True, text=True, check=True).stdout
     delivered, seconds = map(float, output.split()[-2:])
-    expected = duration * sum(hops[b, a] / gap for a, b, gap in _flows(experiment))
+    expected = duration * sum(hops[b, a] / gap for a, b, gap in _flows(resolved))
     if abs(delivered / expected - 1) > 0.03:
         raise RuntimeError(f"ns-2 delivered {delivered:.0f} hops, not about {expected:.0f}")
     return delivered / seconds
 
 
-def plain_simpy(experiment: Experiment, duration: float) -> float:
+def plain_simpy(resolved: ResolvedScenario, duration: float) -> float:
     """A process for each source and each link, and a timeout for each packet in flight."""
-    net, env = experiment.network, simpy.Environment()
+    net, env = resolved.network, simpy.Environment()
     routes = ecmp_routes(net, arc_costs(net, "hops"))
     ports = [range(net.first[router], net.first[router + 1]) for router in range(net.size)]
     next_arc = [[max(own, key=row.__getitem__) for own in ports] for row in routes]
@@ -104,7 +104,7 @@ def plain_simpy(experiment: Experiment, duration: float) -> float:
     arcs = net.target.tolist(), (4096 / net.capacity).tolist(), net.delay.tolist()
     for arguments in zip(queues, *arcs, strict=True):
         env.process(link(*arguments))
-    for router, target, gap in _flows(experiment):
+    for router, target, gap in _flows(resolved):
         env.process(source(router, target, float(gap)))
     began = time.process_time()
     env.run(duration)

@@ -3,9 +3,9 @@
 import time
 
 import antroute
-from antroute.engine.simulation import Simulation
+from antroute.engine.simulator import Simulator
 from antroute.protocols.registry import BUILT_IN
-from antroute.study.experiment import Experiment
+from antroute.scenario.resolved import ResolvedScenario
 
 ROUTERS = 50, 500
 
@@ -19,10 +19,10 @@ def seconds(protocol: str, routers: int) -> float:
         "traffic": {"rate": f"{routers} Mbit/s"},
         "events": {"at": "1 s", "link": "busiest"},
     }
-    experiment = Experiment(antroute.load_scenario(scenario, protocols=[protocol]))
-    setup = experiment.setup(1)
+    resolved = ResolvedScenario(antroute.load_scenario(scenario, protocols=[protocol]))
+    setup = resolved.setup(1)
     began = time.process_time()
-    Simulation(setup, *experiment.protocols[protocol]).run()
+    Simulator(setup, *resolved.protocols[protocol]).run()
     return time.process_time() - began
 
 

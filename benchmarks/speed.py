@@ -13,24 +13,24 @@ import networkx as nx
 import numpy as np
 from peers import ns2, plain_simpy
 
-from antroute.engine.simulation import Simulation
-from antroute.study.experiment import Experiment
-from antroute.study.scenario import load_scenario
+from antroute.engine.simulator import Simulator
+from antroute.scenario.reading import load_scenario
+from antroute.scenario.resolved import ResolvedScenario
 
 ROUNDS = 3
 
 
-def experiment(duration: float, network: dict, traffic: dict) -> Experiment:
+def experiment(duration: float, network: dict, traffic: dict) -> ResolvedScenario:
     scenario = {"duration": duration, "network": network, "traffic": traffic}
-    return Experiment(load_scenario(scenario, protocols=["static", "antnet", "trail"]))
+    return ResolvedScenario(load_scenario(scenario, protocols=["static", "antnet", "trail"]))
 
 
-def w1(duration: float, faster: float = 1) -> Experiment:
+def w1(duration: float, faster: float = 1) -> ResolvedScenario:
     network = {"topology": "nsfnet", "capacity": 1.5e6 * faster, "delay": "10 ms"}
     return experiment(duration, network, {"packet_gap": 1 / (12 * faster), "sizes": "fixed"})
 
 
-def w2(duration: float) -> Experiment:
+def w2(duration: float) -> ResolvedScenario:
     graph = nx.random_regular_graph(4, 500, seed=1)
     pairs = np.random.default_rng(1).permutation(np.argwhere(1 - np.eye(500)))[:5000]
     matrix = np.zeros((500, 500))
@@ -39,14 +39,14 @@ def w2(duration: float) -> Experiment:
     return experiment(duration, network, {"matrix": matrix, "sizes": "fixed"})
 
 
-def germany50(duration: float) -> Experiment:
+def germany50(duration: float) -> ResolvedScenario:
     network = {"topology": "sndlib/germany50", "capacity": "100 Mbit/s"}
     return experiment(duration, network, {"matrix": "topology", "load": 0.9})
 
 
-def ours(workload: Experiment, protocol: str) -> float:
+def ours(workload: ResolvedScenario, protocol: str) -> float:
     """The whole run, with every measurement, but without reading and set-up."""
-    simulation = Simulation(workload.setup(1), *workload.protocols[protocol])
+    simulation = Simulator(workload.setup(1), *workload.protocols[protocol])
     began = time.process_time()
     hops = simulation.run().hops
     return hops / (time.process_time() - began)

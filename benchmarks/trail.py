@@ -15,8 +15,8 @@ import numpy as np
 import antroute
 from antroute.engine.incidents import settling_time
 from antroute.engine.results import Run
-from antroute.study.comparison import Comparison
-from antroute.study.statistics import estimate
+from antroute.results.comparison import Comparison
+from antroute.results.statistics import estimate
 
 NETWORKS = ("abilene", "geant", "germany50", "janos-us", "janos-us-ca", "nobel-us")
 LARGE = [(name, 40) for name in ("gabriel/100/0", "topozoo/TataNld", "gabriel/200/0")]

@@ -16,10 +16,10 @@ from scipy.spatial import KDTree
 
 import antroute
 from antroute import cli, plots, report
-from antroute.report.pages import evaporation as evaporation_page
-from antroute.report.paper import beside_the_paper
-from antroute.report.style import png
-from antroute.study.scenario import ready_scenarios
+from antroute.drawing.style import png
+from antroute.report.figures.paper import beside_the_paper
+from antroute.report.html import evaporation as evaporation_page
+from antroute.scenario.reading import ready_scenarios
 
 FOLDER = Path(__file__).parent
 EXACT_COLOURS = 48

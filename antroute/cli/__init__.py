@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
 from importlib import import_module
 
+from antroute import __version__
 from antroute.errors import InputError
 
 COMMANDS = ["run", "sweep", "evaporation", "failures", "info", "solve", "report", "paper"]
@@ -74,6 +75,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="antroute", description="Simulate network routing by ants, beside strong baselines."
     )
+    parser.add_argument("--version", action="version", version=f"antroute {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in COMMANDS:
         module = import_module(f"antroute.cli.{name}")

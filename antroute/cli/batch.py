@@ -35,8 +35,8 @@ def add_execution(parser: argparse.ArgumentParser, out: str) -> None:
 
 def arguments(options: argparse.Namespace, *, resume: bool) -> dict[str, Any]:
     """The options of `add_scenario`, as the Python functions take them."""
-    from antroute.study.scenario import parse_value
-    from antroute.study.store import Numbered
+    from antroute.scenario.reading import parse_value
+    from antroute.storage.folder import Numbered
 
     pairs = (key_and_value("--set", text) for text in options.set)
     return {
@@ -59,7 +59,7 @@ def key_and_value(option: str, text: str) -> tuple[str, str]:
 def conclude(result: Any, options: argparse.Namespace) -> dict[str, Any]:
     """Say what was assumed, draw the figures, and say where everything is."""
     from antroute.cli.terminal import note, say
-    from antroute.study.loading import load
+    from antroute.studies.loading import load
 
     if not options.json:
         for assumption in result.assumptions:

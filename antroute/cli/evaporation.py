@@ -15,9 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.cli.terminal import progress, show
-    from antroute.study.evaporation import evaporation
-    from antroute.study.scenario import parse_values
-    from antroute.study.tables import evaporation_table, period_table
+    from antroute.report.text.tables import evaporation_table, period_table
+    from antroute.scenario.reading import parse_values
+    from antroute.studies.evaporation import evaporation
 
     given = {key: getattr(options, key) for key in ("rates", "periods")}
     arguments: dict[str, Any] = {

@@ -21,8 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.cli.terminal import progress, show
-    from antroute.study.failures.analysis import failures
-    from antroute.study.failures.ranking import ranking_table
+    from antroute.report.text.failures import ranking_table
+    from antroute.studies.failures.analysis import failures
 
     if options.top < 1:
         raise InputError(f"--top {options.top}: give how many cases to print, 1 or more")

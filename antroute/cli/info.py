@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.study.describe import info
+    from antroute.studies.describe import info
 
     given = {key: getattr(options, key) for key in ("default_capacity", "default_delay", "matrix")}
     found = info(options.file, options.problem, **given)
@@ -53,7 +53,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
 def _save_map(topology: str, path: Path) -> None:
     from antroute.cli.terminal import note
     from antroute.network.topology import read_network
-    from antroute.report.maps import network_map
+    from antroute.report.figures.maps import network_map
 
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"--map {path}: end the name with .png, .svg or .pdf")

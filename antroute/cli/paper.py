@@ -18,8 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.cli.terminal import note, progress, say, show
-    from antroute.report.pages.paper import finding, tables
-    from antroute.study import paper
+    from antroute.report.html.paper import finding, tables
+    from antroute.studies import paper
 
     with progress("Simulating") as update:
         result = paper.reproduce_paper(

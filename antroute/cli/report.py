@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.cli.terminal import say
-    from antroute.study.store import Store
+    from antroute.storage.folder import Store
 
     folder = options.folder.expanduser()
     kind = "solve" if (folder / "result.json").is_file() else Store(folder).kind
@@ -39,7 +39,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _of_comparison(folder: Path, options: argparse.Namespace) -> dict[str, Path]:
-    from antroute.study.loading import load
+    from antroute.studies.loading import load
 
     result: Any = load(folder)
     labels = dict.fromkeys(options.protocol or ())
@@ -51,10 +51,10 @@ def _of_comparison(folder: Path, options: argparse.Namespace) -> dict[str, Path]
 
 
 def _of(kind: str, folder: Path) -> Path:
-    from antroute.study.loading import load
+    from antroute.studies.loading import load
 
     if kind == "solve":
-        from antroute.report.pages.solver import stored_page
+        from antroute.report.html.solver import stored_page
 
         return report.write(folder / report.REPORT, stored_page(folder).html.encode())
     return report.save(load(folder), folder)[-1]

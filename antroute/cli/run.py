@@ -12,8 +12,8 @@ configure = batch.add_scenario
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.cli.terminal import progress, say, show
-    from antroute.study import tables
-    from antroute.study.batch import run
+    from antroute.report.text import tables
+    from antroute.studies.batch import run
 
     with progress("Simulating") as update:
         result = run(options.scenario, **batch.arguments(options, resume=False), progress=update)

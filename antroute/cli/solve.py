@@ -105,7 +105,7 @@ def _show(best: "SolveResult", runs: list[dict[str, Any]] | None) -> None:
     from antroute.cli.terminal import say, show
 
     if runs:
-        from antroute.report.costs import cost_table
+        from antroute.report.text.costs import cost_table
 
         show(cost_table(runs))
     outcome = "no solution found" if best.solution is None else f"cost {best.cost:,.10g}"

@@ -20,9 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.cli.terminal import progress, show
-    from antroute.study import tables
-    from antroute.study.batch import sweep
-    from antroute.study.scenario import parse_values
+    from antroute.report.text import tables
+    from antroute.scenario.reading import parse_values
+    from antroute.studies.batch import sweep
 
     vary = {}
     for key, values in (batch.key_and_value("--vary", text) for text in options.vary):

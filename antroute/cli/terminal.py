@@ -14,7 +14,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from antroute.cli import printable
 
 if TYPE_CHECKING:
-    from antroute.study import tables
+    from antroute.report.text import tables
 
 _GAP = "   "  # between columns
 _out = Console(markup=False, emoji=False, highlight=False)
@@ -60,7 +60,7 @@ def _aligned(cells: Sequence[str], *, left: bool) -> list[str]:
     return [cell + space if left else space + cell for cell, space in spaced]
 
 
-def show(result: "tables.Table") -> None:
+def show(result: "tables.TextTable") -> None:
     """Print a table with its title and notes, if it has rows."""
     if result.rows:
         _out.print(printable(result.title), style="bold", soft_wrap=True)

@@ -13,7 +13,7 @@ from antroute.engine.plane import BIN_EDGES, CAUSES, TALLY
 from antroute.engine.replay import Replay
 from antroute.engine.results import Run, Trace
 from antroute.engine.router import Router
-from antroute.network.conditions import change_times
+from antroute.network.overrides import change_times
 
 AFTER_EVENT = np.arange(50) * 0.01  # extra readings, so that a quick recovery is timed closely
 
@@ -30,7 +30,7 @@ class Observer:
         self._times = self._times[self._times <= setup.duration]
         self._readings: list[bytes] = []
 
-        changes = [*change_times(setup.conditions, setup.duration), setup.duration]
+        changes = [*change_times(setup.overrides, setup.duration), setup.duration]
 
         def next_change(time: float) -> float:
             return changes[bisect_right(changes, time)]

@@ -6,7 +6,7 @@ from zlib import crc32
 import numpy as np
 
 from antroute.engine.plane import Plane
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.record import Record
 
 SAMPLES = 5
@@ -69,7 +69,7 @@ class _Push(Record):
     u_turns: bool
 
 
-@lean
+@no_alloc
 def _push_toward(push: _Push, destination: int) -> None:
     negligible = 0.0
     for router in range(len(push.demand)):

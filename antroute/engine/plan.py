@@ -7,8 +7,8 @@ import numpy as np
 
 from antroute.engine.setup import Setup
 from antroute.network import paths
-from antroute.network.conditions import with_links
 from antroute.network.model import Network
+from antroute.network.overrides import with_links
 
 Value = TypeVar("Value")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from antroute.engine.setup import Setup
-from antroute.network.conditions import link_state
+from antroute.network.overrides import link_state
 
 # Why data is dropped.
 CAUSES = ("queue", "failure", "port_down", "link_loss", "no_route", "hop_limit", "ttl", "window")
@@ -65,7 +65,7 @@ class Plane(ABC):
     def __init__(self, setup: Setup, *, per_flow: bool, u_turns: bool) -> None:
         network = setup.network
         self.setup, self.per_flow, self.u_turns = setup, per_flow, u_turns
-        self.links = link_state(network, setup.conditions, 0.0)  # as they are
+        self.links = link_state(network, setup.overrides, 0.0)  # as they are
         self.known = self.links.copy()  # as their routers have noticed
         self.known["loss"] = 0
         self.routes = np.zeros((network.size, network.arcs))  # weights by destination and arc

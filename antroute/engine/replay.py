@@ -6,7 +6,7 @@ import numpy as np
 
 from antroute.engine.clock import Clock
 from antroute.engine.router import Router
-from antroute.network.conditions import usable_capacity
+from antroute.network.overrides import usable_capacity
 
 FRAMES = 120
 ANTS_PER_FRAME = 4
@@ -54,8 +54,8 @@ class Replay:
 
     def _most_affected(self) -> np.ndarray:
         """Destinations by the traffic that they draw, those behind an event's links first."""
-        plan, conditions = self._routers[0].plan, self._clock.plane.setup.conditions
+        plan, overrides = self._routers[0].plan, self._clock.plane.setup.overrides
         drawn = plan.demand().sum(axis=0)
-        if conditions:
-            drawn = drawn * (1e-6 + plan.routes("time")[:, conditions[0].arcs].sum(axis=1))
+        if overrides:
+            drawn = drawn * (1e-6 + plan.routes("time")[:, overrides[0].arcs].sum(axis=1))
         return np.argsort(-drawn, kind="stable")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from antroute.network.conditions import Condition
 from antroute.network.model import Network
+from antroute.network.overrides import Override
 from antroute.network.traffic import Traffic
 
 
@@ -34,7 +34,7 @@ class Setup:
     duration: float
     warmup: float = 0.0
     seed: int = 1
-    conditions: Sequence[Condition] = ()
+    overrides: Sequence[Override] = ()
     episodes: Sequence[Episode] = ()
     engine: str = "packet"
     buffer: int = 1000  # packets at a port, the one being sent included

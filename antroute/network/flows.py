@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.network.model import Network
 from antroute.network.paths import distances, ecmp_toward, fill_routes
 
@@ -57,7 +57,7 @@ class Flow:
         )
 
 
-@lean
+@no_alloc
 def _rebalance(
     first: np.ndarray,
     target: np.ndarray,

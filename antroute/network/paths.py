@@ -7,7 +7,7 @@ routes is [destination, arc]: the share of a router's traffic for that destinati
 import numpy as np
 
 from antroute.errors import InputError, suggest
-from antroute.jit import lean
+from antroute.jit import no_alloc
 from antroute.network.heap import pop, push
 from antroute.network.model import Network
 
@@ -150,7 +150,7 @@ def _search_toward(
     return found, orders
 
 
-@lean
+@no_alloc
 def search(
     first: np.ndarray,
     target: np.ndarray,
@@ -182,7 +182,7 @@ def search(
     return reached
 
 
-@lean
+@no_alloc
 def _search_each(
     first: np.ndarray,
     target: np.ndarray,
@@ -196,12 +196,12 @@ def _search_each(
         search(first, target, costs, orders[row, 0], found[row], orders[row], keys, items)
 
 
-@lean
+@no_alloc
 def _is_shortest(near: float, cost: float, far: float) -> bool:
     return (near < far) & (near + cost <= far * _TIE)
 
 
-@lean
+@no_alloc
 def _split_evenly(
     first: np.ndarray, target: np.ndarray, costs: np.ndarray, found: np.ndarray, routes: np.ndarray
 ) -> None:
@@ -219,7 +219,7 @@ def _split_evenly(
                     routes[end, arc] /= ways
 
 
-@lean
+@no_alloc
 def _mark_first_hops(
     first: np.ndarray,
     target: np.ndarray,
@@ -240,7 +240,7 @@ def _mark_first_hops(
                         out[onward, port] = 1.0
 
 
-@lean
+@no_alloc
 def _fill(
     first: np.ndarray,
     target: np.ndarray,

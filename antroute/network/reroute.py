@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.network.heap import pop, push
 from antroute.network.model import Network
 from antroute.network.paths import distances
@@ -62,7 +62,7 @@ def start(network: Network, demand: np.ndarray, weights: np.ndarray) -> Routing:
     return routing
 
 
-@lean
+@no_alloc
 def reroute(routing: Routing, router: int, before: np.ndarray) -> None:
     """Follow a change in the router's weights, which were `before` (by port)."""
     routing.counters[LOGGED] = 0
@@ -86,7 +86,7 @@ def reroute(routing: Routing, router: int, before: np.ndarray) -> None:
     routing.counters[WORK] += len(routing.distance) // 4 + len(routing.load) // 8
 
 
-@lean
+@no_alloc
 def undo(routing: Routing) -> None:
     """Take back the last `reroute`. The weights are the caller's to restore."""
     for entry in range(routing.counters[LOGGED] - 1, -1, -1):
@@ -98,7 +98,7 @@ def undo(routing: Routing) -> None:
             routing.flow[end, place] = routing.log_value[entry]
 
 
-@lean
+@no_alloc
 def _load_all(routing: Routing) -> None:
     for end in range(len(routing.distance)):
         routing.counters[LOGGED] = 0
@@ -106,7 +106,7 @@ def _load_all(routing: Routing) -> None:
     routing.counters[WORK] = 0
 
 
-@lean
+@no_alloc
 def _new_distances(routing: Routing, end: int, router: int, least: float) -> int:
     """List the routers whose distance changes in `moved`, set their distances, and count them."""
     first, target, reverse = routing.first, routing.target, routing.reverse
@@ -153,7 +153,7 @@ def _new_distances(routing: Routing, end: int, router: int, least: float) -> int
     return count
 
 
-@lean
+@no_alloc
 def _new_flows(routing: Routing, end: int, count: int) -> None:
     """Split afresh at the moved routers and their neighbours, and pass the changes downstream."""
     first, target, reverse = routing.first, routing.target, routing.reverse

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from antroute.jit import lean
+from antroute.jit import no_alloc
 from antroute.network.bounds import routable
 from antroute.network.model import Network
 from antroute.network.paths import ecmp_load
@@ -45,7 +45,7 @@ def tuned_weights(network: Network, demand: np.ndarray, seed: int = 0) -> np.nda
     return min((search(*limits) for limits in RANGES), key=lambda found: found[0])[1]
 
 
-@lean
+@no_alloc
 def congestion(load: np.ndarray, capacity: np.ndarray) -> float:
     """The cost of these loads."""
     total = 0.0
@@ -77,7 +77,7 @@ def _opening(network: Network, demand: np.ndarray, heaviest: int, typical: int) 
     return min(tried, key=lambda pair: pair[0])[1]
 
 
-@lean
+@no_alloc
 def _anneal(
     routing: Routing,
     capacity: np.ndarray,
@@ -122,7 +122,7 @@ def _anneal(
     return least
 
 
-@lean
+@no_alloc
 def _even_out(routing: Routing, router: int, arc: int, random: np.ndarray, heaviest: int) -> None:
     """Make `arc` and another of the router's ports begin shortest paths to some destination."""
     distance = routing.distance[below(random, len(routing.distance))]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from antroute.engine.router import Port, Router
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.protocols.load_cost import LoadCost, LoadCostOptions, measure
 from antroute.protocols.neighbours import Neighbourly
 from antroute.protocols.throttle import Throttle
@@ -88,13 +88,13 @@ class Vectors(Record):
     multipath: bool
 
 
-@lean
+@no_alloc
 def choose_routes(vectors: Vectors) -> None:
     for destination in range(len(vectors.distance)):
         _choose_route(vectors, destination)
 
 
-@lean
+@no_alloc
 def hear(vectors: Vectors, port: int, vector: Floats) -> bool:
     """Take in a neighbour's distances. Says whether any route or distance changed."""
     changed = False
@@ -105,7 +105,7 @@ def hear(vectors: Vectors, port: int, vector: Floats) -> bool:
     return changed
 
 
-@lean
+@no_alloc
 def offer(vectors: Vectors, port: int, vector: Floats) -> None:
     """The distances to tell one neighbour: infinite for what is routed through it."""
     for destination in range(len(vector)):
@@ -117,7 +117,7 @@ def offer(vectors: Vectors, port: int, vector: Floats) -> None:
                     vector[destination] = np.inf
 
 
-@lean
+@no_alloc
 def _choose_route(vectors: Vectors, destination: int) -> bool:
     """Use the ports on the shortest paths heard of. Says whether that changes anything."""
     least = 0.0 if destination == vectors.home else np.inf

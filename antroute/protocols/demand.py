@@ -6,7 +6,7 @@ import numpy as np
 
 from antroute import pheromone
 from antroute.engine.router import Router
-from antroute.jit import lean
+from antroute.jit import no_alloc
 from antroute.record import Record
 
 MEMORY = 5.0  # seconds
@@ -26,7 +26,7 @@ class RecentDemand(Record):
         return cls(router.originated, counted, recent, np.zeros(1), router.index)
 
 
-@lean
+@no_alloc
 def pick_destination(demand: RecentDemand, now: float, draw: float) -> int:
     """A router that has sent nothing picks among all the others alike."""
     pheromone.evaporate(demand.recent, pheromone.retention(1 / MEMORY, now - demand.last[0]))

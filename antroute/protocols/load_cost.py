@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from antroute.engine.router import Router
-from antroute.jit import lean
+from antroute.jit import no_alloc
 from antroute.record import Record
 from antroute.settings import Count, Settings, Share, Timer
 
@@ -39,7 +39,7 @@ class LoadCost(Record):
         return cls(*state, options.decay, options.blend, options.max_cost, options.max_step)
 
 
-@lean
+@no_alloc
 def measure(load: LoadCost) -> bool:
     """Move each port's cost toward its load since the last call. Says whether any has moved."""
     moved = False

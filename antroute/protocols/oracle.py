@@ -7,7 +7,7 @@ import numpy as np
 
 from antroute import pheromone
 from antroute.engine.router import Port, Process, Protocol
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.record import Record
 from antroute.settings import Period, Share, Timer
 
@@ -78,7 +78,7 @@ class View(Record):
     mean_weight: float
 
 
-@lean
+@no_alloc
 def steer(view: View, now: float) -> None:
     """Put every router on the quickest path to every destination, given all the queues."""
     if _update_costs(view, now):

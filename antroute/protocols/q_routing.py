@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from antroute.engine.router import Port, Router
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.pheromone import faded
 from antroute.protocols.neighbours import Neighbourly
 from antroute.record import Floats, Record
@@ -93,7 +93,7 @@ class Estimates(Record):
     packet_bits: float
 
 
-@lean
+@no_alloc
 def learn(table: Estimates, port: int, onward: Floats, packets: int) -> None:
     """Take one step for each packet answered. The destinations that use the port take turns."""
     meter, read, link = table.meters[port], table.read[port], table.links[port]
@@ -122,7 +122,7 @@ def learn(table: Estimates, port: int, onward: Floats, packets: int) -> None:
             return
 
 
-@lean
+@no_alloc
 def hope(table: Estimates, port: int, onward: Floats, now: float) -> bool:
     """Lower the estimates that a neighbour's offer beats. Says whether any best one fell."""
     link, improved = table.links[port], False
@@ -136,7 +136,7 @@ def hope(table: Estimates, port: int, onward: Floats, now: float) -> bool:
     return improved
 
 
-@lean
+@no_alloc
 def choose_routes(table: Estimates) -> None:
     for destination in range(len(table.best)):
         _choose_route(table, destination)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.streams import scramble
 
 
-@lean
+@no_alloc
 def keep_one(routes: np.ndarray, router: int) -> None:
     """Leave one port in each row."""
     for destination in range(len(routes)):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from antroute.errors import InputError
 
 if TYPE_CHECKING:
-    from antroute.report.markup import Page
+    from antroute.report.html.markup import Page
 
 REPORT = "report.html"
 
@@ -41,8 +41,8 @@ def page(result: Any, **choices: Any) -> "Page":
 
 def gif(result: Any, file: str | Path, destination: str | None = None) -> Path:
     """Write a comparison's replay as an animated GIF of less than 2 MB."""
-    from antroute.report.animation import animation
-    from antroute.study.comparison import Comparison
+    from antroute.report.figures.animation import animation
+    from antroute.results.comparison import Comparison
 
     if not isinstance(result, Comparison):
         raise InputError("only a comparison has a replay; give the results of `antroute run`")
@@ -66,7 +66,7 @@ def write(path: Path, data: bytes) -> Path:
 
 
 def _draw(result: Any, choices: Mapping[str, Any]) -> "tuple[dict[str, bytes], Page]":
-    from antroute.report.style import png
+    from antroute.drawing.style import png
 
     kind = _kind(result)
     pictures = {name: png(figure) for name, figure in kind.figures(result, **choices).items()}
@@ -78,4 +78,4 @@ def _kind(result: Any) -> ModuleType:
     name = type(result[0] if several else result).__name__
     if name not in _KINDS or (several and name != "SolveResult"):
         raise InputError(f"no report shows a {type(result).__name__}; give a {' or '.join(_KINDS)}")
-    return import_module(f"antroute.report.pages.{_KINDS[name]}")
+    return import_module(f"antroute.report.html.{_KINDS[name]}")

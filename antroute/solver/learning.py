@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.jit import lean
+from antroute.jit import no_alloc
 from antroute.pheromone import bound
 from antroute.solver.problem import Solution
 from antroute.solver.rules import Restarting
@@ -79,7 +79,7 @@ class CrossEntropy(Fitting):
         bound(self.colony.flat, 1e-12, math.inf)
 
 
-@lean
+@no_alloc
 def _climb(trails: np.ndarray, slopes: np.ndarray, rate: float, limit: float) -> None:
     """Add rate × slope to each trail's logarithm, which stays within ±limit."""
     for at in range(len(trails)):

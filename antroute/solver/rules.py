@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from antroute.jit import lean
+from antroute.jit import no_alloc
 from antroute.pheromone import bound, choose, deposit, evaporate, faded
 from antroute.solver.colony import Colony
 from antroute.solver.problem import Solution
@@ -249,7 +249,7 @@ class Population(Rule):
             _lay(self.colony.flat, self.components(member), (1 - self.initial()) / self.size)
 
 
-@lean
+@no_alloc
 def _lay(trails: np.ndarray, components: np.ndarray, amount: float) -> None:
     for component in components:
         if not 0 <= component < len(trails):
@@ -257,7 +257,7 @@ def _lay(trails: np.ndarray, components: np.ndarray, amount: float) -> None:
         deposit(trails, component, amount)
 
 
-@lean
+@no_alloc
 def _pull(trails: np.ndarray, components: np.ndarray, kept: float, level: float) -> None:
     for component in components:
         if not 0 <= component < len(trails):
@@ -265,7 +265,7 @@ def _pull(trails: np.ndarray, components: np.ndarray, kept: float, level: float)
         trails[component] = faded(trails[component], kept, level)
 
 
-@lean
+@no_alloc
 def _convergence(trails: np.ndarray, low: float, high: float) -> float:
     """0 with every trail midway between the limits, 1 with every trail at one of them."""
     total = 0.0

@@ -10,8 +10,8 @@ import simpy
 
 from antroute.engine.plane import CAUSES
 from antroute.engine.setup import Setup
-from antroute.engine.simulation import Simulation
-from antroute.network.conditions import Condition
+from antroute.engine.simulator import Simulator
+from antroute.network.overrides import Override
 from antroute.network.topology import load_network
 from antroute.network.traffic import FLOW, Packets, bursts
 from antroute.protocols.static import Static
@@ -65,7 +65,7 @@ class NaiveLink:
         self.up, self.busy, self.last_arrival, self.life = False, False, None, self.life + 1
 
 
-def naive_run(network, arrivals, messages, conditions):
+def naive_run(network, arrivals, messages, overrides):
     """Every packet's end as (time, cause or None, bits, delay), and every message's arrival."""
     env, ends, heard = simpy.Environment(), [], {}
     links = [
@@ -106,11 +106,9 @@ def naive_run(network, arrivals, messages, conditions):
         data(*arrival)
     for number, details in enumerate(messages):
         message(number, *details)
-    for condition in conditions:
-        for arc in condition.arcs:
-            change(
-                links[arc], condition.start, condition.end, *next(iter(condition.values.items()))
-            )
+    for override in overrides:
+        for arc in override.arcs:
+            change(links[arc], override.start, override.end, *next(iter(override.values.items())))
     env.run()
     return ends, heard
 
@@ -135,7 +133,7 @@ def random_case(seed):
         for size in random.uniform(20, 600, 600)
     ]
     # One link flaps, often for less than its own delay; two others change and change back.
-    conditions, shortest_first = [], sorted(network.links, key=network.delay.__getitem__)
+    overrides, shortest_first = [], sorted(network.links, key=network.delay.__getitem__)
     choices = (
         [{"up": False}],
         [{"capacity": 1e5}, {"capacity": 5e6}],
@@ -144,22 +142,22 @@ def random_case(seed):
     for arc, values in zip(shortest_first, choices, strict=False):
         for start in np.arange(0.1, DURATION, 0.15):
             arcs, end = np.array([arc, network.reverse[arc]]), start + 0.14 * random.random() ** 3
-            conditions.append(Condition(arcs, random.choice(values), start, end))
-    return network, arrivals, messages, conditions
+            overrides.append(Override(arcs, random.choice(values), start, end))
+    return network, arrivals, messages, overrides
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_every_packet_and_message_meets_the_same_end(seed):
-    network, arrivals, messages, conditions = random_case(seed)
-    ends, expected_messages = naive_run(network, arrivals, messages, conditions)
+    network, arrivals, messages, overrides = random_case(seed)
+    ends, expected_messages = naive_run(network, arrivals, messages, overrides)
 
     born, sources, targets, bits = np.array(arrivals).T
     flows = np.zeros(len(arrivals), FLOW)
     flows["source"], flows["target"], flows["share"] = sources, targets, 1
     traffic = bursts(flows, born, born + 1e-6, 1.0, Packets(fixed_size=True), fixed_gap=True)
     traffic.sources["bits"] = bits
-    setup = Setup(network, traffic, 10.0, conditions=conditions, buffer=BUFFER, detection=99.0)
-    simulation = Simulation(setup, Static, Static.Options(metric="delay"))
+    setup = Setup(network, traffic, 10.0, overrides=overrides, buffer=BUFFER, detection=99.0)
+    simulation = Simulator(setup, Static, Static.Options(metric="delay"))
     env, tally, heard = simulation.env, simulation.plane.tally[1], {}
 
     def message(number, time, arc, size, urgent):

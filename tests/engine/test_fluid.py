@@ -12,8 +12,8 @@ from pytest import approx
 
 from antroute import InputError, Protocol, load_scenario
 from antroute.engine.fluid.state import COUNTED
-from antroute.engine.simulation import Simulation
-from antroute.study.experiment import Experiment
+from antroute.engine.simulator import Simulator
+from antroute.scenario.resolved import ResolvedScenario
 
 SERVICE = 4096 / 1e6  # of a default packet on these tests' links
 LINK, LINE, RING = nx.path_graph(2), nx.path_graph(3), nx.cycle_graph(4)
@@ -23,8 +23,8 @@ def simulation(graph, traffic, protocol="static", network=(), options=(), **top)
     links = {"topology": graph, "capacity": 1e6, "delay": 0.01, "engine": "fluid", **dict(network)}
     protocols = {"it": {"kind": protocol, **dict(options)}}
     scenario = {"duration": 30, "warmup": 20, "network": links, "traffic": traffic, **top}
-    experiment = Experiment(load_scenario(scenario | {"protocols": protocols}))
-    return Simulation(experiment.setup(1), *experiment.protocols["it"])
+    experiment = ResolvedScenario(load_scenario(scenario | {"protocols": protocols}))
+    return Simulator(experiment.setup(1), *experiment.protocols["it"])
 
 
 def run(*arguments, **keys):
@@ -234,5 +234,5 @@ def test_what_it_cannot_honour_is_refused(keys, named):
 
 
 def test_packet_runs_do_not_import_it():
-    code = "import sys, antroute.study.batch; sys.exit('antroute.engine.fluid' in sys.modules)"
+    code = "import sys, antroute.studies.batch; sys.exit('antroute.engine.fluid' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

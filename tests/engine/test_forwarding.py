@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 import antroute
 from antroute.engine.incidents import settling_time
 from antroute.engine.packet.sources import _alias_table
-from antroute.engine.simulation import Simulation
-from antroute.study.experiment import Experiment
+from antroute.engine.simulator import Simulator
+from antroute.scenario.resolved import ResolvedScenario
 
 
 def scenario(graph, matrix, protocols=("static",), duration=20, network=(), **more):
@@ -63,10 +63,10 @@ def test_packets_are_conserved_and_the_same_for_every_protocol(seed):
 
 
 def test_one_seed_gives_one_result_and_the_same_bits_to_every_protocol():
-    experiment = Experiment(antroute.load_scenario("geant", {"duration": 61, "warmup": 59}))
+    experiment = ResolvedScenario(antroute.load_scenario("geant", {"duration": 61, "warmup": 59}))
     originated = []
     for protocol in experiment.protocols.values():
-        simulation = Simulation(experiment.setup(1), *protocol)
+        simulation = Simulator(experiment.setup(1), *protocol)
         simulation.env.run_to(3.0)
         originated.append(simulation.plane.originated)
     assert all(np.array_equal(bits, originated[0]) for bits in originated)

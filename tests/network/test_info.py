@@ -8,10 +8,10 @@ from network.networks import build, tangle
 
 import antroute
 from antroute.cli import main
+from antroute.drawing.geometry import layout
+from antroute.drawing.style import figure
 from antroute.network.topology import read_network
-from antroute.report.geometry import layout
-from antroute.report.maps import draw_network
-from antroute.report.style import figure
+from antroute.report.figures.maps import draw_network
 
 
 def test_info_describes_a_topology_with_gaps(save, capsys):

@@ -6,9 +6,9 @@ import pytest
 from protocols.worlds import ADAPTIVE, ALL, experiment, fail, next_hops, simulation, stream
 
 from antroute.network import bounds
-from antroute.study.experiment import Experiment
-from antroute.study.paper import published
-from antroute.study.scenario import load_scenario
+from antroute.scenario.reading import load_scenario
+from antroute.scenario.resolved import ResolvedScenario
+from antroute.studies.paper import published
 
 ANTS = ("antnet", "antnet-fa")
 
@@ -75,7 +75,7 @@ def test_traffic_goes_round_a_failure_and_back_after_the_repair(protocol, engine
         network={"engine": engine},
         events=fail(1, 2, 1, duration=39 if protocol in ANTS else 2),
     )
-    repair = sim.setup.conditions[0].end
+    repair = sim.setup.overrides[0].end
     sim.env.run_to(repair)
     assert next_hops(sim, 0, 2).get("6", 0) > 0.9
     sim.env.run_to(repair + (20 if protocol in ANTS else 1))
@@ -148,7 +148,9 @@ def test_tuned_weights_and_full_knowledge_pay(loaded):
 )
 def test_overhead_is_near_the_papers_table_2(figure, protocol, seconds, factor):
     timing = {"duration": 30 + seconds, "warmup": 30, "traffic.start": 0 if figure == 11 else 25}
-    run = Experiment(load_scenario(f"paper/figure-{figure}", timing, [protocol])).run(protocol, 1)
+    run = ResolvedScenario(load_scenario(f"paper/figure-{figure}", timing, [protocol])).run(
+        protocol, 1
+    )
     (theirs,) = (
         values["overhead"]
         for (number, _, label), values in published().items()

@@ -13,7 +13,7 @@ from protocols.worlds import (
     working_graph,
 )
 
-from antroute.engine.simulation import Simulation
+from antroute.engine.simulator import Simulator
 from antroute.protocols import ospf_tuned
 from antroute.protocols.ospf_lfa import alternates
 
@@ -153,7 +153,7 @@ def test_weights_are_tuned_once_for_all_seeds_and_are_the_planned_costs():
     protocol, options = world.protocols["ospf-tuned"]
     ospf_tuned._tune.cache_clear()
     for seed in (1, 2):
-        sim = Simulation(world.setup(seed), protocol, options)
+        sim = Simulator(world.setup(seed), protocol, options)
         costs = protocol.planned_costs(sim.routers[0].plan, options)
         assert np.isinf(costs).sum() == 2
         assert np.array_equal(sim.plane.routes > 0, shortest_arcs(sim, costs))

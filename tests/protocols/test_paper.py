@@ -6,10 +6,10 @@ import pytest
 
 import antroute
 from antroute.cli import main
-from antroute.study import paper
-from antroute.study.experiment import Experiment
-from antroute.study.scenario import load_scenario
-from antroute.study.statistics import Estimate
+from antroute.results.statistics import Estimate
+from antroute.scenario.reading import load_scenario
+from antroute.scenario.resolved import ResolvedScenario
+from antroute.studies import paper
 
 
 def reading(protocol, published, ours, metric="delay_p90_s", figure=11):
@@ -36,7 +36,7 @@ def test_the_scenarios_offer_what_the_papers_daemon_delivered(figure, quick):
     name, load = f"paper/figure-{figure}", paper._loads(figure, every=False)[0]
     assert load_scenario(name).traffic[0].session_gap == load
     scenario = load_scenario(name, paper._shortened(name) if quick else {})
-    world, span = Experiment(scenario), (scenario.warmup, scenario.duration)
+    world, span = ResolvedScenario(scenario), (scenario.warmup, scenario.duration)
     offered = [world.traffic(seed).demand(world.network.size, *span).sum() for seed in range(10)]
     theirs = paper.published()[figure, load, "oracle"]["throughput_bps"]
     assert sum(offered) / 10 == pytest.approx(theirs, rel=0.025)
@@ -60,7 +60,7 @@ def test_the_command_reports_saves_and_resumes(tmp_path, monkeypatch, capsys):
     assert "off chart" in capsys.readouterr().out
     assert {"paper.csv", "paper.png"} < {file.name for file in (tmp_path / "summary-1").iterdir()}
 
-    monkeypatch.setattr(Experiment, "run", None)
+    monkeypatch.setattr(ResolvedScenario, "run", None)
     assert main([*command, "--json", "--out", str(tmp_path / "figure-8-quick-1")]) == 0
     rows = json.loads(capsys.readouterr().out)["readings"]
     ours = {(row["figure"], row["protocol"], row["metric"]): row["ours"] for row in rows}

@@ -6,9 +6,9 @@ import pytest
 from scipy.optimize import minimize_scalar
 
 import antroute
-from antroute.engine.simulation import Simulation
+from antroute.engine.simulator import Simulator
 from antroute.protocols.trail.ports import KNEE, slowdown
-from antroute.study.experiment import Experiment
+from antroute.scenario.resolved import ResolvedScenario
 
 
 def bridge(short=0.002, long=0.01):
@@ -35,8 +35,8 @@ def run(*arguments, **keywords):
 
 
 def simulation(*arguments, **keywords):
-    experiment = Experiment(antroute.load_scenario(scenario(*arguments, **keywords)))
-    return Simulation(experiment.setup(1), *experiment.protocols["trail"])
+    experiment = ResolvedScenario(antroute.load_scenario(scenario(*arguments, **keywords)))
+    return Simulator(experiment.setup(1), *experiment.protocols["trail"])
 
 
 def test_a_ports_cost_is_the_slope_of_the_packets_that_an_mm1_queue_holds():

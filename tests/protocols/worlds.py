@@ -3,10 +3,10 @@
 import networkx as nx
 import numpy as np
 
-from antroute.engine.simulation import Simulation
+from antroute.engine.simulator import Simulator
 from antroute.protocols.registry import BUILT_IN
-from antroute.study.experiment import Experiment
-from antroute.study.scenario import load_scenario
+from antroute.scenario.reading import load_scenario
+from antroute.scenario.resolved import ResolvedScenario
 
 ALL = [name for name in BUILT_IN if name != "trail"]
 ADAPTIVE = [name for name in ALL if name != "static"]
@@ -16,12 +16,12 @@ TRICKLE = {"matrix": "uniform", "rate": "200 kbit/s"}
 def experiment(topology, protocols, *, duration=10, traffic=TRICKLE, network=(), **more):
     links = {"topology": topology, "default_capacity": "10 Mbit/s", "default_delay": "1 ms"}
     table = {"duration": duration, "network": links | dict(network), "traffic": traffic}
-    return Experiment(load_scenario(table | {"protocols": protocols, **more}))
+    return ResolvedScenario(load_scenario(table | {"protocols": protocols, **more}))
 
 
 def simulation(topology, protocol, options=(), seed=1, **more):
     world = experiment(topology, {protocol: dict(options)}, **more)
-    return Simulation(world.setup(seed), *world.protocols[protocol])
+    return Simulator(world.setup(seed), *world.protocols[protocol])
 
 
 def stream(source, target, rate="200 kbit/s"):

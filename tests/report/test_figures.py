@@ -10,12 +10,12 @@ from scipy import spatial, stats
 
 import antroute
 from antroute import InputError, plots, report
+from antroute.drawing import geometry
+from antroute.drawing.geometry import lanes, places
+from antroute.drawing.style import PALETTE, colours, png
 from antroute.engine.setup import Episode
-from antroute.report import geometry
-from antroute.report.geometry import lanes, places
-from antroute.report.optima import optima
-from antroute.report.series import series
-from antroute.report.style import PALETTE, colours, png
+from antroute.report.figures.optima import optima
+from antroute.report.figures.series import series
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -4,13 +4,13 @@ import networkx as nx
 import pytest
 
 import antroute
-from antroute.report.findings import (
+from antroute.report.text.findings import (
     comparison_finding,
     evaporation_finding,
     failure_finding,
     sweep_finding,
 )
-from antroute.study.comparison import EvaporationStudy, Sweep
+from antroute.results.comparison import EvaporationStudy, Sweep
 
 
 @pytest.fixture

@@ -15,13 +15,13 @@ from PIL import Image
 import antroute
 from antroute import InputError, report
 from antroute.cli import main
-from antroute.report import animation, markup, replay
-from antroute.report.markup import Page
-from antroute.report.pages import evaporation, sweep
-from antroute.report.pages.comparison import page as comparison_page
-from antroute.study.paper import Reading, Reproduction
-from antroute.study.statistics import Estimate
-from antroute.study.tables import Table
+from antroute.report.figures import animation
+from antroute.report.html import evaporation, markup, replay, sweep
+from antroute.report.html.comparison import page as comparison_page
+from antroute.report.html.markup import Page
+from antroute.report.text.tables import TextTable
+from antroute.results.statistics import Estimate
+from antroute.studies.paper import Reading, Reproduction
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -163,7 +163,7 @@ def test_a_sweeps_tables_fit_a_laptop_with_columns_to_spare(visit, tmp_path):
     row = ["0.005", "100 Mbit/s", "ospf-tuned", *["44,703,033 ± 2,015,000"] * 2]
     row += ["0.00871 ± 0.00052%", "112.5 ± 1.2%", "7.131 ± 0.012 ms"]
     row += ["12.3 ± 10.4 s, never in 2 of 10"] * 2
-    parts = [markup.table(Table("", header, [row], labels=3), {"ospf-tuned": "red"})]
+    parts = [markup.table(TextTable("", header, [row], labels=3), {"ospf-tuned": "red"})]
     (file := tmp_path / "wide.html").write_text(
         markup.document("", "", "", "", parts).html, "utf-8"
     )

@@ -2,7 +2,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from antroute import plots
-from antroute.report.style import EVENT, SHADE, png
+from antroute.drawing.style import EVENT, SHADE, png
 from plots import redraw
 
 

@@ -11,7 +11,7 @@ from scipy import sparse
 
 import antroute
 from antroute.cli import main
-from antroute.report.solver import pictures
+from antroute.solver.pictures.runs import pictures
 from antroute.solver.problems.colouring import load
 from antroute.solver.problems.colouring.greedy import peel
 from antroute.solver.problems.colouring.tabu import adjacency, new_workspace, repair

@@ -9,7 +9,7 @@ from scipy.optimize import Bounds, rosen
 
 from antroute import InputError, minimize
 from antroute.cli import main
-from antroute.report.problems.continuous import draw
+from antroute.solver.pictures.continuous import draw
 from antroute.solver.problems.continuous.orthogonal import orthogonal_array
 
 both = pytest.mark.parametrize("method", ["orthogonal", "recursive"])

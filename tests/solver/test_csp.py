@@ -6,7 +6,7 @@ import pytest
 
 from antroute import InputError, solve
 from antroute.cli import main
-from antroute.report.problems.csp import draw
+from antroute.solver.pictures.csp import draw
 from antroute.solver.problems.csp import load
 from antroute.solver.problems.csp.expression import parse
 

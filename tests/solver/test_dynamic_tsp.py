@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from antroute import InputError, solve
-from antroute.report.solver import pictures
+from antroute.solver.pictures.runs import pictures
 
 CITIES = np.random.default_rng(4).uniform(0, 100, (50, 2))
 USUAL = np.linalg.norm(CITIES[:, None] - CITIES, axis=2)

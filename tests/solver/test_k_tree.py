@@ -7,7 +7,7 @@ import pytest
 
 from antroute import InputError, solve
 from antroute.cli import main
-from antroute.report.problems.k_tree import draw
+from antroute.solver.pictures.k_tree import draw
 from antroute.solver.problems.k_tree import load
 
 

@@ -7,8 +7,8 @@ from solver.test_fuzz import FILES, XCSP
 
 from antroute import solve
 from antroute.cli import main
-from antroute.report.solver import pictures
-from antroute.report.style import png
+from antroute.drawing.style import png
+from antroute.solver.pictures.runs import pictures
 
 NAME = "=1+1 <script> $x^$ [red]東京"  # as mathematics, this would not draw
 NAMED = {

@@ -13,7 +13,7 @@ from scipy.spatial import Delaunay
 
 import antroute
 from antroute.cli import main
-from antroute.report.solver import pictures
+from antroute.solver.pictures.runs import pictures
 from antroute.solver.problems.partition import load
 
 # Two triangles and the bridge between them, then a vertex on its own.

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import antroute
 from antroute.cli import main
-from antroute.report.solver import pictures
+from antroute.solver.pictures.runs import pictures
 from antroute.solver.problems.qap import load
 from antroute.solver.problems.qap.tabu import swap_search
 from antroute.solver.registry import ALGORITHMS

@@ -7,7 +7,7 @@ import pytest
 
 from antroute import InputError, solve
 from antroute.cli import main
-from antroute.report.problems.sequencing import draw
+from antroute.solver.pictures.sequencing import draw
 from antroute.solver.problems.sequencing import load
 
 TSPTW = "3\n0 5 9\n5 0 4\n7 3 0\n0 100\n11 30\n0 10\n# Sum of service times: 0\n"

@@ -6,8 +6,8 @@ from scipy import stats
 from study.samples import triangle
 
 import antroute
-from antroute.study import tables
-from antroute.study.statistics import Estimate, estimate
+from antroute.report.text import tables
+from antroute.results.statistics import Estimate, estimate
 
 
 @pytest.fixture(scope="module")

@@ -3,22 +3,22 @@ import pytest
 from study.samples import graph, triangle
 
 import antroute
-from antroute.network.conditions import link_state, link_states
-from antroute.study.experiment import Experiment
+from antroute.network.overrides import link_state, link_states
+from antroute.scenario.resolved import ResolvedScenario
 
 AB = ["a", "b"]
 
 
 def prepared(*events, edges=("ab", "bc", "ac"), **changes):
     table = triangle(events=list(events), network={"topology": graph(edges)}, **changes)
-    return Experiment(antroute.load_scenario(table))
+    return ResolvedScenario(antroute.load_scenario(table))
 
 
 def history(experiment, seed=1):
     """Each time at which the set of links that are down changes, with that set."""
-    network, conditions = experiment.network, experiment.timetable.conditions(seed)
-    states = [(0, link_state(network, conditions, 0))]
-    states += link_states(network, conditions, experiment.scenario.duration)
+    network, overrides = experiment.network, experiment.timetable.overrides(seed)
+    states = [(0, link_state(network, overrides, 0))]
+    states += link_states(network, overrides, experiment.scenario.duration)
     changes, last = {}, ""
     for time, links in states:
         assert (links["up"] == links["up"][network.reverse]).all()
@@ -100,17 +100,17 @@ def test_random_failures_match_their_availability(place, both_down):
     experiment = prepared({"kind": "random", "mtbf": 4, "mttr": 1, **place}, duration=20_000)
     times = np.arange(0, 20_000, 0.5)
     down = np.zeros((experiment.network.arcs, len(times)), bool)
-    for condition in (conditions := experiment.timetable.conditions(1)):
-        down[condition.arcs, slice(*times.searchsorted([condition.start, condition.end]))] = True
+    for override in (overrides := experiment.timetable.overrides(1)):
+        down[override.arcs, slice(*times.searchsorted([override.start, override.end]))] = True
     assert down[:2].mean(axis=1) == pytest.approx(1 / (4 + 1), rel=0.06)
     assert (down[0] & down[1]).mean() == pytest.approx(both_down, rel=0.12)
-    assert np.mean([c.end - c.start for c in conditions]) == pytest.approx(1, rel=0.05)
+    assert np.mean([c.end - c.start for c in overrides]) == pytest.approx(1, rel=0.05)
 
 
 def test_random_failures_follow_the_seed_and_keep_to_their_time():
     experiment = prepared({"kind": "random", "at": 3, "until": 6, "mtbf": 0.5, "mttr": 0.1})
     assert history(experiment, 1) == history(experiment, 1) != history(experiment, 2)
-    assert all(3 < condition.start < 6 for condition in experiment.timetable.conditions(1))
+    assert all(3 < override.start < 6 for override in experiment.timetable.overrides(1))
 
 
 @pytest.mark.parametrize(("silent", "seconds_lost"), [(False, 0.5 + 0.002), (True, 4)])

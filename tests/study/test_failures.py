@@ -16,7 +16,7 @@ from antroute.cli import main
 from antroute.engine.fluid.plane import FluidPlane
 from antroute.network import bounds, paths
 from antroute.protocols.ospf import Ospf
-from antroute.study.failures import judges, simulated
+from antroute.studies.failures import judges, simulated
 
 # A ring with a spur from a to e. Traffic goes from a and from e to b.
 LINKS = "source,target,capacity_bps,delay_s\n" + "".join(

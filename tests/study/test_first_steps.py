@@ -4,9 +4,9 @@ import pytest
 from study.samples import PROTOCOL, SCENARIO, graph, triangle
 
 import antroute
-from antroute.study.scenario import parse_values
-from antroute.study.statistics import Estimate
-from antroute.study.tables import interval, loss_table
+from antroute.report.text.tables import interval, loss_table
+from antroute.results.statistics import Estimate
+from antroute.scenario.reading import parse_values
 
 ONE_FLOW = {"matrix": {("a", "b"): 4e5}}
 

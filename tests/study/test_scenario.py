@@ -8,9 +8,9 @@ from study.samples import SCENARIO, graph, triangle
 
 from antroute import InputError, load_scenario
 from antroute.network.topology import load_network
-from antroute.study.experiment import Experiment
-from antroute.study.scenario import parse_value, parse_values, ready_scenarios
-from antroute.study.schema import EventSettings, NetworkSettings, Scenario, TrafficSettings
+from antroute.scenario.reading import parse_value, parse_values, ready_scenarios
+from antroute.scenario.resolved import ResolvedScenario
+from antroute.scenario.schema import EventSettings, NetworkSettings, Scenario, TrafficSettings
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ from antroute.study.schema import EventSettings, NetworkSettings, Scenario, Traf
 def test_a_mistake_names_the_file_the_key_and_the_remedy(here, old, new, message):
     (here / "s.toml").write_text(SCENARIO.replace(old, new), encoding="utf-8")
     with pytest.raises(InputError, match=rf"^s\.toml: .*{message}"):
-        Experiment(load_scenario("s.toml"))
+        ResolvedScenario(load_scenario("s.toml"))
 
 
 def test_other_spellings_give_the_same_scenario(here):
@@ -94,7 +94,7 @@ def test_chosen_protocols_keep_their_options():
 
 def test_files_named_outside_a_scenario_are_found_in_the_current_folder(here):
     settings = {"network.topology": "net.csv", "traffic.matrix": "uniform", "events": []}
-    experiment = Experiment(load_scenario("geant", settings, ["mine:Mine"]))
+    experiment = ResolvedScenario(load_scenario("geant", settings, ["mine:Mine"]))
     assert experiment.files == [here / "net.csv", here / "mine.py"]
 
 
@@ -141,7 +141,7 @@ def test_any_value_of_any_key_is_accepted_or_refused_cleanly(key):
     outcomes = set()
     for value in ODD:
         try:
-            outcomes.add(type(Experiment(load_scenario(table, {key: value})).setup(1)))
+            outcomes.add(type(ResolvedScenario(load_scenario(table, {key: value})).setup(1)))
         except InputError:
             outcomes.add(InputError)
     assert InputError in outcomes

@@ -13,20 +13,21 @@ from study.samples import NET_CSV, PROTOCOL, SCENARIO, contents, graph, triangle
 import antroute
 from antroute import InputError
 from antroute.cli import main
-from antroute.study import archive, store
-from antroute.study.experiment import Experiment
+from antroute.scenario.resolved import ResolvedScenario
+from antroute.storage import comparisons as archive
+from antroute.storage import folder as store
 
 
 @pytest.fixture
 def simulated(monkeypatch):
     """The label and seed of each run that is really simulated."""
-    calls, run = [], Experiment.run
+    calls, run = [], ResolvedScenario.run
 
     def counted(self, label, seed, progress):
         calls.append((label, seed))
         return run(self, label, seed, progress)
 
-    monkeypatch.setattr(Experiment, "run", counted)
+    monkeypatch.setattr(ResolvedScenario, "run", counted)
     return calls
 
 

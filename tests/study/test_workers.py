@@ -15,8 +15,8 @@ import pytest
 from study.samples import PROTOCOL, contents, triangle
 
 import antroute
+from antroute.execution import executor
 from antroute.protocols.static import Static
-from antroute.study import executor
 
 # It leaves a file named after its process, and holds the test's own back until a worker has come.
 SIGNING = f"""{PROTOCOL}
@@ -28,9 +28,9 @@ SIGNING = f"""{PROTOCOL}
 """
 
 
-def wait_for(condition):
+def wait_for(override):
     deadline = time.monotonic() + 100
-    while not condition():
+    while not override():
         assert time.monotonic() < deadline
         time.sleep(0.01)
 

@@ -3,11 +3,11 @@ import pytest
 from study.samples import graph, triangle
 
 import antroute
-from antroute.study.experiment import Experiment
+from antroute.scenario.resolved import ResolvedScenario
 
 
 def prepared(traffic, **changes):
-    return Experiment(antroute.load_scenario(triangle(traffic=traffic, **changes)))
+    return ResolvedScenario(antroute.load_scenario(triangle(traffic=traffic, **changes)))
 
 
 def offered(experiment, seed=1, start=0):

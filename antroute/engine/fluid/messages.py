@@ -6,13 +6,13 @@ from antroute.engine import plane
 from antroute.engine.fluid.state import DESTROYED, State
 from antroute.engine.fluid.stepping import CONTROL_MEMORY, reach, read
 from antroute.engine.pool import NONE, allocate, release
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.streams import exponential, uniform
 
 METER_WIDTH = plane.METER.itemsize // 8
 
 
-@lean
+@no_alloc
 def send(state: State, arc: int, bits: float, priority: bool, now: float) -> tuple[int, float]:
     """Queue a control message. An urgent one is never refused for want of room."""
     port, link, lane = state.ports[arc], state.links[arc], state.lanes[arc, int(priority)]
@@ -38,7 +38,7 @@ def send(state: State, arc: int, bits: float, priority: bool, now: float) -> tup
     return ticket, lane["due"]
 
 
-@lean
+@no_alloc
 def collect(state: State, ticket: int, processing: float, now: float) -> float:
     """Only the meters of the two routers that a message passes between are brought up to date."""
     elapsed, arc = reach(state, now), state.messages[ticket]["arc"]

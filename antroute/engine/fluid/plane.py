@@ -22,7 +22,7 @@ from antroute.engine.plane import Plane
 from antroute.engine.pool import POOL
 from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError
-from antroute.network.conditions import change_times
+from antroute.network.overrides import change_times
 from antroute.network.paths import fewest_hops
 from antroute.streams import stream
 
@@ -43,7 +43,7 @@ class FluidPlane(Plane):
             self.tally[field] = np.nan
 
         size, arcs = network.size, network.arcs
-        changes = np.array(change_times(setup.conditions, setup.duration))
+        changes = np.array(change_times(setup.overrides, setup.duration))
         turns = np.unique([0, setup.warmup, *changes, *(changes + setup.detection), math.inf])
         coarseness = min(max(len(ends) * arcs / FINE_ENTRIES, 1), 20)
         ports = np.zeros(arcs, PORT)

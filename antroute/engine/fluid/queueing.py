@@ -10,13 +10,13 @@ import math
 import numpy as np
 
 from antroute.engine.fluid.state import State
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 
 LEAST_CAPACITY = 0.01  # the share that messages leave to data, however many they are
 LEAST_VARIABILITY = 1e-3
 
 
-@lean
+@no_alloc
 def plan_arc(state: State, arc: int, seconds: float) -> None:
     """Work out what an arc does with the traffic expected in a step of this length."""
     port, link = state.ports[arc], state.links[arc]

@@ -3,7 +3,7 @@
 from antroute.engine.fluid.queueing import plan_arc
 from antroute.engine.fluid.state import BITS, BORN, DELIVERED, PACING, PACKETS, SQUARES, State
 from antroute.engine.fluid.transport import transport
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 
 MOST_ATTEMPTS = 8
 MOST_ROUNDS = 40
@@ -56,7 +56,7 @@ def _passed(state: State, arc: int) -> float:
     return (port["held"] * port["released"] + fresh) * (1 - state.links[arc]["loss"])
 
 
-@lean
+@no_alloc
 def _foresee(state: State, seconds: float, enough: float) -> None:
     """Correct each arc's expected rate for what the revised arcs upstream will pass on.
 

@@ -20,14 +20,14 @@ from antroute.engine.fluid.state import (
 )
 from antroute.engine.fluid.supply import renew_supply
 from antroute.engine.fluid.transport import destroy_cargo
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 
 CONTROL_MEMORY = 0.5  # seconds over which the rate of messages is smoothed
 CONTROL_GRAIN = 5e-4  # of a link's capacity: a smaller change in that rate is ignored
 STEADY = 1e-10
 
 
-@lean
+@no_alloc
 def advance(state: State, until: float) -> None:
     """Bring every meter and total to a time."""
     elapsed = reach(state, until)
@@ -52,7 +52,7 @@ def read(ledger: Ledger, first: int, last: int, elapsed: float) -> None:
         now[index] = start[index] + rate[index] * elapsed
 
 
-@lean
+@no_alloc
 def lose_cargo(state: State, arc: int, now: float) -> None:
     """A failure destroys all that an arc holds. It comes at the end of a step."""
     _close_step(state)
@@ -66,7 +66,7 @@ def lose_cargo(state: State, arc: int, now: float) -> None:
     port["held"] = port["queued"] = 0.0
 
 
-@lean
+@no_alloc
 def _close_step(state: State) -> None:
     step = state.step[0]
     _carry_forward(state.meters, step["end"] - step["start"])
@@ -80,7 +80,7 @@ def _carry_forward(ledger: Ledger, elapsed: float) -> None:
         ledger.flat_start[index] += ledger.flat_rate[index] * elapsed
 
 
-@lean
+@no_alloc
 def _begin_step(state: State, wanted: float) -> None:
     _close_step(state)
     step, supply = state.step[0], state.supply[0]

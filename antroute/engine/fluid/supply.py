@@ -3,10 +3,10 @@
 import math
 
 from antroute.engine.fluid.state import BITS, MAKEUP, PACING, PACKETS, SQUARES, State
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 
 
-@lean
+@no_alloc
 def renew_supply(state: State, start: float, end: float) -> None:
     """Fill `fresh` and `offering` for a step, and note until when they will hold."""
     supply, sources = state.supply[0], state.sources

@@ -22,7 +22,7 @@ from antroute.engine.fluid.state import (
     State,
 )
 from antroute.engine.offered import ways_on
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 
 NEGLIGIBLE = 1e-18  # packets
 FAINT = 1e-9  # a smaller share of a row matters only where it is the last way left
@@ -30,7 +30,7 @@ UNFINISHED = 1e-3  # the share of a step's traffic whose next lap of a loop may 
 MOST_LAPS = 32
 
 
-@lean
+@no_alloc
 def transport(state: State, seconds: float) -> None:
     """Fill the other side of `cargo`, `offered`, `born_at`, `fates` and each port's `will_hold`."""
     for fate in range(FATES):
@@ -54,7 +54,7 @@ def transport(state: State, seconds: float) -> None:
             left = _take_stock(state, row)
 
 
-@lean
+@no_alloc
 def destroy_cargo(state: State, arc: int) -> None:
     """Make all that an arc holds the only one of the `fates`."""
     side = state.step[0]["side"]

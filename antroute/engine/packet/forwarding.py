@@ -20,12 +20,12 @@ from antroute.engine.packet.state import (
     signed,
 )
 from antroute.engine.pool import NONE, allocate, release
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.pheromone import choose
 from antroute.streams import scramble, uniform
 
 
-@lean
+@no_alloc
 def advance(state: State, until: float) -> None:
     """Play every event up to a time."""
     last = calendar_key(state, leaf_mask(state), until)
@@ -58,7 +58,7 @@ def advance(state: State, until: float) -> None:
             sources.wait_until(state, lane, due)
 
 
-@lean
+@no_alloc
 def send(state: State, arc: int, bits: float, priority: bool, now: float) -> tuple[int, float]:
     """Queue a control message. An urgent one is never refused for want of room."""
     port = np.uint32(arc)
@@ -73,7 +73,7 @@ def send(state: State, arc: int, bits: float, priority: bool, now: float) -> tup
     return signed(slot), packet["due"]
 
 
-@lean
+@no_alloc
 def collect(state: State, ticket: int, processing: float, now: float) -> float:
     advance(state, now)
     packet = state.packets[ticket]
@@ -85,7 +85,7 @@ def collect(state: State, ticket: int, processing: float, now: float) -> float:
     return plane.ARRIVED if packet["kind"] == LANDED else plane.LOST
 
 
-@lean
+@no_alloc
 def apply_change(state: State, arc: int, now: float) -> None:
     """Act on an arc's new values: a failure destroys all that it holds, queued or in flight."""
     port = np.uint32(arc)

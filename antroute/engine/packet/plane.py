@@ -99,7 +99,7 @@ def _most_packets(setup: Setup) -> int:
     """A generous bound on the packets and messages that can be in the network at once."""
     network, traffic = setup.network, setup.traffic
     capacity, delay = (
-        max([getattr(network, key).max(), *(c.values.get(key, 0) for c in setup.conditions)])
+        max([getattr(network, key).max(), *(c.values.get(key, 0) for c in setup.overrides)])
         for key in ("capacity", "delay")
     )
     per_arc = setup.buffer + 2 * capacity * delay / traffic.sources["bits"].min(initial=np.inf)

@@ -5,7 +5,7 @@ import numpy as np
 from antroute.engine.packet.prefetch import prefetch
 from antroute.engine.packet.state import URGENT, State, next_leaf, schedule, signed
 from antroute.engine.pool import NONE
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 
 CACHED_ARCS = 256  # a network with no more stays in the processor's cache
 
@@ -67,7 +67,7 @@ def is_full(state: State, arc: np.uint32, now: float) -> bool:
     return wire["queued"] >= state.buffer
 
 
-@lean
+@no_alloc
 def being_sent(state: State, arc: np.uint32, now: float) -> np.uint32:
     """The packet in transmission, or NONE. Makes the arc's `queued` exact."""
     wire = state.wires[arc]
@@ -77,7 +77,7 @@ def being_sent(state: State, arc: np.uint32, now: float) -> np.uint32:
     return wire["unsent"]
 
 
-@lean
+@no_alloc
 def retime_after(state: State, arc: np.uint32, slot: np.uint32) -> None:
     """Work out again the times of all packets behind this one."""
     meter = state.meters[arc]

@@ -7,7 +7,7 @@ import numpy as np
 
 from antroute.engine.packet.state import DATA, FLOW_STATE, LANE, State, schedule
 from antroute.engine.pool import NONE, allocate
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.network.traffic import Traffic
 from antroute.streams import exponential, uniform
 
@@ -55,7 +55,7 @@ def _alias_table(height: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return keep, alias
 
 
-@lean
+@no_alloc
 def open_lane(state: State, index: int, source: int) -> None:
     """Schedule a lane's first packet from this source, or else from a later one."""
     lane = state.lanes[index]

@@ -9,6 +9,7 @@ from antroute.engine.router import Port, Process, Protocol, Router
 from antroute.protocols.antnet import table
 from antroute.protocols.demand import RecentDemand, pick_destination
 from antroute.protocols.options import Start
+from antroute.record import KernelMethod
 from antroute.settings import NonNegative, Positive, Seconds, Share, Timer
 
 EVAPORATION_TICK = 0.1  # seconds between updates of the rows that no ant visits
@@ -36,6 +37,10 @@ class AntNet(Protocol):
 
     forward_priority = False
 
+    next_port = KernelMethod(table.next_port)
+    learn = KernelMethod(table.learn)
+    refresh = KernelMethod(table.refresh)
+
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)
         plan = router.plan
@@ -48,7 +53,7 @@ class AntNet(Protocol):
             self.models["mean"] = self.models["best"] = trips
             self.models["samples"] = np.isfinite(trips)
         constants = "alpha eta c1 c2 z squash data_exponent max_reinforcement evaporation"
-        self.table = table.Table(
+        self.table = table.AntNetTable(
             trails=self.trails,
             aged=np.zeros(plan.network.size),
             models=self.models,
@@ -60,9 +65,6 @@ class AntNet(Protocol):
             window=5 * options.c / options.eta,
             **{name: getattr(options, name) for name in constants.split()},
         )
-        self.next_port = self.table.bind(table.next_port)
-        self.learn = self.table.bind(table.learn)
-        self.refresh = self.table.bind(table.refresh)
         self.pick_destination = RecentDemand.of(router).bind(pick_destination)
 
     def start(self) -> None:

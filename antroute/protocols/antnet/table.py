@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from antroute import pheromone
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.record import Floats, Ints, Record
 
 # The trip times seen to one destination. `samples` counts those in the present window.
@@ -15,7 +15,7 @@ INSTANT = 1e-15  # the shortest trip: on a fast enough link the clock does not m
 
 
 @dataclass(frozen=True, eq=False)
-class Table(Record):
+class AntNetTable(Record):
     trails: np.ndarray  # probabilities by destination and port
     aged: np.ndarray  # by destination, when its row last evaporated
     models: np.ndarray
@@ -36,8 +36,8 @@ class Table(Record):
     evaporation: float
 
 
-@lean
-def next_port(table: Table, destination: int, visited: Ints, now: float, draw: float) -> int:
+@no_alloc
+def next_port(table: AntNetTable, destination: int, visited: Ints, now: float, draw: float) -> int:
     """A forward ant's choice, by trail and queue, among unvisited neighbours if there are any."""
     ports, queued, unvisited = _live_ports(table), 0.0, False
     for port in range(len(table.weights)):
@@ -53,8 +53,8 @@ def next_port(table: Table, destination: int, visited: Ints, now: float, draw: f
     return pheromone.choose(table.weights, draw)
 
 
-@lean
-def learn(table: Table, path: Ints, times: Floats, here: int, port: int, now: float) -> None:
+@no_alloc
+def learn(table: AntNetTable, path: Ints, times: Floats, here: int, port: int, now: float) -> None:
     """A backward ant's update at `path[here]`, for its destination and for good sub-paths."""
     if not table.links[port]["up"]:
         return
@@ -69,8 +69,8 @@ def learn(table: Table, path: Ints, times: Floats, here: int, port: int, now: fl
             _publish(table, path[there])
 
 
-@lean
-def refresh(table: Table, now: float) -> None:
+@no_alloc
+def refresh(table: AntNetTable, now: float) -> None:
     """Bring every row up to date with evaporation and with the ports that are up."""
     for destination in range(len(table.trails)):
         row = table.trails[destination]
@@ -83,7 +83,7 @@ def refresh(table: Table, now: float) -> None:
 
 
 @inline
-def reinforcement(table: Table, model: np.void, trip: float) -> float:
+def reinforcement(table: AntNetTable, model: np.void, trip: float) -> float:
     """How good a trip time is, squashed into (0, 1]."""
     width = max(_upper_limit(table, model) - model["best"], 0.0)
     spread = width + trip - model["best"]
@@ -97,12 +97,12 @@ def squashed(r: float, steepness: float) -> float:
 
 
 @inline
-def _upper_limit(table: Table, model: np.void) -> float:
+def _upper_limit(table: AntNetTable, model: np.void) -> float:
     return model["mean"] + table.z * math.sqrt(model["variance"] / model["samples"])
 
 
 @inline
-def _observe(table: Table, model: np.void, trip: float) -> None:
+def _observe(table: AntNetTable, model: np.void, trip: float) -> None:
     if model["samples"] == 0:
         model["mean"] = trip
     if model["samples"] == 0 or model["samples"] >= table.window:
@@ -114,15 +114,15 @@ def _observe(table: Table, model: np.void, trip: float) -> None:
 
 
 @inline
-def _age(table: Table, destination: int, now: float) -> None:
+def _age(table: AntNetTable, destination: int, now: float) -> None:
     if table.evaporation > 0:
         kept = pheromone.retention(table.evaporation, now - table.aged[destination])
         _spread(table, table.trails[destination], kept)
         table.aged[destination] = now
 
 
-@lean
-def _spread(table: Table, row: np.ndarray, kept: float) -> None:
+@no_alloc
+def _spread(table: AntNetTable, row: np.ndarray, kept: float) -> None:
     """Let a row fade toward an even split over the live ports."""
     even = 1 / max(_live_ports(table), 1)
     for port in range(len(row)):
@@ -130,14 +130,14 @@ def _spread(table: Table, row: np.ndarray, kept: float) -> None:
 
 
 @inline
-def _publish(table: Table, destination: int) -> None:
+def _publish(table: AntNetTable, destination: int) -> None:
     for port in range(len(table.weights)):
         trail = table.trails[destination, port]
         table.routes[destination, port] = pheromone.attraction(trail, 1, table.data_exponent, 1)
 
 
 @inline
-def _live_ports(table: Table) -> int:
+def _live_ports(table: AntNetTable) -> int:
     ports = 0
     for link in table.links:
         ports += link["up"]
@@ -145,5 +145,5 @@ def _live_ports(table: Table) -> int:
 
 
 @inline
-def _queued_bits(table: Table, port: int, now: float) -> float:
+def _queued_bits(table: AntNetTable, port: int, now: float) -> float:
     return max(table.meters[port]["busy_until"] - now, 0.0) * table.links[port]["capacity"]

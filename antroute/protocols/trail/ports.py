@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from antroute import pheromone
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.record import Record
 
 # Beyond this utilisation the cost rises in a straight line. Any steeper, and routes oscillate.
@@ -43,7 +43,7 @@ class Gauge(Record):
     marginal: bool
 
 
-@lean
+@no_alloc
 def measure(gauge: Gauge, now: float, elapsed: float) -> None:
     """Update every port's cost. It is infinite if the port is down or has fallen silent."""
     for index in range(len(gauge.ports)):

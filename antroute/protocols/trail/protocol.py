@@ -12,6 +12,7 @@ from antroute.protocols.throttle import Throttle
 from antroute.protocols.trail import table
 from antroute.protocols.trail.pace import ant_bytes, pace, scout_bytes
 from antroute.protocols.trail.ports import PORT, Gauge
+from antroute.record import KernelMethod
 from antroute.settings import NonNegative, Period, Positive, Share, Timer
 
 FIRST_TRAIL = 5.0  # deposits' worth, on the shortest paths
@@ -38,6 +39,12 @@ class Trail(Protocol):
         start: Start = "shortest"
         u_turns: bool = False
 
+    refresh = KernelMethod(table.refresh)
+    next_port = KernelMethod(table.next_port)
+    lay = KernelMethod(table.lay)
+    tell = KernelMethod(table.tell)
+    hear = KernelMethod(table.hear)
+
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)
         plan = router.plan
@@ -47,11 +54,6 @@ class Trail(Protocol):
         self.scouts_sent = [0 for _ in router.ports]
         self.table = self._first_table()
         self.trails = self.table.trails
-        self.refresh = self.table.bind(table.refresh)
-        self.next_port = self.table.bind(table.next_port)
-        self.lay = self.table.bind(table.lay)
-        self.tell = self.table.bind(table.tell)
-        self.hear = self.table.bind(table.hear)
         self.pick_destination = RecentDemand.of(router).bind(pick_destination)
         hold = self.pace.tick / 10 * max(self.scout_ticks, default=1)
         self.alarm = Throttle(self.env, self.spread_news, 0.0, hold, hold)
@@ -123,7 +125,7 @@ class Trail(Protocol):
                 return
             cost = port.router.protocol.lay(destination, port.index, cost, ingress)
 
-    def _first_table(self) -> table.Table:
+    def _first_table(self) -> table.TrailTable:
         router, options, plan = self.router, self.options, self.router.plan
         hop_limit = min(plan.hop_limit, MAX_HOPS)
         trails = np.zeros(router.routes.shape)
@@ -149,7 +151,7 @@ class Trail(Protocol):
             marginal=options.marginal,
         )
         constants = ("evaporation", "bias", "adaptive", "beta", "max_shift", "cutoff", "greed")
-        return table.Table(
+        return table.TrailTable(
             gauge=gauge,
             trails=trails,
             cost_beyond=cost_beyond,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from antroute import pheromone
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.protocols.trail.ports import Gauge, measure, note_scout
 from antroute.record import Floats, Record
 
@@ -18,7 +18,7 @@ USUAL_REGRET = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Table(Record):
+class TrailTable(Record):
     gauge: Gauge
     trails: np.ndarray
     cost_beyond: np.ndarray  # the neighbour's cost to go, not counting the way back through here
@@ -38,8 +38,8 @@ class Table(Record):
     greed: float
 
 
-@lean
-def refresh(table: Table, now: float) -> None:
+@no_alloc
+def refresh(table: TrailTable, now: float) -> None:
     """Measure the ports, then evaporate and republish every row, visited or not."""
     elapsed, table.refreshed[0] = now - table.refreshed[0], now
     measure(table.gauge, now, elapsed)
@@ -52,16 +52,16 @@ def refresh(table: Table, now: float) -> None:
             _publish(table, row, best)
 
 
-@lean
-def next_port(table: Table, row: int, ingress: int, draw: float) -> int:
+@no_alloc
+def next_port(table: TrailTable, row: int, ingress: int, draw: float) -> int:
     """A forward ant takes the cheapest port with probability `greed`, or else goes as data do."""
     if draw < table.greed:
         return _cheapest(table, row, ingress)
     return pheromone.choose(table.routes[row], (draw - table.greed) / (1 - table.greed), ingress)
 
 
-@lean
-def lay(table: Table, row: int, port: int, cost_beyond: float, ingress: int) -> float:
+@no_alloc
+def lay(table: TrailTable, row: int, port: int, cost_beyond: float, ingress: int) -> float:
     """A backward ant brings the cost beyond a port, and deposits on the cheapest port.
 
     Only an ant that reached the destination through a port can open it to data. Returns the cost
@@ -75,8 +75,8 @@ def lay(table: Table, row: int, port: int, cost_beyond: float, ingress: int) -> 
     return _to_go(table, row, ingress)[0]
 
 
-@lean
-def tell(table: Table, port: int, news: Floats) -> None:
+@no_alloc
+def tell(table: TrailTable, port: int, news: Floats) -> None:
     """Load a scout with each destination's cost and hops, rounded to two bytes and one."""
     for row in range(len(table.trails)):
         cost, hops = _to_go(table, row, port)
@@ -84,8 +84,8 @@ def tell(table: Table, port: int, news: Floats) -> None:
         news[2 * row], news[2 * row + 1] = np.int64(eleven_bits).view(np.float64), np.rint(hops)
 
 
-@lean
-def hear(table: Table, port: int, number: int, news: Floats, now: float) -> bool:
+@no_alloc
+def hear(table: TrailTable, port: int, number: int, news: Floats, now: float) -> bool:
     """Unload a scout. Returns whether a route has been broken, or a missing one found."""
     note_scout(table.gauge, port, number, now)
     alarming = False
@@ -101,7 +101,7 @@ def hear(table: Table, port: int, number: int, news: Floats, now: float) -> bool
 
 
 @inline
-def _evaporate(table: Table, row: int, best: int, elapsed: float, usual_kept: float) -> None:
+def _evaporate(table: TrailTable, row: int, best: int, elapsed: float, usual_kept: float) -> None:
     """Trails fade at the evaporation rate, and faster the worse their ports measure."""
     trails, rate = table.trails[row], table.evaporation
     if table.adaptive:
@@ -123,7 +123,7 @@ def _evaporate(table: Table, row: int, best: int, elapsed: float, usual_kept: fl
 
 
 @inline
-def _follow(table: Table, row: int, best: int, elapsed: float) -> None:
+def _follow(table: TrailTable, row: int, best: int, elapsed: float) -> None:
     """Move the shares toward the trails, or toward the best port if there are none."""
     if best < 0:
         return
@@ -147,7 +147,7 @@ def _aim(trails: np.ndarray, laid: float, port: int, best: int) -> float:
 
 
 @inline
-def _publish(table: Table, row: int, best: int) -> None:
+def _publish(table: TrailTable, row: int, best: int) -> None:
     """Data's weight on a port is its share × cheapness^beta, less a cut-off."""
     routes, total = table.routes[row], 0.0
     for port in range(len(routes)):
@@ -168,7 +168,7 @@ def _publish(table: Table, row: int, best: int) -> None:
 
 
 @inline
-def _to_go(table: Table, row: int, ingress: int) -> tuple[float, float]:
+def _to_go(table: TrailTable, row: int, ingress: int) -> tuple[float, float]:
     """The expected cost and hops from here, for a packet that came in on `ingress`."""
     if row == table.home:
         return 0.0, 0.0
@@ -185,7 +185,7 @@ def _to_go(table: Table, row: int, ingress: int) -> tuple[float, float]:
 
 
 @inline
-def _cheapest(table: Table, row: int, barred: int) -> int:
+def _cheapest(table: TrailTable, row: int, barred: int) -> int:
     best, least = -1, math.inf
     for port in range(table.routes.shape[1]):
         cost = _cost(table, row, port)
@@ -195,5 +195,5 @@ def _cheapest(table: Table, row: int, barred: int) -> int:
 
 
 @inline
-def _cost(table: Table, row: int, port: int) -> float:
+def _cost(table: TrailTable, row: int, port: int) -> float:
     return table.gauge.ports[port]["cost"] + table.cost_beyond[row, port]

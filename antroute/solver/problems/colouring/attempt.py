@@ -7,7 +7,7 @@ were called.
 
 import numpy as np
 
-from antroute.jit import kernel, lean
+from antroute.jit import kernel, no_alloc
 from antroute.pheromone import attraction, strongest
 from antroute.solver.ant import Ant, decide
 from antroute.solver.problem import Problem
@@ -126,7 +126,7 @@ def _build(ant: Ant, graph: Graph, k: int) -> np.ndarray:
     return colours
 
 
-@lean
+@no_alloc
 def clashes(graph: Graph, colours: np.ndarray) -> int:
     """How many edges have one colour at both ends."""
     ends = 0
@@ -136,7 +136,7 @@ def clashes(graph: Graph, colours: np.ndarray) -> int:
     return ends // 2
 
 
-@lean
+@no_alloc
 def _add(sums: np.ndarray, row: np.ndarray, sign: float) -> None:
     for at in range(len(sums)):
         sums[at] += sign * row[at]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.record import Record
 from antroute.solver.problems.graphs import Graph
 from antroute.streams import below
@@ -61,7 +61,7 @@ def new_workspace(graph: Graph, adjacent: np.ndarray, colours: int) -> Workspace
     )
 
 
-@lean
+@no_alloc
 def repair(
     work: Workspace, colouring: np.ndarray, k: int, steps: int, tenure: int, random: np.ndarray
 ) -> int:
@@ -93,7 +93,7 @@ def repair(
     return fewest
 
 
-@lean
+@no_alloc
 def _paint(work: Workspace, vertex: int, colour: int) -> None:
     """Tell a vertex's neighbours that it has taken a colour."""
     row, graph = work.near[colour], work.graph
@@ -106,7 +106,7 @@ def _paint(work: Workspace, vertex: int, colour: int) -> None:
             row[other] += 1
 
 
-@lean
+@no_alloc
 def _start(work: Workspace, colouring: np.ndarray, k: int) -> int:
     work.near[:k] = 0
     work.hope[:] = 0
@@ -160,7 +160,7 @@ def _best_move(work: Workspace, k: int, random: np.ndarray) -> tuple[int, int]:
         work.hope[vertex] = best >> 16
 
 
-@lean
+@no_alloc
 def _most_hopeful(work: Workspace, shuffle: int) -> int:
     """The clashing vertex that hopes to gain most. Ties go to the lowest number ^ `shuffle`."""
     hope, clashes, best = work.hope, work.clashes, np.int32(2**31 - 1)

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from antroute.jit import lean
+from antroute.jit import no_alloc
 from antroute.pheromone import deposit, evaporate
 from antroute.solver.ant import Ant, pick
 from antroute.solver.colony import Colony
@@ -97,7 +97,7 @@ class Orthogonal(Rule):
         trails[np.delete(np.arange(REGIONS), regions.elite)] = self.initial()
 
 
-@lean
+@no_alloc
 def _spread(
     stream: np.ndarray,
     levels: np.ndarray,
@@ -118,7 +118,7 @@ def _spread(
             points[row, factor] = min(max(centre[factor] + level * steps[factor], 0.0), 1.0)
 
 
-@lean
+@no_alloc
 def _predict(
     levels: np.ndarray, costs: np.ndarray, factors: np.ndarray, steps: np.ndarray, point: np.ndarray
 ) -> None:

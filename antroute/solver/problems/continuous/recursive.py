@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antroute.jit import lean
+from antroute.jit import no_alloc
 from antroute.pheromone import attraction
 from antroute.solver.ant import Ant, decide
 from antroute.solver.colony import Colony
@@ -78,7 +78,7 @@ class Grid(Problem):
         return np.minimum(((point - self.low) / self.widths * BINS).astype(np.int64), BINS - 1)
 
 
-@lean
+@no_alloc
 def _place(
     ant: Ant,
     low: np.ndarray,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.jit import inline, kernel, lean
+from antroute.jit import inline, kernel, no_alloc
 from antroute.pheromone import attraction
 from antroute.solver.ant import Ant, decide
 from antroute.solver.problems.csp.model import BITS, UNASSIGNED, Constraint, Domains, Network
@@ -78,7 +78,7 @@ def _complete(ant: Ant, net: Network, order: np.ndarray, columns: int) -> np.nda
     return values
 
 
-@lean
+@no_alloc
 def _mend_once(net: Network, values: np.ndarray, stream: np.ndarray) -> int:
     """Give each variable in conflict a value with the fewest clashes. Returns the gain."""
     gain = 0
@@ -103,7 +103,7 @@ def _mend(net: Network, given: np.ndarray, stream: np.ndarray) -> np.ndarray:
     return values
 
 
-@lean
+@no_alloc
 def _broken(net: Network, values: np.ndarray) -> int:
     count = 0
     for link in range(net.starts[net.variables]):
@@ -113,7 +113,7 @@ def _broken(net: Network, values: np.ndarray) -> int:
     return count
 
 
-@lean
+@no_alloc
 def _clashes(net: Network, values: np.ndarray, variable: int) -> int:
     count = 0
     for link in range(net.starts[variable], net.starts[variable + 1]):

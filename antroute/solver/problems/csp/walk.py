@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antroute.jit import inline, kernel, lean
+from antroute.jit import inline, kernel, no_alloc
 from antroute.pheromone import attraction
 from antroute.solver.ant import Ant, decide
 from antroute.solver.problems.csp.model import BITS, UNASSIGNED, Network
@@ -74,7 +74,7 @@ def _queues(net: Network) -> tuple[np.ndarray, np.ndarray]:
     return np.zeros((2, len(net.sizes)), np.int64), touched
 
 
-@lean
+@no_alloc
 def propagate(
     net: Network, live: np.ndarray, changed: int, queue: np.ndarray, touched: np.ndarray
 ) -> bool:
@@ -116,7 +116,7 @@ def _narrow_far(net: Network, live: np.ndarray, link: int) -> bool:
     return changed
 
 
-@lean
+@no_alloc
 def _narrow_near(net: Network, live: np.ndarray, link: int) -> bool:
     """Keep the variable's values that the far set supports. Returns whether any went."""
     near, changed = net.links[link, 0], False
@@ -127,7 +127,7 @@ def _narrow_near(net: Network, live: np.ndarray, link: int) -> bool:
     return changed
 
 
-@lean
+@no_alloc
 def _look_back(net: Network, live: np.ndarray, values: np.ndarray, variable: int) -> None:
     """Strike out only this variable's values that clash with what is assigned."""
     for link in range(net.starts[variable], net.starts[variable + 1]):
@@ -136,7 +136,7 @@ def _look_back(net: Network, live: np.ndarray, values: np.ndarray, variable: int
             _narrow_near(net, live, link)
 
 
-@lean
+@no_alloc
 def _rerank(
     net: Network,
     live: np.ndarray,
@@ -178,7 +178,7 @@ def _touch(touched: np.ndarray, each: int) -> None:
         touched[each], touched[-1] = touched[-1], each
 
 
-@lean
+@no_alloc
 def _weigh(
     ant: Ant,
     net: Network,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import kernel, lean
+from antroute.jit import kernel, no_alloc
 from antroute.pheromone import attraction
 from antroute.record import Record
 from antroute.solver.ant import Ant, decide
@@ -62,7 +62,7 @@ def regrow(edges: Edges, tree: np.ndarray, size: int) -> np.ndarray:
     return larger
 
 
-@lean
+@no_alloc
 def _absorb(
     edges: Edges, edge: int, inside: np.ndarray, frontier: np.ndarray, keys: np.ndarray, count: int
 ) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import inline, kernel, lean
+from antroute.jit import inline, kernel, no_alloc
 from antroute.pheromone import attraction
 from antroute.record import Record
 from antroute.solver.ant import Ant, decide
@@ -128,7 +128,7 @@ def _sweep(
     return beam[0]
 
 
-@lean
+@no_alloc
 def _begin(shop: Shop, pool: Pool) -> None:
     """Put the empty schedule in the first row. Operations that take no time are done at once."""
     for resource in range(shop.jobs + shop.machines):
@@ -141,7 +141,7 @@ def _begin(shop: Shop, pool: Pool) -> None:
         pool.left[0, shop.machines + operation // shop.machines] += time
 
 
-@lean
+@no_alloc
 def _offer(
     ant: Ant, shop: Shop, pool: Pool, row: int, options: Options, guide: Guide, hasty: bool
 ) -> int:
@@ -209,7 +209,7 @@ def _weakest(shop: Shop, starts: np.ndarray, trails: np.ndarray, job: int, machi
     return weakest
 
 
-@lean
+@no_alloc
 def _keep_strong(ant: Ant, options: Options, count: int) -> int:
     """Keep the options whose trail is at least a third of the strongest."""
     kept, strongest = 0, 0.0
@@ -221,7 +221,7 @@ def _keep_strong(ant: Ant, options: Options, count: int) -> int:
     return kept
 
 
-@lean
+@no_alloc
 def _keep_rivals(shop: Shop, options: Options, count: int, chosen: int) -> int:
     """Keep the options that share a job or machine with `chosen`: others could still follow it."""
     kept, machines = 0, shop.machines
@@ -239,7 +239,7 @@ def _keep(options: Options, at: int, kept: int) -> int:
     return kept + 1
 
 
-@lean
+@no_alloc
 def _extend(shop: Shop, parents: Pool, parent: int, chosen: int, pool: Pool, row: int) -> None:
     """Copy a partial schedule, start one more operation as early as it can, and rank the result."""
     machines = shop.machines

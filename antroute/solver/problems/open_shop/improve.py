@@ -5,7 +5,7 @@ Any order of the operations is a schedule, if each in turn starts as early as it
 
 import numpy as np
 
-from antroute.jit import inline, kernel, lean
+from antroute.jit import inline, kernel, no_alloc
 from antroute.solver.problems.open_shop.beam import Shop
 from antroute.streams import below
 
@@ -40,7 +40,7 @@ def reinsert(shop: Shop, order: np.ndarray, moves: int, stream: np.ndarray) -> n
     return starts
 
 
-@lean
+@no_alloc
 def _spans(
     times: np.ndarray,
     held: np.ndarray,

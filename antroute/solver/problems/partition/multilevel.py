@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antroute.jit import lean
+from antroute.jit import no_alloc
 from antroute.solver.ant import Ant
 from antroute.solver.problems.partition.coarsen import Level, contract, match
 from antroute.solver.problems.partition.refine import Workspace, refine
@@ -82,7 +82,7 @@ class Splitter(NamedTuple):
         return parts
 
 
-@lean
+@no_alloc
 def cut(level: Level, parts: np.ndarray) -> float:
     total = 0.0
     for vertex in range(len(parts)):

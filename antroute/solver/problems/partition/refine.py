@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.record import Record
 from antroute.solver.problems.partition.coarsen import Level
 from antroute.streams import below
@@ -61,7 +61,7 @@ def new_workspace(level: Level, k: int) -> Workspace:
     )
 
 
-@lean
+@no_alloc
 def refine(
     level: Level,
     work: Workspace,
@@ -114,7 +114,7 @@ def _start(level: Level, work: Workspace, parts: np.ndarray, capacities: np.ndar
             _enlist(work, vertex)
 
 
-@lean
+@no_alloc
 def _pass(level: Level, work: Workspace, seeds: np.ndarray, patience: np.int64) -> bool:
     """Search outward from the seeds, and say if it gained.
 
@@ -229,7 +229,7 @@ def _enlist(work: Workspace, vertex: int) -> None:
         work.counts[_BORDER] += 1
 
 
-@lean
+@no_alloc
 def _shuffle_border(work: Workspace, random: np.ndarray) -> None:
     border = work.border[: work.counts[_BORDER]]
     for at in range(len(border)):
@@ -237,7 +237,7 @@ def _shuffle_border(work: Workspace, random: np.ndarray) -> None:
         border[at], border[other] = border[other], border[at]
 
 
-@lean
+@no_alloc
 def _queue(work: Workspace, vertex: int, gain: float) -> None:
     node, part = work.counts[_NODES], work.parts[vertex]
     if node < len(work.keys):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antroute.jit import inline, kernel, lean
+from antroute.jit import inline, kernel, no_alloc
 from antroute.streams import below
 
 
@@ -51,7 +51,7 @@ def swap_search(
     return best
 
 
-@lean
+@no_alloc
 def _start(tables: _Tables, distances: np.ndarray, places: np.ndarray) -> None:
     flows, apart, size = tables.flows, tables.apart, len(places)
     for i in range(size):
@@ -64,7 +64,7 @@ def _start(tables: _Tables, distances: np.ndarray, places: np.ndarray) -> None:
         _account(tables, i, i, 0.0)
 
 
-@lean
+@no_alloc
 def _best_swap(
     tables: _Tables, places: np.ndarray, step: int, record: float
 ) -> tuple[float, int, int]:
@@ -84,7 +84,7 @@ def _best_swap(
     return least, one, other
 
 
-@lean
+@no_alloc
 def _swap(tables: _Tables, places: np.ndarray, one: int, other: int) -> None:
     places[one], places[other] = places[other], places[one]
     _swap_columns(tables.there, one, other)
@@ -94,7 +94,7 @@ def _swap(tables: _Tables, places: np.ndarray, one: int, other: int) -> None:
     _account(tables, one, other, 1.0)
 
 
-@lean
+@no_alloc
 def _account(tables: _Tables, one: int, other: int, swapped: float) -> None:
     """Add to `there` everybody's dealings with `one`, or else the effect of swapping two."""
     flows, apart, way_in, way_out = tables.flows, tables.apart, tables.rows[0], tables.rows[1]

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from antroute.jit import kernel, lean
+from antroute.jit import kernel, no_alloc
 from antroute.solver.problems.sequencing.walk import Machine
 
 
-@lean
+@no_alloc
 def cost_of(machine: Machine, order: np.ndarray) -> float:
     """A whole sequence's cost, or infinity if a job is late."""
     now, total = machine.earliest[0], 0.0
@@ -38,7 +38,7 @@ def relocate(machine: Machine, given: np.ndarray) -> np.ndarray:
     return order
 
 
-@lean
+@no_alloc
 def _slide(
     machine: Machine,
     order: np.ndarray,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import inline, kernel, lean
+from antroute.jit import inline, kernel, no_alloc
 from antroute.pheromone import attraction
 from antroute.record import Record
 from antroute.solver.ant import Ant, decide
@@ -57,7 +57,7 @@ def sequence(ant: Ant, machine: Machine, root: np.ndarray, propagation: bool) ->
     return order if now + machine.gaps[order[-1], 0] <= machine.latest[0] else order[:-1]
 
 
-@lean
+@no_alloc
 def _weigh(
     ant: Ant,
     machine: Machine,
@@ -98,7 +98,7 @@ def _strands(
     return late
 
 
-@lean
+@no_alloc
 def _post(
     machine: Machine,
     windows: np.ndarray,
@@ -122,7 +122,7 @@ def _post(
     return narrow(machine, trial, left, job, stale)
 
 
-@lean
+@no_alloc
 def narrow(
     machine: Machine, windows: np.ndarray, left: np.ndarray, placed: int, stale: np.ndarray
 ) -> bool:

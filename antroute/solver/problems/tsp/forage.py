@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.pheromone import attraction
 from antroute.record import Record
 from antroute.solver.ant import Ant, decide
@@ -52,7 +52,7 @@ def forager(tour: Tour, source: Tour, heuristics: np.ndarray) -> Forager:
     )
 
 
-@lean
+@no_alloc
 def forage(work: Forager, ant: Ant, ants: int, stride: int, depth: int) -> None:
     """Let each ant edit and improve the source tour, and write down what it changed."""
     written = 0
@@ -63,7 +63,7 @@ def forage(work: Forager, ant: Ant, ants: int, stride: int, depth: int) -> None:
         work.stops[number] = written
 
 
-@lean
+@no_alloc
 def _rebuild(work: Forager, ant: Ant) -> bool:
     """Cut the tour in several places and walk the pieces in a new order, if one turns up."""
     tour = work.tour

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import inline, kernel, lean
+from antroute.jit import inline, kernel, no_alloc
 from antroute.record import Record
 from antroute.solver.problems.tsp.casts import signed
 from antroute.solver.problems.tsp.metric import Metric, detour_slack, distance
@@ -100,7 +100,7 @@ def _blocks(graph: Graph, tips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return blocks, radii
 
 
-@lean
+@no_alloc
 def _nearest_tip(
     graph: Graph,
     node: int,

@@ -6,7 +6,7 @@ The tour changes only when it gets shorter.
 
 import numpy as np
 
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.solver.problems.tsp.casts import signed, unsigned
 from antroute.solver.problems.tsp.graph import price
 from antroute.solver.problems.tsp.tour import WAITING, Tour, exchange, is_tour, linked, next_awake
@@ -14,7 +14,7 @@ from antroute.solver.problems.tsp.tour import WAITING, Tour, exchange, is_tour, 
 NOTHING_SETTLED = np.zeros((0, 2), np.uint32)
 
 
-@lean
+@no_alloc
 def improve(tour: Tour, stride: int, depth: int, looks: int, settled: np.ndarray) -> float:
     """Look at up to `looks` waiting nodes. Returns the gain.
 
@@ -40,7 +40,7 @@ def improve(tour: Tour, stride: int, depth: int, looks: int, settled: np.ndarray
     return gained
 
 
-@lean
+@no_alloc
 def _step(tour: Tour, first: int, last: int) -> float:
     """Extend a chain of `first` removed edges to at most `last`.
 

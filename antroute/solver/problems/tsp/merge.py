@@ -6,7 +6,7 @@ cycle's nodes, starting with an edge to remove, and ends each cycle with -1.
 
 import numpy as np
 
-from antroute.jit import inline, kernel, lean
+from antroute.jit import inline, kernel, no_alloc
 from antroute.solver.problems.tsp.casts import signed
 from antroute.solver.problems.tsp.graph import price
 from antroute.solver.problems.tsp.tour import (
@@ -24,7 +24,7 @@ from antroute.solver.problems.tsp.tour import (
 _NEARBY = 100  # how far along a change a cycle's partner is sought
 
 
-@lean
+@no_alloc
 def revert(tour: Tour, source: Tour, change: np.ndarray) -> int:
     """Undo the edits that led from `source` to `tour`, and write them as a `change`.
 
@@ -64,7 +64,7 @@ def revert(tour: Tour, source: Tour, change: np.ndarray) -> int:
     return written
 
 
-@lean
+@no_alloc
 def compare(tour: Tour, source: Tour) -> None:
     """Touch the nodes whose links differ from those in `source`."""
     for node in range(len(tour.order)):
@@ -120,7 +120,7 @@ def _spare_side(tour: Tour, other: Tour, node: int) -> int:
     return -1 if linked(other, node, tour.links[node, 1]) else 1
 
 
-@lean
+@no_alloc
 def _load(tour: Tour, change: np.ndarray, at: int, edges: int) -> int:
     """Add a cycle to an exchange of `edges` edges. Returns the new count, or -1 if it cannot."""
     first = 2 * edges
@@ -135,7 +135,7 @@ def _load(tour: Tour, change: np.ndarray, at: int, edges: int) -> int:
     return edges
 
 
-@lean
+@no_alloc
 def _make(tour: Tour, edges: int) -> bool:
     if edges <= 0 or not is_tour(tour, edges):
         return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import inline, kernel, lean
+from antroute.jit import inline, kernel, no_alloc
 from antroute.record import Record
 from antroute.solver.problems.tsp.casts import signed
 
@@ -77,7 +77,7 @@ def tabulate(metric: Metric) -> np.ndarray:
     return between(metric, cities[:, None], cities)
 
 
-@lean
+@no_alloc
 def length(metric: Metric, tour: np.ndarray) -> float:
     total = 0.0
     for at in range(len(tour)):
@@ -99,7 +99,7 @@ def distance(metric: Metric, a: int, b: int) -> float:
     return straight if metric.kind == EXACT else np.ceil(straight)
 
 
-@lean
+@no_alloc
 def _unusual(metric: Metric, a: int, b: int) -> float:
     kind, points = metric.kind, metric.points
     x = abs(points[a, 0] - points[b, 0])

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from antroute.jit import inline, kernel, lean
+from antroute.jit import inline, kernel, no_alloc
 from antroute.solver.problems.tsp.casts import signed
 
 
@@ -63,7 +63,7 @@ def _clusters(
         yield np.unique(parents, return_inverse=True)[1], (joined := reach)
 
 
-@lean
+@no_alloc
 def _join(parents: np.ndarray, edges: np.ndarray) -> None:
     for edge in range(len(edges)):
         a, b = root(parents, signed(edges[edge, 0])), root(parents, signed(edges[edge, 1]))

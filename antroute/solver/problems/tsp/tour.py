@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.jit import inline, lean
+from antroute.jit import inline, no_alloc
 from antroute.record import Record
 from antroute.solver.problems.tsp.casts import signed, unsigned
 from antroute.solver.problems.tsp.graph import Graph, price
@@ -76,7 +76,7 @@ def copy(source: Tour, target: Tour) -> None:
         np.copyto(getattr(target, name), getattr(source, name))
 
 
-@lean
+@no_alloc
 def lay_out(tour: Tour, order: np.ndarray) -> None:
     """Become the tour that visits nodes in `order`, with every node waiting for local search."""
     graph, size = tour.graph, len(order)
@@ -122,7 +122,7 @@ def linked(tour: Tour, a: int, b: int) -> bool:
     return (tour.links[a, 0] == b) | (tour.links[a, 1] == b)
 
 
-@lean
+@no_alloc
 def split(tour: Tour, count: int) -> bool:
     """Find the pieces left by removing the first `count` edges. False if one is listed twice."""
     keys, cuts, size = tour.keys, tour.cuts, len(tour.order)
@@ -148,7 +148,7 @@ def split(tour: Tour, count: int) -> bool:
     return True
 
 
-@lean
+@no_alloc
 def is_tour(tour: Tour, count: int) -> bool:
     """Whether the exchange of `count` edges leaves one cycle."""
     if not split(tour, count):
@@ -159,7 +159,7 @@ def is_tour(tour: Tour, count: int) -> bool:
     return pieces == count
 
 
-@lean
+@no_alloc
 def exchange(tour: Tour, count: int) -> None:
     """Make the exchange that `is_tour` has just accepted, and wake its nodes."""
     _reorder(tour, count)
@@ -173,7 +173,7 @@ def exchange(tour: Tour, count: int) -> None:
         touch(tour, node)
 
 
-@lean
+@no_alloc
 def _reorder(tour: Tour, count: int) -> None:
     """Leave the longest piece where it is, and write the others after it in their new order."""
     order, place, size, cuts = tour.order, tour.place, len(tour.order), tour.cuts

@@ -1,0 +1,1 @@
+"""What the figures of networks and of the solver share."""

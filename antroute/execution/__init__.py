@@ -1,0 +1,1 @@
+"""Running tasks on workers or a cluster, and carrying users' code there."""

@@ -1,0 +1,61 @@
+"""A scenario's events on a time axis."""
+
+from itertools import pairwise
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Patch
+
+from antroute.drawing.style import EVENT, EVENT_INK, SHADE, short
+from antroute.engine.setup import Episode
+from antroute.results.comparison import Comparison
+
+MOST_EVENTS_NAMED = 8
+
+
+def moments(result: Comparison) -> list[Episode]:
+    """The events in order of time, those that begin together as one."""
+    together: dict[float, list[Episode]] = {}
+    for episode in result.episodes:
+        together.setdefault(episode.start, []).append(episode)
+    return [
+        Episode("; ".join(own.label for own in group), start, max(own.end for own in group))
+        for start, group in sorted(together.items())
+    ]
+
+
+def mark_events(axes: Axes, result: Comparison) -> dict[str, Patch]:
+    """Shade the warm-up and the events on a time axis, and return their legend entries."""
+    scenario = result.scenario
+    spans: dict[tuple[str, str], list[tuple[float, float]]] = {
+        ("warm-up", SHADE): [(0, scenario.warmup)] if scenario.warmup else [],
+        ("event", EVENT): [(episode.start, episode.end) for episode in result.episodes],
+    }
+    entries = {}
+    for (name, colour), times in spans.items():
+        if times:
+            boxes = [[(a, 0), (a, 1), (b, 1), (b, 0)] for a, b in times]
+            shade = PolyCollection(
+                boxes, color=colour, lw=0.3, transform=axes.get_xaxis_transform()
+            )
+            axes.add_collection(shade, autolim=False).set_zorder(0)
+            entries[name] = Patch(color=colour)
+    if len(starts := [moment.start for moment in moments(result)]) <= MOST_EVENTS_NAMED:
+        for start in starts:  # or one event would seem to run on through the next
+            axes.axvline(start, color=EVENT_INK, linewidth=0.6, alpha=0.5, zorder=1)
+    axes.set_xlim(0, scenario.duration)
+    return entries
+
+
+def name_events(axes: Axes, result: Comparison) -> None:
+    """Write each event's name above the axes, cut to the room before the next one."""
+    starts = {moment.start: moment.label for moment in moments(result)}
+    if len(starts) > MOST_EVENTS_NAMED:
+        return
+    duration = result.scenario.duration
+    times = [*starts, duration]
+    for start, following in pairwise(times):
+        text = short(starts[start], max(2, int(115 * (following - start) / duration)))
+        where: Any = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
+        axes.annotate(text, (start, 1), (0, 3), fontsize=8.5, color=EVENT_INK, **where)

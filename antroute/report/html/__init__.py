@@ -1,0 +1,1 @@
+"""Results as pages. Each kind has a module with its `figures`, its `page` and its `brief`."""

@@ -1,0 +1,83 @@
+"""The page of one or more runs of the static solver."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from antroute.errors import InputError
+from antroute.report.html import markup
+from antroute.report.html.markup import Page, folded, gallery, section, table, tag
+from antroute.report.text.costs import Document, best_of, cost_table, shown
+from antroute.report.text.tables import TextTable
+from antroute.solver.api import SolveResult
+from antroute.solver.pictures.runs import pictures as draw
+
+Results = SolveResult | Sequence[SolveResult]
+
+STORED = "result.json"
+CAPTIONS = {
+    "solution": "The best solution found.",
+    "convergence": "The best cost so far against time, for every run.",
+    "evaporation": "Recovery after each change of the problem, and offline performance.",
+    "trails": "The best run’s trails, as its search left them.",
+}
+
+
+def figures(result: Results) -> dict[str, Figure]:
+    return draw(result)
+
+
+def page(result: Results, pictures: Mapping[str, bytes]) -> Page:
+    return _page(_documents(result), pictures)
+
+
+def stored_page(folder: Path) -> Page:
+    """From what `antroute solve --out` saved. The instance is not needed."""
+    files = (folder / f"{name}.png" for name in CAPTIONS)
+    pictures = {file.stem: file.read_bytes() for file in files if file.is_file()}
+    try:
+        document = json.loads((folder / STORED).read_bytes())
+        return _page(document.get("runs", [document]), pictures)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"{folder / STORED} is not a result of `antroute solve`") from None
+
+
+def brief(result: Results) -> str:
+    runs = _documents(result)
+    return markup.brief(_finding(runs), [cost_table(runs)])
+
+
+def _documents(result: Results) -> list[Document]:
+    return [run.as_dict() for run in ([result] if isinstance(result, SolveResult) else result)]
+
+
+def _page(runs: list[Document], pictures: Mapping[str, bytes]) -> Page:
+    best = best_of(runs)
+    facts = [
+        [name.replace("_", " "), shown(value)]
+        for name, value in best.items()
+        if isinstance(value, str | int | float) and name not in ("name", "solution")
+    ]
+    solution = json.dumps(best["solution"], ensure_ascii=False)
+    parts = [
+        table(cost_table(runs)),
+        section("Figures", gallery(pictures, CAPTIONS)),
+        folded("The best run and its settings", table(TextTable("", ["", "value"], facts))),
+        folded("Its solution", tag("pre", solution, "card")),
+    ]
+    return markup.document("solver", best["name"], "", _finding(runs), parts)
+
+
+def _finding(runs: list[Document]) -> str:
+    best = best_of(runs)
+    if best["cost"] is None:
+        return "No ant found a solution."
+    which = f"The best of {len(runs):,} runs" if len(runs) > 1 else "The run"
+    proof = "It is optimal." if best["stopped_by"] == "optimal" else "It is not proved optimal."
+    return (
+        f"{which}, {best['algorithm']} with seed {best['seed']}, found a solution of cost "
+        f"{shown(best['cost'])} among the {best['solutions']:,} that it built in "
+        f"{best['seconds']:.3g} s. {proof}"
+    )

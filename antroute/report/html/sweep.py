@@ -1,0 +1,47 @@
+"""A sweep's page."""
+
+from collections.abc import Mapping
+
+from matplotlib.figure import Figure
+
+from antroute.drawing.style import colours
+from antroute.report.figures.curves import curves
+from antroute.report.figures.heat_maps import heat_maps
+from antroute.report.html import markup
+from antroute.report.html.basis import about, basis
+from antroute.report.html.markup import Page, gallery, section, table
+from antroute.report.text.findings import counted, sweep_finding
+from antroute.report.text.tables import sweep_incident_table, sweep_table
+from antroute.report.text.unfinished import unfinished
+from antroute.results.comparison import Sweep
+
+CAPTIONS = {
+    "heat-maps": "Means over the seeds. The protocols share each column’s scale; darker is worse. "
+    "“Never” means that at least one seed did not settle.",
+    "curves": "Means over the seeds, with 95% intervals. Recovery and adaptation, if shown, "
+    "follow the first event; “never” means that at least one seed did not settle.",
+}
+
+
+def figures(result: Sweep) -> dict[str, Figure]:
+    several = sum(len(values) > 1 for values in result.vary.values()) > 1
+    return ({"heat-maps": heat_maps(result)} if several else {}) | {"curves": curves(result)}
+
+
+def page(result: Sweep, pictures: Mapping[str, bytes]) -> Page:
+    scenario, palette = result[0].scenario, colours(result.protocols)
+    event = sweep_incident_table(result)
+    parts = [
+        gallery(pictures, CAPTIONS),
+        section("Every point", table(sweep_table(result), palette)),
+        section(event.title, table(event, palette)),
+        basis(scenario, result.assumptions, "The scenario at the first point"),
+    ]
+    grid = f"{counted(len(result), 'point')} of {' and '.join(result.vary)}"
+    subject = about(scenario, [point.network for point in result], grid)
+    finding = sweep_finding(result)
+    return markup.document("sweep", scenario.name, subject, finding, parts, unfinished(result))
+
+
+def brief(result: Sweep) -> str:
+    return markup.brief(sweep_finding(result), [sweep_table(result)], unfinished(result))

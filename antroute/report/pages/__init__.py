@@ -1,1 +1,0 @@
-"""A module for each kind of result, with its `figures`, its `page` and its `brief`."""

@@ -1,0 +1,245 @@
+"""What `run` and `sweep` return: the runs, and the statistics over their seeds."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from antroute.engine.results import Run
+from antroute.engine.setup import Episode
+from antroute.errors import InputError, suggest
+from antroute.network.model import Network
+from antroute.results.shown import Printed
+from antroute.scenario.optimum import Bounds
+from antroute.scenario.schema import Scenario
+from antroute.results.statistics import Estimate, estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The fields of a run, and of an incident, that are averaged over seeds.
+METRICS = (
+    *("loss", "throughput_bps", "delay_mean_s", "delay_p50_s", "delay_p90_s", "delay_p99_s"),
+    *("peak_utilisation", "overhead", "hops_mean", "stretch", "looped", "reordered"),
+)
+INCIDENT_METRICS = (
+    "lost",
+    "lost_unnoticed",
+    "recovery_s",
+    "adaptation_s",
+    "delay_mean_s",
+    "delay_before_s",
+    "peak_utilisation",
+)
+TABLES = ("runs", "incidents", "summary", "differences")
+
+Estimates = dict[str, dict[str, Estimate]]  # by protocol and metric
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Printed):
+    """Protocols on one scenario. For each seed they all met the same packets and failures."""
+
+    scenario: Scenario
+    network: Network
+    runs: tuple[Run, ...]  # by protocol, then seed
+    bounds: Bounds
+    assumptions: tuple[str, ...]
+    episodes: tuple[Episode, ...]  # one for each event, in the order of a run's `incidents`
+    settings: dict[str, Any] = field(default_factory=dict)  # in a sweep, this point's values
+    folder: Path | None = None  # where it is stored
+
+    @property
+    def protocols(self) -> list[str]:
+        return list(dict.fromkeys(run.protocol for run in self.runs))
+
+    def runs_of(self, protocol: str) -> list[Run]:
+        if not (runs := [run for run in self.runs if run.protocol == protocol]):
+            raise InputError(f"no protocol {protocol!r} ran; {suggest(protocol, self.protocols)}")
+        return runs
+
+    def summary(self) -> Estimates:
+        """Means with 95% intervals: `summary()["ospf"]["loss"].mean`."""
+        return {label: _means(self.runs_of(label), METRICS) for label in self.protocols}
+
+    def incident_summary(self) -> list[Estimates]:
+        """The same for each event. A time to recover is the mean of the runs that did."""
+        runs = {label: self.runs_of(label) for label in self.protocols}
+        return [
+            {
+                label: _means([run.incidents[event] for run in own], INCIDENT_METRICS)
+                for label, own in runs.items()
+            }
+            for event in range(len(self.episodes))
+        ]
+
+    def differences(self, reference: str | None = None) -> Estimates:
+        """Each other protocol minus `reference`, by default the first, paired by seed."""
+        return self._paired(reference, METRICS, lambda run: run)
+
+    def incident_differences(self, event: int = 0, reference: str | None = None) -> Estimates:
+        """The same for one event, counted from 0."""
+        return self._paired(reference, INCIDENT_METRICS, lambda run: run.incidents[event])
+
+    def _paired(
+        self, reference: str | None, metrics: Sequence[str], record: Callable[[Run], object]
+    ) -> Estimates:
+        reference = reference or self.protocols[0]
+        rivals = {run.seed: record(run) for run in self.runs_of(reference)}
+
+        def paired(label: str, metric: str) -> Estimate:
+            runs = (run for run in self.runs_of(label) if run.seed in rivals)
+            pairs = ((getattr(record(r), metric), getattr(rivals[r.seed], metric)) for r in runs)
+            return estimate(own - other for own, other in pairs if None not in (own, other))
+
+        others = (label for label in self.protocols if label != reference)
+        return {label: {metric: paired(label, metric) for metric in metrics} for label in others}
+
+    def rows(self, kind: str = "runs") -> list[Row]:
+        """One of the `TABLES`, as a dictionary for each row."""
+        if kind == "runs":
+            rows = [_flat(run, self.bounds) for run in self.runs]
+        elif kind == "incidents":
+            rows = [
+                {"protocol": run.protocol, "seed": run.seed, **asdict(incident)}
+                for run in self.runs
+                for incident in run.incidents
+            ]
+        elif kind == "summary":
+            rows = _tidy(self.summary())
+        elif kind == "differences":
+            rows = _tidy(self.differences(), reference=self.protocols[0])
+        else:
+            raise InputError(f"no table {kind!r}; {suggest(kind, TABLES)}")
+        return [self.settings | row for row in rows]
+
+    def table(self, kind: str = "runs") -> "pd.DataFrame":
+        """A tidy table of the "runs", "incidents", "summary" or "differences"."""
+        return data_frame(self.rows(kind))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the arrays, as JSON would hold it."""
+        return {
+            "scenario": self.scenario.name,
+            "runs": [run.to_dict() for run in self.runs],
+            "bounds": asdict(self.bounds),
+            "summary": _tidy(self.summary()),
+            "differences": _tidy(self.differences(), reference=self.protocols[0]),
+            "assumptions": list(self.assumptions),
+            "folder": self.folder and str(self.folder),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {', '.join(self.protocols)} on {self.scenario.name}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(Printed):
+    """A comparison for each point of a grid, the last key changing fastest."""
+
+    comparisons: tuple[Comparison, ...]
+    folder: Path | None = None
+
+    @property
+    def vary(self) -> dict[str, list[Any]]:
+        """The values that each key took."""
+        return {
+            key: list({repr(point.settings[key]): point.settings[key] for point in self}.values())
+            for key in self[0].settings
+        }
+
+    @property
+    def protocols(self) -> list[str]:
+        return list(dict.fromkeys(label for point in self for label in point.protocols))
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(text for point in self for text in point.assumptions))
+
+    def rows(self, kind: str = "runs") -> list[Row]:
+        return [row for point in self for row in point.rows(kind)]
+
+    def table(self, kind: str = "runs") -> "pd.DataFrame":
+        """A comparison's table, with a column for each varied key."""
+        return data_frame(self.rows(kind))
+
+    def to_dict(self) -> dict[str, Any]:
+        points = [(point.settings, point.to_dict()) for point in self]
+        return {
+            "scenario": self[0].scenario.name,
+            "vary": self.vary,
+            **{
+                kind: [{"settings": settings} | row for settings, at in points for row in at[kind]]
+                for kind in ("runs", "summary", "differences")
+            },
+            "bounds": [{"settings": settings} | at["bounds"] for settings, at in points],
+            "assumptions": list(self.assumptions),
+            "folder": self.folder and str(self.folder),
+        }
+
+    def __iter__(self) -> Iterator[Comparison]:
+        return iter(self.comparisons)
+
+    def __len__(self) -> int:
+        return len(self.comparisons)
+
+    def __getitem__(self, index: int) -> Comparison:
+        return self.comparisons[index]
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {', '.join(self.vary)} on {self[0].scenario.name}: {len(self)} points>"
+
+
+@dataclass(frozen=True, eq=False)
+class EvaporationStudy(Printed):
+    """A sweep of the evaporation rate, and one of the rate against how often an event recurs."""
+
+    RATE: ClassVar[str] = "protocols.*.evaporation"
+    PERIOD: ClassVar[str] = "events.every"
+    SUBFOLDER: ClassVar[str] = "by-period"  # the second is stored inside the first
+
+    by_rate: Sweep
+    by_period: Sweep
+
+    @property
+    def folder(self) -> Path | None:
+        return self.by_rate.folder
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return self.by_rate.assumptions
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.by_rate.to_dict() | {"by_period": self.by_period.to_dict()}
+
+
+def _means(records: Sequence[object], metrics: Iterable[str]) -> dict[str, Estimate]:
+    return {metric: estimate(getattr(record, metric) for record in records) for metric in metrics}
+
+
+def _tidy(estimates: Estimates, **more: str) -> list[Row]:
+    return [
+        {"protocol": label, **more, "metric": metric}
+        | {"mean": value.mean, "low": value.low, "high": value.high, "n": value.n}
+        for label, metrics in estimates.items()
+        for metric, value in metrics.items()
+    ]
+
+
+def _flat(run: Run, bounds: Bounds) -> Row:
+    row = run.to_dict() | {"dropped": sum(run.dropped.values())}
+    del row["incidents"]
+    row |= {f"dropped_{cause}": count for cause, count in run.dropped.items()}
+    return row | {
+        "optimal_peak_utilisation": bounds.peak_utilisation,
+        "optimal_delay_s": bounds.delay_mean_s,
+    }
+
+
+def data_frame(rows: list[Row]) -> "pd.DataFrame":
+    """A column of nothing but None becomes one of NaN."""
+    import pandas as pd
+
+    frame = pd.DataFrame(rows)
+    return frame.astype({column: float for column in frame if frame[column].isna().all()})

@@ -1,0 +1,118 @@
+"""One `[[traffic]]` table of a scenario, scaled and turned into packet sources."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from antroute.errors import InputError
+from antroute.network import traffic
+from antroute.network.demand import load_demands
+from antroute.network.model import Network
+from antroute.network.traffic import Packets, Traffic
+from antroute.scenario.schema import TrafficSettings
+
+MAX_DRAWS = 1000
+
+
+class Workload:
+    def __init__(
+        self, settings: TrafficSettings, network: Network, base: Path, duration: float
+    ) -> None:
+        self.settings, self._network = settings, network
+        self.demands = demands = load_demands(settings.matrix, network, base=base)
+        scaled = settings.load or settings.rate or settings.session_gap
+        if not (demands.absolute or scaled or self._pair_gap):
+            raise InputError(f"{settings.matrix!r} gives only a shape; add `load` or `rate`")
+        self._packets = Packets(
+            8 * settings.packet_size, settings.sizes == "fixed", settings.window or 0
+        )
+        starts = settings.start + np.asarray(demands.starts, float)
+        stop = min(settings.stop or duration, settings.start + demands.end, duration)
+        stops = np.minimum(np.append(starts[1:], stop), stop)
+        self._spans = list(zip(starts[starts < stop].tolist(), stops.tolist(), strict=False))
+        self._scale_for_load = 1.0
+        self._selected(np.random.default_rng(0))  # refuses routers that cannot be used
+
+    @property
+    def steady(self) -> bool:
+        """Whether every seed offers the matrix itself, rather than a random draw around it."""
+        settings = self.settings
+        return settings.arrivals in ("poisson", "cbr") and not (settings.drawn or settings.spread)
+
+    def shape(self) -> np.ndarray:
+        """A typical matrix at the present scale."""
+        return np.mean(self._scaled(np.random.default_rng(0)), axis=0)
+
+    def intervals(self) -> list[tuple[float, float, np.ndarray]]:
+        """The start, stop and typical matrix of each interval, at the present scale."""
+        matrices = self._scaled(np.random.default_rng(0))
+        return [(*span, matrix) for span, matrix in zip(self._spans, matrices, strict=True)]
+
+    def scale_to_load(self, peak_utilisation: Callable[[np.ndarray], float]) -> None:
+        """Make the busiest interval's least peak utilisation equal to `load`."""
+        if self.settings.load:
+            peak = max(map(peak_utilisation, self._selected(np.random.default_rng(0))))
+            if not peak:
+                raise InputError("load: none of the demand has a route; give `rate` instead")
+            self._scale_for_load = self.settings.load / peak
+
+    def traffic(self, random: np.random.Generator) -> Traffic:
+        settings = self.settings
+        spread = 1 + settings.spread * random.uniform(-1, 1, (self._network.size, 1))
+        parts = zip(self._scaled(random), self._spans, strict=True)
+        return Traffic.join(
+            [self._sources(matrix * spread, *span, random) for matrix, span in parts]
+        )
+
+    @property
+    def _pair_gap(self) -> float | None:
+        return None if self.settings.arrivals == "sessions" else self.settings.packet_gap
+
+    def _selected(self, random: np.random.Generator) -> list[np.ndarray]:
+        """The matrices between the chosen routers. A draw that has no demand is made again."""
+        for _ in range(MAX_DRAWS if self.settings.drawn else 1):
+            sources = self._mask(self.settings.sources, random)
+            pairs = np.outer(sources, self._mask(self.settings.targets, random))
+            matrices = [self.demands.matrices[index] * pairs for index in range(len(self._spans))]
+            if any(matrix.any() for matrix in matrices):
+                return matrices
+        raise InputError("no pair of routers has any demand; check the matrix and the routers")
+
+    def _mask(self, routers: int | list[str] | None, random: np.random.Generator) -> np.ndarray:
+        network = self._network
+        mask = np.full(network.size, routers is None)
+        if isinstance(routers, list):
+            mask[[network.router(name) for name in routers]] = True
+        elif routers:
+            if routers > len(endpoints := np.flatnonzero(network.endpoints)):
+                raise InputError(
+                    f"cannot draw {routers} of {len(endpoints)} routers; ask for fewer"
+                )
+            mask[random.choice(endpoints, routers, replace=False)] = True
+        return mask
+
+    def _scaled(self, random: np.random.Generator) -> list[np.ndarray]:
+        settings, bits = self.settings, self._packets.bits
+        matrices = self._selected(random)
+        busiest = max(matrices, key=np.sum)
+        total = settings.rate
+        if settings.session_gap:
+            senders = np.count_nonzero(busiest.any(axis=1))
+            total = senders * settings.session_packets * bits / settings.session_gap
+        elif self._pair_gap:
+            total = np.count_nonzero(busiest) * bits / self._pair_gap
+        scale = total / busiest.sum() if total else self._scale_for_load
+        return [matrix * scale for matrix in matrices]
+
+    def _sources(
+        self, demand: np.ndarray, start: float, stop: float, random: np.random.Generator
+    ) -> Traffic:
+        s, common = self.settings, (demand, start, stop, self._packets)
+        if s.arrivals == "cbr":
+            return traffic.constant(*common, random, s.flows)
+        if s.arrivals == "on-off":
+            return traffic.on_off(*common, random, s.on, s.off, s.shape, s.flows)
+        if s.arrivals == "sessions" and s.packet_gap:
+            return traffic.sessions(*common, random, s.session_packets, s.packet_gap)
+        return traffic.poisson(*common, s.flows)

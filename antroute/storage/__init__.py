@@ -1,0 +1,1 @@
+"""Folders of results: their records, and what the results in them depend on."""

@@ -1,0 +1,246 @@
+"""`run` and `sweep`: every protocol on every seed, at one point of a grid or at many."""
+
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from itertools import islice, product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from antroute.digests import digest, plain
+from antroute.engine.results import Run
+from antroute.engine.setup import Episode
+from antroute.errors import InputError
+from antroute.execution.executor import check_jobs, execute
+from antroute.execution.worker import Progress
+from antroute.results.comparison import Bounds, Comparison, Sweep
+from antroute.scenario.reading import ScenarioLike, load_scenario
+from antroute.scenario.resolved import ResolvedScenario, warm_up
+from antroute.scenario.schema import Scenario
+from antroute.storage import comparisons as stored
+from antroute.storage.folder import Numbered, Store, writing
+from antroute.storage.provenance import (
+    Facts,
+    input_facts,
+    protocol_fact_names,
+    protocol_records,
+    scenario_facts,
+    world_digest,
+)
+
+MAX_POINTS = 10_000
+MAX_RUNS = 100_000
+MAX_UNSAVED_RUNS = 2_000  # whose traces would all stay in memory
+
+Seeds = int | Iterable[int] | None
+Out = str | Path | Numbered | None
+Job = tuple[ResolvedScenario, str, int]  # with a label and a seed
+
+log = logging.getLogger("antroute")
+
+
+def run(
+    scenario: ScenarioLike,
+    *,
+    protocols: Iterable[str] | None = None,
+    seeds: Seeds = None,
+    settings: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    out: Out = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Compare a scenario's protocols. It is a file, a ready scenario's name, or a dictionary.
+
+    `seeds` is how many, or which. `settings` replaces values by dotted key. `jobs` limits the
+    processes, and `scheduler` is a Dask cluster's address or client. With `out`, each run is
+    saved in that folder as it ends, and those already there are not repeated.
+    """
+    return _Batch(scenario, {}, protocols, seeds, settings, out).run(jobs, scheduler, progress)[0]
+
+
+def sweep(
+    scenario: ScenarioLike,
+    vary: Mapping[str, Iterable[Any]],
+    *,
+    protocols: Iterable[str] | None = None,
+    seeds: Seeds = None,
+    settings: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    out: Out = None,
+    progress: Progress | None = None,
+) -> Sweep:
+    """`run` for each combination of values in `vary`, such as `{"traffic.load": [0.5, 0.9]}`."""
+    if not vary:
+        raise InputError("give a key to vary, such as traffic.load, and its values")
+    return _Batch(scenario, vary, protocols, seeds, settings, out).run(jobs, scheduler, progress)
+
+
+class _Point:
+    """One point of the grid."""
+
+    def __init__(self, scenario: Scenario, settings: dict[str, Any]) -> None:
+        self.resolved, self.settings = ResolvedScenario(scenario), plain(settings)
+        self.protocols = protocol_records(self.resolved)
+        self.jobs: dict[str, Job] = {
+            stored.run_key(self.protocols[label]["runs"], seed): (self.resolved, label, seed)
+            for label, seed in product(self.protocols, scenario.seeds)
+        }
+
+    def comparison(
+        self, runs: Mapping[str, Run] | None = None, folder: Path | None = None
+    ) -> Comparison:
+        resolved = self.resolved
+        return Comparison(
+            resolved.scenario,
+            resolved.network,
+            tuple(runs[key] for key in self.jobs) if runs else (),
+            resolved.bounds,
+            tuple(resolved.assumptions),
+            tuple(resolved.episodes),
+            self.settings,
+            folder,
+        )
+
+
+class _Batch:
+    def __init__(
+        self,
+        source: ScenarioLike,
+        vary: Mapping[str, Iterable[Any]],
+        protocols: Iterable[str] | None,
+        seeds: Seeds,
+        settings: Mapping[str, Any] | None,
+        out: Out,
+    ) -> None:
+        self._out, self._grid = out, _grid(vary)
+        fixed = dict(settings or {})
+        if both := [key for key in vary if key in fixed]:
+            raise InputError(f"{both[0]} is both set and varied; keep one")
+        if seeds is not None:
+            fixed["seeds"] = list(seeds) if isinstance(seeds, Iterable) else seeds
+        labels = protocols if protocols is None or isinstance(protocols, str) else list(protocols)
+        self._scenarios: list[Scenario] = []
+        for point in self._grid:
+            self._scenarios.append(load_scenario(source, fixed | point, labels))
+            self._refuse_too_many(self._scenarios[-1])
+
+    def run(self, jobs: int | None, scheduler: Any, progress: Progress | None) -> Sweep:
+        check_jobs(jobs, scheduler)
+        points = [_Point(*both) for both in zip(self._scenarios, self._grid, strict=True)]
+        # Runs that depend on the same things share a key, and are simulated once.
+        wanted = {key: job for point in points for key, job in point.jobs.items()}
+        with self._store(points) as store, _tidied_on_error(store, wanted):
+            _work_out_bounds(points, jobs)
+            if store:
+                for order, point in enumerate(points, len(store.keys("points"))):
+                    stored.save_point(store, point.comparison(), point.protocols, order)
+            runs = _simulate(wanted, store, jobs=jobs, scheduler=scheduler, progress=progress)
+        folder = store.folder if store else None
+        return Sweep(tuple(point.comparison(runs, folder) for point in points), folder)
+
+    def _refuse_too_many(self, scenario: Scenario) -> None:
+        runs = len(self._grid) * len(scenario.protocols) * len(scenario.seeds)
+        if runs > MAX_RUNS:
+            raise InputError(
+                f"{runs:,} runs pass the limit of {MAX_RUNS:,}; use fewer seeds or values"
+            )
+        if runs > MAX_UNSAVED_RUNS and self._out is None:
+            raise InputError(f"more than {MAX_UNSAVED_RUNS:,} runs need a folder; give `out`")
+
+    def _store(self, points: list[_Point]) -> AbstractContextManager[Store | None]:
+        if self._out is None:
+            return nullcontext()
+        scenario, varied = self._scenarios[0], list(self._grid[0])
+        facts: Facts = {"the varied keys": sorted(varied)} if varied else {}
+        facts |= scenario_facts(scenario, varied)
+        for point in points:
+            facts |= input_facts(point.resolved, point.settings)
+        return writing(self._out, "sweep" if varied else "run", facts, scenario.name)
+
+
+def _work_out_bounds(points: list[_Point], jobs: int | None) -> None:
+    """On a large network they take as long as a run, so the processes share them too."""
+    alike = defaultdict(list)
+    for point in points:
+        alike[world_digest(point.resolved)].append(point.resolved)
+    groups = list(alike.values())
+
+    def finished(index: int, result: tuple[Bounds, list[Episode]]) -> None:
+        for resolved in groups[index]:
+            resolved.bounds, resolved.episodes = result
+
+    execute([partial(_bounds, group[0]) for group in groups], finished, jobs=jobs, prepare=warm_up)
+
+
+def _bounds(resolved: ResolvedScenario, progress: Progress) -> tuple[Bounds, list[Episode]]:
+    return resolved.bounds, resolved.episodes
+
+
+@contextmanager
+def _tidied_on_error(store: Store | None, wanted: dict[str, Job]) -> Iterator[None]:
+    """A protocol that never finished a run may be mended, and then run into the same folder."""
+    try:
+        yield
+    except BaseException as error:
+        if store and not store.keys("runs"):
+            store.erase("points")
+        elif store:
+            names: dict[bool, set[str]] = {True: set(), False: set()}
+            for resolved, label, done in {(*job[:2], k in store) for k, job in wanted.items()}:
+                names[done] |= protocol_fact_names(resolved, label)
+            store.retract(names[False] - names[True])
+            if isinstance(error, KeyboardInterrupt):
+                log.info(f"The finished runs are kept; to resume, add --out {store.folder}")
+        raise
+
+
+def _grid(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    axes = {}
+    for key, values in vary.items():
+        if (own := key.lower()) in ("seeds", "protocols"):
+            option = "--seeds" if own == "seeds" else "--protocol"
+            raise InputError(f"{key} cannot be varied, as every point runs them all; use {option}")
+        if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+            raise InputError(f"{key}: give a list of values, not {values!r:.60}")
+        some = islice(values, MAX_POINTS + 1)
+        axes[key] = {digest(v): v.item() if isinstance(v, np.generic) else v for v in some}.values()
+        if not axes[key]:
+            raise InputError(f"{key}: give at least one value")
+    if math.prod(map(len, axes.values())) > MAX_POINTS:
+        raise InputError(f"the grid passes the limit of {MAX_POINTS:,} points; use fewer values")
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _simulate(wanted: dict[str, Job], store: Store | None, **how: Any) -> dict[str, Run]:
+    lazily = len(wanted) > stored.MOST_TRACES_HELD
+    runs = {k: stored.read_run(store, k, lazily=lazily) for k in wanted if store and k in store}
+    if store and runs:
+        log.info(f"{len(runs):,} of {len(wanted):,} runs are already in {store.folder}.")
+    # Seed by seed, so that an interrupted batch is already a fair comparison.
+    missing = sorted((key for key in wanted if key not in runs), key=lambda key: wanted[key][2])
+    if missing and (warning := wanted[missing[-1]][0].warning(len(missing))):
+        log.warning(warning)
+
+    def finished(index: int, result: Run) -> None:
+        runs[key := missing[index]] = result
+        if store:
+            stored.save_run(store, key, result)
+            if lazily:
+                runs[key] = stored.read_run(store, key, lazily=True)
+
+    execute(
+        [partial(ResolvedScenario.run, *wanted[key]) for key in missing],
+        finished,
+        prepare=warm_up,
+        **how,
+    )
+    if store:
+        stored.save_tables(store)
+    return runs

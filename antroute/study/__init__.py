@@ -1,1 +1,0 @@
-"""Scenarios, replications, sweeps, failure analysis, statistics and stored results."""
