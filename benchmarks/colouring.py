@@ -1,4 +1,4 @@
-"""Colours on DIMACS graphs: antroute, its controls and GCol. See docs/colouring.md."""
+"""Colours on DIMACS graphs: antroute, its controls and GCol. See docs/solver/colouring.md."""
 
 import io
 import random

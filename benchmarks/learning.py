@@ -1,4 +1,4 @@
-"""The figures of docs/learning.md. All are counted in solutions or iterations, not in time.
+"""The figures of docs/solver/learning.md. All are counted in solutions or iterations, not in time.
 
 python benchmarks/learning.py rules     # needs ANTROUTE_DATA, with tsplib/
 python benchmarks/learning.py bias|bridge [--plots DIR]

@@ -1,4 +1,4 @@
-"""Open shop makespans: Beam-ACO, its controls and OR-Tools' CP-SAT. See docs/open-shop.md."""
+"""Open shop makespans: Beam-ACO, its controls and OR-Tools' CP-SAT."""
 
 from functools import partial
 from typing import Any

@@ -1,4 +1,4 @@
-"""Cuts of meshes at 5% imbalance: antroute, its controls and METIS. See docs/partition.md."""
+"""Cuts of meshes at 5% imbalance: antroute, its controls and METIS."""
 
 import itertools
 import math

@@ -1,4 +1,4 @@
-"""Costs on QAPLIB instances: antroute, its frozen control and SciPy. See docs/qap.md."""
+"""Costs on QAPLIB instances: antroute, its frozen control and SciPy. See docs/solver/qap.md."""
 
 import math
 from functools import partial

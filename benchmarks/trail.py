@@ -1,4 +1,4 @@
-"""The figures of docs/trail.md and docs/evaporation.md: `python benchmarks/trail.py [PART ...]`.
+"""The figures on trail and on evaporation: `python benchmarks/trail.py [PART ...]`.
 
 Nothing here is timed. Runs are kept in results/trail, so an interrupted part resumes.
 """

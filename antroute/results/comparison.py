@@ -11,7 +11,7 @@ from antroute.errors import InputError, suggest
 from antroute.network.model import Network
 from antroute.results.shown import Printed
 from antroute.scenario.optimum import Bounds
-from antroute.scenario.schema import Scenario
+from antroute.scenario.model import Scenario
 from antroute.results.statistics import Estimate, estimate
 
 if TYPE_CHECKING:

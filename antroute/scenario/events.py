@@ -12,7 +12,9 @@ from antroute.errors import InputError, located, suggest
 from antroute.network.model import Network
 from antroute.network.overrides import Override, change_times
 from antroute.network.paths import busiest_link
-from antroute.scenario.schema import EventSettings, Link, Scenario
+from antroute.scenario.keys.common import Link
+from antroute.scenario.keys.events import EventSettings
+from antroute.scenario.model import Scenario
 
 MAX_OUTAGES = 100_000  # from all flapping and random events
 

@@ -11,7 +11,8 @@ from typing import Any
 from antroute.digests import PACKAGE
 from antroute.errors import InputError, located, suggest
 from antroute.protocols.registry import BUILT_IN
-from antroute.scenario.schema import Scenario, listed, protocol_tables
+from antroute.scenario.keys.common import listed
+from antroute.scenario.model import Scenario, protocol_tables
 from antroute.settings import Settings
 
 ScenarioLike = str | Path | Mapping[str, Any] | Scenario

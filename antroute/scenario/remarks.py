@@ -5,7 +5,7 @@ from typing import Any
 
 from antroute.engine.plan import usual_metric
 from antroute.network.model import Network
-from antroute.scenario.schema import Scenario
+from antroute.scenario.model import Scenario
 
 _SLOWEST_RATE = 2000  # bit/s
 _LONGEST_TIMES = {"delay": 1, "default_delay": 1, "detection": 5}  # seconds

@@ -24,9 +24,9 @@ from antroute.network.topology import load_network
 from antroute.network.traffic import Traffic
 from antroute.protocols.registry import find_protocol, protocol_file
 from antroute.scenario.events import Places, Timetable
+from antroute.scenario.model import Scenario
 from antroute.scenario.optimum import Bounds
 from antroute.scenario.remarks import on_metrics, on_units
-from antroute.scenario.schema import Scenario
 from antroute.scenario.workload import Workload
 
 USUAL_HOPS_PER_SECOND = 15e6  # only to warn of a long run

@@ -10,7 +10,7 @@ from antroute.network import traffic
 from antroute.network.demand import load_demands
 from antroute.network.model import Network
 from antroute.network.traffic import Packets, Traffic
-from antroute.scenario.schema import TrafficSettings
+from antroute.scenario.keys.traffic import TrafficSettings
 
 MAX_DRAWS = 1000
 

@@ -1,4 +1,4 @@
-"""Comparisons as a store's records, and back. docs/results.md describes the format."""
+"""Comparisons as a store's records, and back. docs/using/results.md describes the format."""
 
 from collections.abc import Mapping
 from dataclasses import MISSING, asdict, fields
@@ -13,7 +13,7 @@ from antroute.engine.results import Incident, Run, Trace
 from antroute.engine.setup import Episode
 from antroute.network.model import Network
 from antroute.results.comparison import TABLES, Bounds, Comparison, Sweep
-from antroute.scenario.schema import Scenario
+from antroute.scenario.model import Scenario
 from antroute.storage.folder import Store
 
 MOST_TRACES_HELD = 100  # with more runs, a trace is read from its file whenever it is used

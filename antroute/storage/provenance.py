@@ -6,9 +6,9 @@ from typing import Any
 
 from antroute.digests import digest, file_digest, plain
 from antroute.execution.user_code import class_digest
+from antroute.scenario.model import Scenario
 from antroute.scenario.reading import assign
 from antroute.scenario.resolved import ResolvedScenario
-from antroute.scenario.schema import Scenario
 from antroute.storage.folder import slug
 
 Facts = dict[str, Any]

@@ -19,9 +19,9 @@ from antroute.errors import InputError
 from antroute.execution.executor import check_jobs, execute
 from antroute.execution.worker import Progress
 from antroute.results.comparison import Bounds, Comparison, Sweep
+from antroute.scenario.model import Scenario
 from antroute.scenario.reading import ScenarioLike, load_scenario
 from antroute.scenario.resolved import ResolvedScenario, warm_up
-from antroute.scenario.schema import Scenario
 from antroute.storage import comparisons as stored
 from antroute.storage.folder import Numbered, Store, writing
 from antroute.storage.provenance import (

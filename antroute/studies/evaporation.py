@@ -8,8 +8,8 @@ from antroute.errors import InputError, located
 from antroute.execution.worker import Progress
 from antroute.protocols.registry import find_protocol
 from antroute.results.comparison import EvaporationStudy
+from antroute.scenario.model import Scenario
 from antroute.scenario.reading import ScenarioLike, load_scenario
-from antroute.scenario.schema import Scenario
 from antroute.studies.batch import Out, Seeds, log, sweep
 
 RATES = (0.005, 0.015, 0.05, 0.15, 0.5, 5.0)  # per second

@@ -11,7 +11,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_the_protocol_on_the_page_runs_from_its_scenario(tmp_path, monkeypatch, capsys):
-    page = (DOCS / "own-protocol.md").read_text(encoding="utf-8")
+    page = (DOCS / "extending/own-protocol.md").read_text(encoding="utf-8")
     for language, name in ("python", "my_ants.py"), ("toml", "mine.toml"):
         (tmp_path / name).write_text(re.search(f"```{language}\n(.*?)```", page, re.S)[1])
     monkeypatch.chdir(tmp_path)
@@ -24,5 +24,5 @@ def test_the_protocol_on_the_page_runs_from_its_scenario(tmp_path, monkeypatch, 
 
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "trail"])
 def test_every_option_is_documented(name):
-    page = (DOCS / "protocols.md").read_text(encoding="utf-8")
+    page = (DOCS / "using/protocols.md").read_text(encoding="utf-8")
     assert [key for key in find_protocol(name).Options.model_fields if f"`{key}`" not in page] == []

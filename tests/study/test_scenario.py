@@ -8,9 +8,12 @@ from study.samples import SCENARIO, graph, triangle
 
 from antroute import InputError, load_scenario
 from antroute.network.topology import load_network
+from antroute.scenario.keys.events import EventSettings
+from antroute.scenario.keys.network import NetworkSettings
+from antroute.scenario.keys.traffic import TrafficSettings
+from antroute.scenario.model import Scenario
 from antroute.scenario.reading import parse_value, parse_values, ready_scenarios
 from antroute.scenario.resolved import ResolvedScenario
-from antroute.scenario.schema import EventSettings, NetworkSettings, Scenario, TrafficSettings
 
 
 @pytest.mark.parametrize(

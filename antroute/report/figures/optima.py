@@ -7,7 +7,8 @@ from pathlib import PurePath
 import numpy as np
 
 from antroute.results.comparison import Comparison
-from antroute.scenario.schema import EventSettings, TrafficSettings
+from antroute.scenario.keys.events import EventSettings
+from antroute.scenario.keys.traffic import TrafficSettings
 
 Stretch = tuple[float, float, float]  # start, stop and delay
 

@@ -7,7 +7,7 @@ from antroute.digests import plain
 from antroute.network.model import Network
 from antroute.report.html.markup import bullets, folded, section, tag
 from antroute.report.text.findings import counted
-from antroute.scenario.schema import Scenario
+from antroute.scenario.model import Scenario
 
 
 def about(scenario: Scenario, networks: Sequence[Network], more: str) -> str:

@@ -8,9 +8,9 @@ import numpy as np
 
 from antroute.engine.setup import Setup
 from antroute.network.traffic import Packets, poisson
+from antroute.scenario.keys.common import MAX_DURATION
 from antroute.scenario.reading import ScenarioLike, load_scenario
 from antroute.scenario.resolved import ResolvedScenario
-from antroute.scenario.schema import MAX_DURATION
 from antroute.studies.failures.simulated import LEAD, MOST_WINDOWS, WINDOW
 
 

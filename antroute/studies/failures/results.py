@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from antroute.network.model import Network
 from antroute.results.comparison import data_frame
 from antroute.results.shown import Shown
-from antroute.scenario.schema import Scenario
+from antroute.scenario.model import Scenario
 from antroute.studies.failures.cases import Failure
 
 if TYPE_CHECKING:

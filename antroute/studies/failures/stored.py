@@ -5,7 +5,7 @@ from typing import Any
 
 from antroute.digests import plain
 from antroute.errors import InputError
-from antroute.scenario.schema import Scenario
+from antroute.scenario.model import Scenario
 from antroute.storage.comparisons import read_network, split
 from antroute.storage.folder import Store
 from antroute.studies.failures.cases import Failure

@@ -1,0 +1,95 @@
+"""A `[[traffic]]` table."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from antroute import units
+from antroute.errors import InputError
+from antroute.scenario.keys.common import Part, listed
+from antroute.settings import (
+    BitRate,
+    Bytes,
+    Count,
+    Period,
+    Positive,
+    Seconds,
+    Share,
+    Word,
+)
+
+MAX_LOAD = 20
+
+
+def _routers(value: Any) -> Any:
+    if type(value) is int and value >= 1:
+        return value
+    if not isinstance(names := listed(value), list | tuple) or not names:
+        raise InputError("give a list of routers, or how many to draw at random")
+    return [str(name) for name in names]
+
+
+def _load(value: Any) -> Any:
+    if (load := units.share(value)) > MAX_LOAD:
+        raise InputError(
+            f'1 is a full network and the limit is {MAX_LOAD}; for per cent, write "{load:g}%"'
+        )
+    return load
+
+
+Load = Annotated[float, Field(gt=0), BeforeValidator(_load)]
+Routers = Annotated[int | list[str], BeforeValidator(_routers)]
+
+
+class TrafficSettings(Part):
+    place = "under [[traffic]]"
+
+    matrix: Any = "uniform"
+    sources: Routers | None = None
+    targets: Routers | None = None
+    load: Load | None = None
+    load_basis: Annotated[Literal["intact", "after-events"], Word] = "intact"
+    rate: BitRate | None = None
+    spread: Share = 0.0
+    start: Seconds = 0.0
+    stop: Period | None = None
+    arrivals: Annotated[Literal["poisson", "cbr", "on-off", "sessions"], Word] = "poisson"
+    packet_size: Annotated[Bytes, Field(le=1e9)] = 512.0
+    sizes: Annotated[Literal["exponential", "fixed"], Word] = "exponential"
+    flows: Count = 1
+    window: Annotated[Count, Field(le=100_000)] | None = None
+    packet_gap: Period | None = None
+    session_gap: Period | None = None
+    session_packets: Positive = 500.0
+    on: Period = 1.0
+    off: Period = 1.0
+    shape: Annotated[Positive, Field(gt=1)] = 1.5
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        in_sessions = self.arrivals == "sessions"
+        scales = ("load", "rate", "session_gap" if in_sessions else "packet_gap")
+        if len(given := [key for key in scales if getattr(self, key)]) > 1:
+            raise InputError(f"`{given[0]}` and `{given[1]}` both set the amount; keep one")
+        if in_sessions and not self.packet_gap:
+            raise InputError("sessions need `packet_gap`, the mean time between their packets")
+        if self.stop is not None and self.stop <= self.start:
+            raise InputError("`stop` must be later than `start`")
+        if self.load and self.drawn:
+            raise InputError("routers drawn at random need `rate` or `packet_gap`, not `load`")
+        for keys, kinds in (
+            (("session_gap", "session_packets"), ("sessions",)),
+            (("on", "off", "shape"), ("on-off",)),
+            (("window",), ("sessions", "cbr", "on-off")),
+            (("flows",), ("poisson", "cbr", "on-off")),
+        ):
+            for key in keys:
+                given_value = getattr(self, key) != type(self).model_fields[key].default
+                if given_value and self.arrivals not in kinds:
+                    raise InputError(f'`{key}` needs arrivals = "{kinds[0]}"')
+        return self
+
+    @property
+    def drawn(self) -> bool:
+        """Whether each seed draws its own sources or targets."""
+        return isinstance(self.sources, int) or isinstance(self.targets, int)
