@@ -1,5 +1,7 @@
 import networkx as nx
 import pytest
+from browsers import browser, visit  # noqa: F401
+from report.browsing import command
 
 import antroute
 
@@ -32,3 +34,8 @@ def grid(scenario, tmp_path_factory):
     vary = {"traffic.load": [0.4, 0.1, 0.2], "network.delay": ["1 ms", "5 ms"]}
     out = tmp_path_factory.mktemp("grid")
     return antroute.sweep(scenario, vary, protocols=["ospf", "static"], jobs=1, out=out)
+
+
+@pytest.fixture(scope="session")
+def saved(comparison):
+    return command("report", comparison.folder)["path"]

@@ -9,8 +9,7 @@ from antroute.report.figures.failures import failure_map
 from antroute.report.html import markup
 from antroute.report.html.basis import about, basis
 from antroute.report.html.markup import Page, gallery, section, table
-from antroute.report.text.failures import ranking_table
-from antroute.report.text.findings import failure_finding
+from antroute.report.text.failures import failure_finding, ranking_table
 from antroute.studies.failures.results import FailureAnalysis
 from antroute.units import show
 

@@ -1,5 +1,6 @@
-"""A failure analysis as a table of plain text."""
+"""A failure analysis in a sentence, and as a table of plain text."""
 
+from antroute.report.text.numbers import counted
 from antroute.report.text.tables import BEST, TextTable
 from antroute.studies.failures.results import Case, FailureAnalysis
 from antroute.studies.failures.simulated import WINDOW
@@ -60,3 +61,33 @@ def _notes(result: FailureAnalysis, top: int) -> list[str]:
     if count > top:
         notes.append(f"These are the worst {top:,}; failures.csv has them all.")
     return notes
+
+
+def failure_finding(result: FailureAnalysis) -> str:
+    """Each protocol has a worst case of its own, which need not head the ranking."""
+    first, *others = (_worst_case(result, label) for label in result.protocols)
+    opening = f"Of {counted(len(result.cases), 'failure')}, the worst for {first}"
+    return " The worst for ".join([opening, *others])
+
+
+def _worst_case(result: FailureAnalysis, label: str) -> str:
+    outcomes = [case.outcomes[label] for case in result.cases]
+    harms = [(round(own.loss, 6), round(own.peak_utilisation, 6)) for own in outcomes]
+    worst = harms.index(max(harms))
+    case, own, ties = result.cases[worst], outcomes[worst], harms.count(harms[worst]) - 1
+    if not round(own.loss, 6):
+        harm = f"a peak load of {show(own.peak_utilisation, '%')} and no loss"
+    else:
+        cut = f" ({show(case.disconnected_bps / result.demand_bps, '%')} has no path left)"
+        harm = f"{show(own.loss, '%')} of the demand lost{cut * bool(case.disconnected_bps)}"
+    if round(always := result.intact.outcomes[label].loss, 6):
+        harm += f", against {show(always, '%')} lost with nothing failed"
+    tied = f" (tied with {counted(ties, 'other')})" * bool(ties)
+    text = f"{label} is {case.name}{tied}, with {harm}."
+    restless = sum(not other.settled for other in outcomes)
+    if not own.settled:
+        more = f" or in {counted(restless - 1, 'other')}" * (restless > 1)
+        return f"{text} But {label} never settled in that case{more}, so this is only a snapshot."
+    if restless:
+        return f"{text} But {label} never settled in {counted(restless, 'other case')}."
+    return text

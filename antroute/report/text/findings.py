@@ -2,15 +2,13 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from antroute.report.text.numbers import counted
 from antroute.report.text.tables import COLUMNS, setting
 from antroute.results.comparison import Comparison, EvaporationStudy, Sweep
 from antroute.results.statistics import Estimate
 from antroute.units import share, show
-
-if TYPE_CHECKING:
-    from antroute.studies.failures.results import FailureAnalysis
 
 DELAY, LOSS = "delay_mean_s", "loss"
 FLATTERING_LOSS = 0.01
@@ -91,21 +89,10 @@ def evaporation_finding(result: EvaporationStudy) -> str:
     return " ".join(_best_rate(result, label) for label in result.by_rate.protocols)
 
 
-def failure_finding(result: "FailureAnalysis") -> str:
-    """Each protocol has a worst case of its own, which need not head the ranking."""
-    first, *others = (_worst_case(result, label) for label in result.protocols)
-    opening = f"Of {counted(len(result.cases), 'failure')}, the worst for {first}"
-    return " The worst for ".join([opening, *others])
-
-
 def by_rate(result: EvaporationStudy) -> dict[float, Comparison]:
     """The points by rising rate, which may have been given as text."""
     points = {share(point.settings[result.RATE]): point for point in result.by_rate}
     return {rate: points[rate] for rate in sorted(points)}
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def settings_text(settings: dict[str, Any]) -> str:
@@ -205,26 +192,3 @@ def _best_rate(result: EvaporationStudy, label: str) -> str:
     if _packets(lost.own) != _packets(lost.theirs):
         text += f" {label}’s count of lost packets was {_clause(lost, '', 'that {}')}."
     return text + " That is on one seed, which gives no interval." * (delay.gap.n == 1)
-
-
-def _worst_case(result: "FailureAnalysis", label: str) -> str:
-    outcomes = [case.outcomes[label] for case in result.cases]
-    harms = [(round(own.loss, 6), round(own.peak_utilisation, 6)) for own in outcomes]
-    worst = harms.index(max(harms))
-    case, own, ties = result.cases[worst], outcomes[worst], harms.count(harms[worst]) - 1
-    if not round(own.loss, 6):
-        harm = f"a peak load of {show(own.peak_utilisation, '%')} and no loss"
-    else:
-        cut = f" ({show(case.disconnected_bps / result.demand_bps, '%')} has no path left)"
-        harm = f"{show(own.loss, '%')} of the demand lost{cut * bool(case.disconnected_bps)}"
-    if round(always := result.intact.outcomes[label].loss, 6):
-        harm += f", against {show(always, '%')} lost with nothing failed"
-    tied = f" (tied with {counted(ties, 'other')})" * bool(ties)
-    text = f"{label} is {case.name}{tied}, with {harm}."
-    restless = sum(not other.settled for other in outcomes)
-    if not own.settled:
-        more = f" or in {counted(restless - 1, 'other')}" * (restless > 1)
-        return f"{text} But {label} never settled in that case{more}, so this is only a snapshot."
-    if restless:
-        return f"{text} But {label} never settled in {counted(restless, 'other case')}."
-    return text
