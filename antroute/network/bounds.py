@@ -1,28 +1,29 @@
 """The best that any routing could do: the least peak utilisation and the least mean delay.
 
-Both improve a flow while they adjust a toll on each arc. The flow gives an upper bound, shortest
-paths under the tolls give a lower one, and the search ends when the two agree.
+Demand is in bit/s by source and target, and pairs that have no path are left out. `capacity` and
+`delay` are by arc and default to the network's own. A capacity of 0 marks a dead link.
 """
 
 import numpy as np
 
-from antroute.network.flows import Flow
+from antroute.errors import InputError
 from antroute.network.model import Network
-from antroute.network.paths import components
+from antroute.network.paths import components, ecmp_routes
+from antroute.network.tolls import Search, search_delay, search_peak
+
+EXACT = 1e-6  # bounds that are this close count as equal
 
 _EXACT_UP_TO = 60_000  # routers × arcs
 _FINE_UP_TO = 2_000_000
-_MOST_PASSES = 4_000
-_PASSES_PER_CHECK = 8
-_PASSES_TO_FIT = 48  # after which it is worth asking whether the demand fits at all
-_FIRMEST = 4.0
 _FULL = 0.99995
+_SLACK = 5e-3  # by which routes may pass the least peak, to take shorter paths
+_FULLEST = 0.99  # overloaded networks are routed as if they were this full
 
 
 def routable(
     network: Network, demand: np.ndarray, capacity: np.ndarray | None = None
 ) -> np.ndarray:
-    """The demand without the pairs that are cut off. A capacity of 0 marks a dead link."""
+    """The demand without the pairs that are cut off."""
     part = components(network, _capacity(network, capacity) > 0)
     return np.where((part[:, None] == part) & ~np.eye(network.size, dtype=bool), demand, 0.0)
 
@@ -49,38 +50,15 @@ def least_peak_utilisation(
     """The lowest utilisation of the busiest arc that any routing of the routable demand reaches.
 
     It comes sooner with a `tolerance` above `peak_tolerance`, or a known lower bound `at_least`.
+    A value that cannot be certified to that tolerance is an error.
     """
-    capacity = _capacity(network, capacity)
-    demand = routable(network, demand, capacity)
-    if not (total := demand.sum()):
-        return 0.0
-    alive = capacity > 0
-    room = np.where(alive, capacity / capacity.max(), 1.0)
-    length = np.where(alive, 1 / room, np.inf)
-    flow = Flow(network, demand / total, length)
-    tolerance = max(tolerance, peak_tolerance(network))
-    tolls = np.zeros(network.arcs)  # for a unit of utilisation; they sum to 1
-    lower, upper, firmness = at_least * capacity.max() / total, np.inf, _FIRMEST
-    for step in range(_MOST_PASSES):
-        used = flow.load / room
-        upper = min(upper, used.max())
-        stiffness = firmness * (tolls + 1 / network.arcs) / upper
-        tolls = np.maximum(_level(tolls + stiffness * used, stiffness), 0)
-        if step % _PASSES_PER_CHECK == 0:
-            paid = flow.cheapest(np.where(alive, tolls / room, np.inf))
-            lower = max(lower, paid)
-            firmness = _adapt(firmness, tolls @ used - paid, used.max() - tolls @ used)
-            if upper <= lower * (1 + (tolerance or 1e-3)):
-                break
-        offset = _level(tolls + stiffness * used, stiffness) - stiffness * used
-        # A charge for length, fading with the gap, keeps flow off needless detours.
-        base = 0.1 * (1 - lower / upper) / network.arcs * length
-        flow.rebalance(base, (offset / room, stiffness / room**2))
-    if upper > lower * (1 + (tolerance or 1e-12)):
-        from antroute.network.simplex import polish
-
-        lower = polish(flow, room * alive, lower)
-    return float(lower * total / capacity.max())
+    lower, upper = Optimiser(network, tolerance).peak(demand, capacity, at_least)
+    if not upper <= lower * (1 + max(tolerance, peak_tolerance(network)) + EXACT):
+        raise InputError(
+            f"{network.name}: the least peak utilisation lies between {lower:.6g} and {upper:.6g}, "
+            "and could not be found more closely; check for capacities or demands in a wrong unit"
+        )
+    return lower
 
 
 def optimal_delay(
@@ -95,80 +73,90 @@ def optimal_delay(
     None if there is no routable demand, more than the network can carry, or so nearly that much
     that no value can be certified.
     """
-    capacity = _capacity(network, capacity)
-    demand = routable(network, demand, capacity)
-    if not (total := demand.sum()):
-        return None
-    alive = capacity > 0
-    room = np.where(alive, capacity, capacity.max()) / total
-    service = packet_bits / total / room
-    delay = network.delay if delay is None else delay
-    base = np.where(alive, delay + service, np.inf)
-    flow = Flow(network, demand / total, base)
-    hop = flow.load[alive] @ base[alive] / flow.load.sum()
-    tolls = np.zeros(network.arcs)  # marginal queueing delay
-    stiffness = tolls + hop
-    lower, upper, firmness = 0.0, np.inf, _FIRMEST
-    for step in range(_MOST_PASSES):
-        used = flow.load / room
-        if step % _PASSES_PER_CHECK == 0:
-            typical = hop + tolls + tolls @ flow.load / flow.load.sum()
-            stiffness = np.sqrt(stiffness * typical * firmness)
-        tolls, _ = _queue_toll(service, tolls + stiffness * used, stiffness)
-        if used.max() < 1:
-            upper = min(upper, flow.load @ (delay + service / (1 - used)))
-        if step % _PASSES_PER_CHECK == 0:
-            paid = flow.cheapest(base + tolls)
-            lower = max(lower, paid - room @ (np.sqrt(tolls + service) - np.sqrt(service)) ** 2)
-            if upper <= lower * (1 + delay_tolerance(network)):
-                return float(upper)
-            expected = 1 - np.sqrt(service / (tolls + service))
-            detours = flow.load[alive] @ (base + tolls)[alive] - paid
-            firmness = _adapt(firmness, detours, (tolls * room) @ np.abs(used - expected))
-        if step == _PASSES_TO_FIT and upper == np.inf:
-            if flow.cheapest(np.where(alive, tolls, np.inf)) > tolls @ room:
-                break  # even on its cheapest paths it would pay more than full links collect
-            peak = least_peak_utilisation(network, demand, capacity)
-            if peak * (1 + peak_tolerance(network)) > _FULL:
-                break
-        ahead, slope = _queue_toll(service, tolls + stiffness * used, stiffness)
-        flow.rebalance(
-            base, (ahead - slope * used, slope / room), (tolls - stiffness, stiffness / room)
+    return Optimiser(network).delay(demand, packet_bits, capacity, delay)
+
+
+class Optimiser:
+    """Solves one problem after another on a network, starting each from the last one's answer.
+
+    A `tolerance` above the network's own makes it quicker.
+    """
+
+    def __init__(self, network: Network, tolerance: float = 0.0) -> None:
+        self._network, self._tolerance = network, tolerance
+        self._last_peak: Search | None = None
+        self._last_delay: Search | None = None
+
+    def peak(
+        self, demand: np.ndarray, capacity: np.ndarray | None = None, at_least: float = 0.0
+    ) -> tuple[float, float]:
+        """Certified lower and upper bounds on the least peak utilisation."""
+        network, capacity = self._network, _capacity(self._network, capacity)
+        demand = routable(network, demand, capacity)
+        if not (total := demand.sum()):
+            return 0.0, 0.0
+        room, unit = capacity / capacity.max(), total / capacity.max()
+        tolerance = max(self._tolerance, peak_tolerance(network))
+        self._last_peak = found = search_peak(
+            network, demand / total, room, tolerance or 1e-3, at_least / unit, self._last_peak
         )
-    return None
+        lower, upper = found.lower, found.upper
+        if upper > lower * (1 + (tolerance or 1e-12)):
+            from antroute.network.simplex import polish
 
+            lower, upper = polish(found.flow, room, lower, upper)
+        return float(lower * unit), float(upper * unit)
 
-def _adapt(firmness: float, detours: float, mismatch: float) -> float:
-    """Firm tolls settle sooner, but oscillate if they move faster than the flow can follow.
+    def delay(
+        self,
+        demand: np.ndarray,
+        packet_bits: float,
+        capacity: np.ndarray | None = None,
+        delay: np.ndarray | None = None,
+        ceiling: float = 1.0,
+    ) -> float | None:
+        """Like `optimal_delay`, among the routings that load no arc above `ceiling`."""
+        network, usable = self._network, _capacity(self._network, capacity)
+        demand = routable(network, demand, usable)
+        if not (total := demand.sum()):
+            return None
+        self._last_delay = found = search_delay(
+            network,
+            demand / total,
+            usable / total,
+            packet_bits / total,
+            network.delay if delay is None else delay,
+            max(self._tolerance, delay_tolerance(network)),
+            lambda: self.peak(demand, usable)[1] <= _FULL * ceiling,
+            ceiling,
+            self._last_delay,
+        )
+        return float(found.upper) if found else None
 
-    So balance what the flow overpays against how far its loads are from those the tolls expect.
-    """
-    return firmness / 2 if detours > mismatch else min(firmness * 1.5, _FIRMEST)
+    def routes(
+        self,
+        demand: np.ndarray,
+        packet_bits: float,
+        capacity: np.ndarray | None = None,
+        delay: np.ndarray | None = None,
+        ceiling: float = 1.0,
+    ) -> np.ndarray:
+        """The routing of least mean delay that loads no arc above `ceiling`.
 
-
-def _level(push: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
-    """`push − stiffness × peak`, with the peak at which the positive results sum to 1."""
-    order = np.argsort(-push / stiffness)
-    peak = ((np.cumsum(push[order]) - 1) / np.cumsum(stiffness[order])).max()
-    return push - stiffness * peak
-
-
-def _queue_toll(
-    service: np.ndarray, push: np.ndarray, stiffness: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Solve toll(u) + stiffness × u = push, where toll(u) = service / (1 − u)² − service.
-
-    Returns the toll, and its slope with respect to the utilisation behind `push`.
-    """
-    excess = push + service - stiffness
-    # Newton's method on the idle share, 1 − u, rises to the root from this start.
-    crowded = np.sqrt(service / 2 / np.maximum(excess, 1e-200))
-    idle = np.maximum(np.minimum(np.cbrt(service / stiffness / 2), crowded), -excess / stiffness)
-    for _ in range(6):
-        toll = service / (idle * idle)
-        idle += (toll - stiffness * idle - excess) / (2 * toll / idle + stiffness)
-    toll = service / (idle * idle)
-    return np.maximum(toll - service, 0), 1 / (1 / stiffness + idle / toll / 2)
+        If there is none, the ceiling rises to just above the least peak. The result is shares as
+        [destination, arc], free of loops, for every router that has a path, with traffic or not.
+        """
+        network, usable = self._network, _capacity(self._network, capacity)
+        delay = network.delay if delay is None else delay
+        if not (peak := self.peak(demand, usable)[1] * (1 + _SLACK)):
+            with np.errstate(divide="ignore"):
+                return ecmp_routes(network, delay + packet_bits / usable)
+        if peak > _FULLEST:
+            demand, peak, ceiling = demand * _FULLEST / peak, _FULLEST, 0.0
+        self.delay(demand, packet_bits, usable, delay, min(max(ceiling, peak), 1))
+        found = self._last_delay or self._last_peak
+        assert found
+        return found.flow.routes(found.prices)
 
 
 def _capacity(network: Network, capacity: np.ndarray | None) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 
 from antroute.jit import inline, no_alloc
 from antroute.network.model import Network
-from antroute.network.paths import distances, ecmp_toward, fill_routes
+from antroute.network.paths import distances, ecmp_routes, ecmp_toward, fill_routes
 
 _TRACE = 1e-14  # of the total demand: a flow below this is rounding error
 _MOST_WALKS = 8
@@ -20,18 +20,46 @@ Line = tuple[np.ndarray, np.ndarray]  # by arc: the height at no load, and the s
 
 
 class Flow:
-    """Carries `demand[source, target]`, routable and summing to 1, over arcs of finite cost."""
+    """Carries `demand[source, target]`, routable and summing to 1, over arcs of finite cost.
 
-    def __init__(self, network: Network, demand: np.ndarray, costs: np.ndarray) -> None:
+    It starts on the shortest paths, or splits as an `earlier` flow did wherever it still can.
+    """
+
+    def __init__(
+        self, network: Network, demand: np.ndarray, costs: np.ndarray, earlier: "Flow | None" = None
+    ) -> None:
         self.network = network
         self.ends = np.flatnonzero(demand.any(axis=0))
         self.demand = np.ascontiguousarray(demand.T[self.ends])
         distance = distances(network, costs, self.ends)
         self.reached = np.isfinite(distance).sum(axis=1)
-        self.order = np.argsort(distance, axis=1, kind="stable")
         routes, _ = ecmp_toward(network, costs, self.ends)
+        if earlier:
+            _, rows, old = np.intersect1d(self.ends, earlier.ends, return_indices=True)
+            shares, carries = earlier._shares(np.isfinite(costs))
+            routes[rows] = np.where(carries[old][:, network.source], shares[old], routes[rows])
+            places = np.argsort(earlier.order[old], axis=1) - network.size
+            distance[rows] = np.where(carries[old], places, distance[rows])
+        self.order = np.argsort(distance, axis=1, kind="stable")
         self.flow = fill_routes(network, routes, self.order, self.demand)
         self.load = self.flow.sum(axis=0)
+
+    def routes(self, prices: np.ndarray) -> np.ndarray:
+        """Shares as [destination, arc]. A router that carries nothing takes its cheapest paths."""
+        routes = ecmp_routes(self.network, prices)
+        shares, carries = self._shares(np.isfinite(prices))
+        routes[self.ends] = np.where(carries[:, self.network.source], shares, routes[self.ends])
+        return routes
+
+    def _shares(self, alive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How routers split the flow that can still arrive, and by router whether it has any.
+
+        Such routers send only to each other, so no loop forms whatever paths lead to them.
+        """
+        network = self.network
+        shares, carries = self.flow * alive, np.zeros(self.order.shape, bool)
+        _share_out(network.first, network.target, self.order, shares, carries)
+        return shares, carries
 
     def cheapest(self, prices: np.ndarray) -> float:
         """What the demand would pay on its shortest paths."""
@@ -55,6 +83,23 @@ class Flow:
             np.empty((4, network.size), np.int64),
             np.empty((3, network.size)),
         )
+
+
+@no_alloc
+def _share_out(
+    first: np.ndarray, target: np.ndarray, orders: np.ndarray, flows: np.ndarray, marks: np.ndarray
+) -> None:
+    for row in range(len(flows)):
+        flow, carries = flows[row], marks[row]
+        carries[orders[row, 0]] = True
+        for router in orders[row, 1:]:
+            total = 0.0
+            for arc in range(first[router], first[router + 1]):
+                flow[arc] *= flow[arc] > _TRACE and carries[target[arc]]
+                total += flow[arc]
+            carries[router] = total > 0
+            for arc in range(first[router], first[router + 1]):
+                flow[arc] /= total or 1.0
 
 
 @no_alloc

@@ -6,7 +6,7 @@ import pytest
 from network.networks import build, tangle
 from scipy.optimize import linprog
 
-from antroute.network import bounds, paths, simplex
+from antroute.network import bounds, paths, simplex, tolls
 from antroute.network.bounds import least_peak_utilisation, optimal_delay, routable
 from antroute.network.demand import load_demands
 from antroute.network.topology import load_network, to_graph
@@ -134,7 +134,7 @@ def test_abilene_single_failures(outside_data):
 
 
 def test_sparse_traffic_on_a_long_ring_needs_few_passes(monkeypatch):
-    monkeypatch.setattr(bounds, "_MOST_PASSES", 60)
+    monkeypatch.setattr(tolls, "_MOST_PASSES", 60)
     monkeypatch.setattr(simplex, "polish", None)
     network, demand = build([(n, (n + 1) % 1000) for n in range(1000)]), np.zeros((1000, 1000))
     demand[0, 10] = 1e6  # half of it must go the long way round
