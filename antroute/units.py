@@ -22,8 +22,10 @@ _SECONDS = {
         1e-3: "ms msec millisecond",
         1: "s sec second",
         60: "min minute",
-        3600: "h hr hour",
+        3600: "h hr hrs hour",
         86400: "d day",
+        7 * 86400: "wk week",
+        365 * 86400: "y yr yrs year",
     }.items()
     for name in names.split()
 }
@@ -32,6 +34,16 @@ _PREFIXES |= {"kilo": 1e3, "mega": 1e6, "giga": 1e9, "tera": 1e12}
 _PREFIXES |= {"ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40}
 _DATA = re.compile(rf"({'|'.join(_PREFIXES)})(bits?|bytes?|b)", re.IGNORECASE)
 _PER_SECOND = re.compile(r"(\w+?) ?(?:ps|[/_] ?s(?:ec(?:ond)?)?|per ?sec(?:ond)?)", re.IGNORECASE)
+
+
+def number(value: object) -> float:
+    """A finite number without a unit."""
+    try:
+        if not isinstance(value, bool) and math.isfinite(parsed := float(value)):  # type: ignore[arg-type]
+            return parsed
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"{value!r:.60} is not a number; write it like 12.5")
 
 
 def seconds(value: object) -> float:

@@ -1,0 +1,44 @@
+"""Opening an input file, which may be packed, and turning it into text."""
+
+from pathlib import Path
+
+from antroute.errors import InputError
+
+MOST_BYTES = 200_000_000
+
+_PACKED = (".gz", ".bz2", ".xz", ".zst")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among all code pages, a short file is a toss-up
+
+
+def unpacked(path: Path) -> Path:
+    """The name that a file would have once unpacked."""
+    return path.with_suffix("") if path.suffix.lower() in _PACKED else path
+
+
+def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
+    """A file's unpacked content, of at most `most` bytes."""
+    from xopen import xopen
+
+    if not path.is_file():
+        raise InputError("there is no such file; check the path")
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            data = file.read(most + 1)
+    except Exception as error:  # each unpacking library has a class of its own
+        raise InputError(f"it cannot be read ({error}); save or download it again") from None
+    if len(data) > most:
+        raise InputError(f"it is past the limit of {most // 10**6:,} MB; use a part of it")
+    return data
+
+
+def read_text(path: Path, most: int = MOST_BYTES) -> str:
+    """A file's unpacked text, with every line ending in a plain newline."""
+    from charset_normalizer import from_bytes
+
+    # A table of codes and figures is not prose, so no text is too odd to pass.
+    match = from_bytes(read_bytes(path, most), cp_isolation=_ENCODINGS, threshold=100).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError('it is not text; unpack it, or save it as UTF-8 ("CSV UTF-8" in Excel)')
+    if text[:1000].lstrip().lower().startswith(("<!doctype html", "<html")):
+        raise InputError("this is a web page; download the raw file instead")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
