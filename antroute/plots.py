@@ -1,5 +1,6 @@
 """Every figure of a network or its results, as a function that returns a Matplotlib figure."""
 
+from antroute.drawing.style import at_width
 from antroute.report.figures.curves import curves
 from antroute.report.figures.delays import delays
 from antroute.report.figures.failures import failure_map
@@ -10,6 +11,7 @@ from antroute.report.figures.timeline import over_time
 from antroute.report.figures.trails import trails
 
 __all__ = [
+    "at_width",
     "curves",
     "delays",
     "failure_map",

@@ -14,8 +14,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.cli.terminal import progress, show
-    from antroute.report.text.tables import evaporation_table, period_table
+    from antroute.cli.terminal import progress, say_finding, show
+    from antroute.report.text.evaporation import (
+        evaporation_finding,
+        evaporation_table,
+        period_table,
+    )
     from antroute.scenario.reading import parse_values
     from antroute.studies.evaporation import evaporation
 
@@ -27,6 +31,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
         arguments |= batch.arguments(options, resume=True)
         result = evaporation(options.scenario, **arguments, progress=update)
     if not options.json:
+        say_finding(evaporation_finding(result))
         show(evaporation_table(result))
         show(period_table(result))
     return batch.conclude(result, options)

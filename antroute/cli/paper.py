@@ -32,7 +32,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
             progress=update,
         )
     if not options.json:
-        for table in tables(result):
+        for table in tables(result).values():
             show(table)
         say(finding(result))
     note(f"Saved in {result.folder}")

@@ -16,11 +16,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="as traffic.load=0.5,0.7,0.9; give it again for each further key",
     )
     batch.add_scenario(parser)
+    parser.add_argument("--full", action="store_true", help="also print what followed each event")
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.cli.terminal import progress, show
-    from antroute.report.text import tables
+    from antroute.cli.terminal import progress, say_finding, show
+    from antroute.report.text.sweep import sweep_event_table, sweep_finding, sweep_table
     from antroute.scenario.reading import parse_values
     from antroute.studies.batch import sweep
 
@@ -34,6 +35,8 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
         arguments = batch.arguments(options, resume=True)
         result = sweep(options.scenario, vary, **arguments, progress=update)
     if not options.json:
-        show(tables.sweep_table(result))
-        show(tables.sweep_incident_table(result))
+        say_finding(sweep_finding(result))
+        show(sweep_table(result))
+        if options.full:
+            show(sweep_event_table(result))
     return batch.conclude(result, options)

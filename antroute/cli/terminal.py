@@ -26,6 +26,11 @@ def say(text: str) -> None:
     _out.print(printable(text), soft_wrap=True)
 
 
+def say_finding(text: str) -> None:
+    """Print a finding, folded between words if this is a terminal."""
+    _out.print(printable(text) + "\n", soft_wrap=not _out.is_terminal, width=min(_out.width, 100))
+
+
 def note(text: str) -> None:
     """Print a remark that is not part of the result."""
     _err.print(printable(text), style="dim", soft_wrap=True)

@@ -66,10 +66,13 @@ def write(path: Path, data: bytes) -> Path:
 
 
 def _draw(result: Any, choices: Mapping[str, Any]) -> "tuple[dict[str, bytes], Page]":
-    from antroute.drawing.style import png
+    from antroute.drawing.style import NARROW_FOLDER, at_width, png
 
     kind = _kind(result)
     pictures = {name: png(figure) for name, figure in kind.figures(result, **choices).items()}
+    with at_width("column"):
+        narrow = kind.figures(result, **choices)
+    pictures |= {f"{NARROW_FOLDER}/{name}": png(figure) for name, figure in narrow.items()}
     return pictures, kind.page(result, pictures)
 
 

@@ -14,6 +14,6 @@ class Printed(Shown):
     """It also prints as tables of plain text."""
 
     def __str__(self) -> str:
-        from antroute.report.text.tables import main_tables
+        from antroute.report.text.printed import main_tables
 
         return "\n\n".join(map(str, main_tables(self)))

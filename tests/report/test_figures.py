@@ -104,7 +104,7 @@ def test_a_crowded_load_map_names_only_the_busiest_and_failed_links(scenario):
     network = scenario["network"] | {"topology": nx.cycle_graph(map(str, range(70)))}
     changes = {"network": network, "events": [{"at": 4, "link": ["0", "1"]}], "duration": 6}
     figure = plots.link_load(antroute.run(scenario | changes, protocols=["ospf"], seeds=1))
-    busiest = figure.texts[3].get_text().partition(", ")[2].split(" → ")
+    busiest = figure.texts[5].get_text().partition(", ")[2].split(" → ")
     assert {text.get_text() for text in figure.axes[1].texts} == {"0", "1", *busiest}
 
 
@@ -155,7 +155,7 @@ def test_curves_are_in_order_with_students_intervals_and_the_bound(grid):
 def test_quantities_are_placed_by_value_and_never_is_said(grid):
     figure = plots.curves(grid, "network.delay", metrics=["recovery_s"])
     assert figure.axes[0].get_xticks().tolist() == [0.001, 0.005]
-    assert {"never", "With traffic.load = 0.1"} <= set(texts(figure))  # static never recovers
+    assert {"never", "With traffic.load = 0.2"} <= set(texts(figure))  # static never recovers
 
 
 def test_heat_maps_put_each_point_in_its_cell_and_leave_a_missing_one_empty(grid):
@@ -210,7 +210,7 @@ def test_a_run_that_delivers_nothing_has_a_report(scenario):
     cut = {"events": [{"at": 0, "link": ["a", "b"]}], "traffic": [{"rate": 1e4}]}
     network = scenario["network"] | {"topology": nx.path_graph("ab")}
     result = antroute.run(scenario | cut | {"network": network}, protocols=["ospf"], seeds=1)
-    assert "ospf delivered no packet, and its loss was 100%" in report.page(result).html
+    assert "No packet was delivered under ospf." in report.page(result).html
     with pytest.raises(InputError, match="no packet's delay was measured"):
         plots.delays(result)
 

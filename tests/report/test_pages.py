@@ -47,7 +47,7 @@ def test_a_sweep_has_a_page(grid, visit):
     tab = visit(command("report", grid.folder)["path"])
     assert tab.locator("img").count() == 2
     assert tab.locator(".rows").first.locator("tbody tr").count() == 3 * len(grid)
-    assert "mean delay ranged from" in grid._repr_html_()
+    assert "ospf’s loss was lower than static’s at every point" in grid._repr_html_()
 
 
 def test_a_sweeps_tables_fit_a_laptop_with_columns_to_spare(visit, tmp_path):
@@ -120,7 +120,7 @@ def test_the_papers_experiments_have_a_page(tmp_path, visit):
     )
     tab = visit(report.save(Reproduction(readings), tmp_path)[-1])
     assert tab.inner_text(".finding").startswith("1 of 2 targets are met")
-    assert tab.locator("h2").all_inner_texts() == ["Figure 8"]
+    assert tab.locator("h2").all_inner_texts() == ["Figure 8", "Glossary"]
     assert tab.locator("img").count() == 1
 
 

@@ -47,7 +47,7 @@ def test_the_report_covers_the_whole_folder(here):
 
 def test_a_sweep_finds_its_own_folder_again(command):
     sweep = "sweep", "s.toml", "--vary", "traffic.rate=1 Mbit/s,2 Mbit/s"
-    overall, after_event = command(*sweep)[1].split("Event: failure of a – b")
+    overall, after_event = command(*sweep, "--full")[1].split("Event: failure of a – b")
     assert "2 Mbit/s       static" in overall
     assert after_event.count("never") >= 2
     assert "s-2" in command(*sweep, "--set=warmup=0.5")[2]

@@ -6,7 +6,6 @@ from scipy import stats
 from study.samples import triangle
 
 import antroute
-from antroute.report.text import tables
 from antroute.results.statistics import Estimate, estimate
 
 
@@ -59,39 +58,6 @@ def test_tables_are_tidy_and_json_is_plain(result):
         "static": 0,
     }
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False)) == result.to_dict()
-
-
-def test_the_text_tables_say_when_bounds_hold_and_who_never_recovered(result):
-    table = tables.comparison_table(result)
-    assert table.header[1:3] == ["loss", "mean delay"]
-    assert (table.rows[-1][0], table.rows[-1][5]) == ("best possible", "10%")
-    assert "cover 0 to 5 s" in table.notes[2]
-    assert tables.incident_tables(result)[0].rows[1][5] == "never"
-    assert str(result).splitlines()[4].split() == [
-        "best",
-        "possible",
-        *table.rows[-1][2].split(),
-        "10%",
-    ]
-
-
-@pytest.mark.parametrize(
-    ("mean", "half_width", "unit", "text"),
-    [
-        (0.01234, 0.00042, "s", "12.3 ± 0.4 ms"),
-        (0.0264, 0.027, "s", "26 ± 27 ms"),
-        (1.03, 0.00095, "", "1.0300 ± 0.0009"),
-        (46e6, 1.0, "bit/s", "46 Mbit/s"),
-        (46e6, 500.0, "bit/s", "46.000 ± 0.001 Mbit/s"),
-        (-255e3, 2e6, "bit/s", "-0.3 ± 2.0 Mbit/s"),
-        (0.0, 0.0012, "%", "0.00 ± 0.12%"),
-        (0.9999, 0.02, "s", "1.000 ± 0.020 s"),
-        (0.5, None, "%", "50%"),
-        (None, None, "s", "–"),
-    ],
-)
-def test_a_mean_and_its_interval_share_a_unit_and_a_precision(mean, half_width, unit, text):
-    assert tables.interval(Estimate(mean, half_width, 3), unit) == text
 
 
 def test_a_run_is_the_same_alone_and_in_a_sweep(result):

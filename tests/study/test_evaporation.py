@@ -4,7 +4,7 @@ import pytest
 
 import antroute
 from antroute.cli import main
-from antroute.report.text.tables import period_table
+from antroute.report.text.evaporation import period_table
 from antroute.units import show
 
 SHORT = {"duration": 70, "warmup": 5, "events.at": 30, "traffic.rate": 1e6}

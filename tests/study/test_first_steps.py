@@ -4,8 +4,7 @@ import pytest
 from study.samples import PROTOCOL, SCENARIO, graph, triangle
 
 import antroute
-from antroute.report.text.tables import interval, loss_table
-from antroute.results.statistics import Estimate
+from antroute.report.text.comparison import loss_table
 from antroute.scenario.reading import parse_values
 
 ONE_FLOW = {"matrix": {("a", "b"): 4e5}}
@@ -115,9 +114,3 @@ def test_numbers_as_they_are_typed():
     assert parse_values(".05,-.5,2.,0,0.05,10,100") == [0.05, -0.5, 2, 0, 0.05, 10, 100]
     with pytest.raises(antroute.InputError, match="decimal point"):
         parse_values("0,05")
-
-
-def test_tables_leave_out_meaningless_digits():
-    assert interval(Estimate(8.7112e-5, 1e-13, 3), "%") == "0.00871%"
-    assert interval(Estimate(2.74e-9, 5.2e-10, 3), "%") == "≈0%"
-    assert interval(Estimate(2.74e-5, 5.2e-6, 3), "%") == "0.00274 ± 0.00052%"

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 from matplotlib.transforms import ScaledTranslation
 
-from antroute.drawing.style import BOUND, SHADE, figure, in_units, legend, looks, short
+from antroute.drawing.style import BOUND, SHADE, figure, in_units, legend, looks, narrow, short
 from antroute.errors import InputError, suggest
 from antroute.report.figures.sweeps import (
     METRICS,
@@ -19,11 +19,11 @@ from antroute.report.figures.sweeps import (
     known_key,
     known_metrics,
     name_ticks,
-    quantities,
     usual_metrics,
 )
-from antroute.report.text.findings import settings_text
-from antroute.report.text.tables import BEST, setting
+from antroute.report.text.grids import in_order, quantities
+from antroute.report.text.numbers import PACKETS, setting, settings_text
+from antroute.report.text.tables import BEST
 from antroute.results.comparison import Comparison, Sweep
 
 NEVER_ROW = 0.04  # of a panel's height, for each protocol that on some seed never settles
@@ -39,25 +39,24 @@ def curves(
 
     Any other key is held at its value in `at`, or else at its middle one.
     """
-    key, points, held = _section(result, key, at or {})
+    key, points, held = _section(in_order(result), key, at or {})
     metrics = known_metrics(metrics or usual_metrics(result))
     values = [point.settings[key] for point in points]
     numbers = quantities(values)
-    places = np.arange(len(points)) if numbers is None else numbers
-    order = np.argsort(places)
-    points, places, values = [points[i] for i in order], places[order], [values[i] for i in order]
+    places = np.array(numbers or range(len(points)))
     columns = 2 if len(metrics) == 4 else min(len(metrics), 3)
+    columns = 1 if narrow() else columns
     rows = math.ceil(len(metrics) / columns)
     entries: dict[str, Any] = {}
-    with figure(min(9.6, 3 + 3 * columns), 1.2 + 2.5 * rows) as fig:
+    with figure(min(9.6, 3 + 3 * columns), 1.2 + (2 if narrow() else 2.5) * rows) as fig:
         for number, metric in enumerate(metrics, 1):
             axes = fig.add_subplot(rows, columns, number)
-            _scale_key(axes, places, values, columns)
+            _scale_key(axes, places, values, 3 if narrow() else columns)
             entries |= _curves(axes, points, places, metric, result.protocols, numbers is not None)
             if number > len(metrics) - columns:
                 axes.set_xlabel(short(key, 40))
         if held:
-            fig.suptitle(short(f"With {settings_text(held)}", 110), fontsize=10)
+            fig.suptitle(short(f"With {settings_text(held)}", 110), fontsize="medium", wrap=True)
         legend(fig, entries)
     return fig
 
@@ -117,9 +116,9 @@ def _curves(
     top = _scale_metric(axes, np.concatenate([*drawn, best]), highest, band)
     if not np.nan_to_num([*drawn, best]).any():  # so no scale is made up
         axes.set_yticks([0])
-    axes.set_title(METRICS[metric][0])
+    axes.set_title(METRICS[metric].heading)
     axes.grid(axis="y")
-    in_units(axes.yaxis, METRICS[metric][1])
+    in_units(axes.yaxis, METRICS[metric].unit.removesuffix(PACKETS))
     if nevers:  # their band at the top is no part of the scale
         ticks = [tick for tick in axes.get_yticks() if axes.get_ylim()[0] <= tick <= top]
         axes.set_yticks(ticks if np.isfinite(drawn).any() else [])

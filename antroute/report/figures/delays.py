@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from antroute.drawing.style import figure, in_units, legend, looks
+from antroute.drawing.style import figure, in_units, legend, looks, side_by_side
 from antroute.errors import InputError
 from antroute.report.figures.series import has_delays
 from antroute.results.comparison import Comparison
@@ -16,8 +16,8 @@ def delays(result: Comparison) -> Figure:
             "no packet's delay was measured; that needs the packet engine, and traffic"
         )
     entries, spans, rarest = {}, [], 0.1
-    with figure(9, 3.9) as fig:
-        body, tail = fig.subplots(1, 2, subplot_kw={"xscale": "log", "xlabel": "delay"})
+    with figure(9, 3.9, across=2) as fig:
+        body, tail = side_by_side(fig, 2, subplot_kw={"xscale": "log", "xlabel": "delay"})
         for label, look in looks(result.protocols).items():
             delay, share, packets = _distribution(result, label)
             body.plot(delay, share, **look)

@@ -6,18 +6,24 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from antroute.drawing.style import EVENT, EVENT_INK, SHADE, short
 from antroute.engine.setup import Episode
+from antroute.report.text.events import extents
+from antroute.report.text.numbers import LONG
 from antroute.results.comparison import Comparison
 
 MOST_EVENTS_NAMED = 8
+
+# The longest run for each unit of a time axis.
+_TIME_UNITS = {"seconds": (LONG, 1), "minutes": (3 * 3600, 60), "hours": (4 * 86400, 3600)}
 
 
 def moments(result: Comparison) -> list[Episode]:
     """The events in order of time, those that begin together as one."""
     together: dict[float, list[Episode]] = {}
-    for episode in result.episodes:
+    for episode in extents(result):
         together.setdefault(episode.start, []).append(episode)
     return [
         Episode("; ".join(own.label for own in group), start, max(own.end for own in group))
@@ -30,7 +36,7 @@ def mark_events(axes: Axes, result: Comparison) -> dict[str, Patch]:
     scenario = result.scenario
     spans: dict[tuple[str, str], list[tuple[float, float]]] = {
         ("warm-up", SHADE): [(0, scenario.warmup)] if scenario.warmup else [],
-        ("event", EVENT): [(episode.start, episode.end) for episode in result.episodes],
+        ("event", EVENT): [(episode.start, episode.end) for episode in extents(result)],
     }
     entries = {}
     for (name, colour), times in spans.items():
@@ -48,14 +54,25 @@ def mark_events(axes: Axes, result: Comparison) -> dict[str, Patch]:
     return entries
 
 
+def time_axis(axes: Axes, duration: float) -> None:
+    """Label an axis of seconds in minutes, hours or days, where that suits."""
+    fitting = ((name, size) for name, (longest, size) in _TIME_UNITS.items() if duration <= longest)
+    name, size = next(fitting, ("days", 86400))
+    axes.set_xlabel(name)
+    if size > 1:
+        ticks = MaxNLocator(8, steps=[1, 2, 3, 6, 10]).tick_values(0, duration / size)
+        axes.set_xticks([size * tick for tick in ticks if size * tick <= duration])
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda time, _: f"{time / size:g}"))
+
+
 def name_events(axes: Axes, result: Comparison) -> None:
     """Write each event's name above the axes, cut to the room before the next one."""
     starts = {moment.start: moment.label for moment in moments(result)}
     if len(starts) > MOST_EVENTS_NAMED:
         return
     duration = result.scenario.duration
-    times = [*starts, duration]
+    times, letters = [*starts, duration], 16 * (axes.figure.bbox.width / axes.figure.dpi - 1)
     for start, following in pairwise(times):
-        text = short(starts[start], max(2, int(115 * (following - start) / duration)))
+        text = short(starts[start], max(2, int(letters * (following - start) / duration)))
         where: Any = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
-        axes.annotate(text, (start, 1), (0, 3), fontsize=8.5, color=EVENT_INK, **where)
+        axes.annotate(text, (start, 1), (0, 3), fontsize="small", color=EVENT_INK, **where)

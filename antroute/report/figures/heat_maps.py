@@ -2,30 +2,32 @@
 
 import math
 from collections.abc import Sequence
-from itertools import count
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize, SymLogNorm
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.patches import Rectangle
 
-from antroute import units
-from antroute.drawing.style import EVENT_INK, figure, short
+from antroute.drawing.style import EVENT_INK, PALETTE, SHADE, figure, narrow, short
 from antroute.report.figures.sweeps import (
-    AFTER_EVENT,
     METRICS,
     estimates,
     known_key,
     known_metrics,
     name_ticks,
-    quantities,
     usual_metrics,
 )
-from antroute.report.text.tables import setting
+from antroute.report.text.grids import in_order
+from antroute.report.text.measures import DELAY, LOSS, SETTLING
+from antroute.report.text.numbers import distinct, setting, written
+from antroute.report.text.rankings import NEGLIGIBLE
 from antroute.results.comparison import Sweep
 
-HEAT = colormaps["YlGnBu"].with_extremes(over=EVENT_INK)  # for never
+HEAT = colormaps["YlGnBu"].with_extremes(over=EVENT_INK, bad=SHADE)  # for never, and for no value
 MOST_CELLS_WRITTEN = 80
 
 
@@ -33,51 +35,53 @@ def heat_maps(
     result: Sweep, key: str | None = None, metrics: Sequence[str] | None = None
 ) -> Figure:
     """A map of means for each protocol and metric. `key` runs across, and all the others up."""
-    key = known_key(result, key)
+    result, key = in_order(result), known_key(result, key)
     others = [other for other, values in result.vary.items() if other != key and len(values) > 1]
     (xs, across), (ys, up) = _cells(result, [key]), _cells(result, others)
-    usual = [m for m in usual_metrics(result) if m in ("delay_mean_s", "loss", *AFTER_EVENT)]
-    metrics, labels = known_metrics(metrics or [*usual[:2], *usual[2:][-1:]]), result.protocols
+    settling = [metric for metric in usual_metrics(result) if metric in SETTLING]
+    metrics, labels = known_metrics(metrics or [LOSS, DELAY, *settling[-1:]]), result.protocols
     height = 0.55 + min(0.3 * max(len(ys), 4), 3.6)
-    with figure(9.6, 1.3 + height * len(labels)) as fig:
-        panels = fig.subplots(len(labels), len(metrics), sharex=True, sharey=True, squeeze=False)
-        for column, metric in zip(panels.T, metrics, strict=True):
-            name, unit = METRICS[metric]
+    columns = 1 if narrow() else len(metrics)
+    with figure(9.6, 1.3 + height * len(labels), across=len(metrics)) as fig:
+        panels = fig.subplots(len(labels) * len(metrics) // columns, columns, squeeze=False)
+        for column, metric in zip(panels.T.reshape(len(metrics), -1), metrics, strict=True):
+            measure = METRICS[metric]
             means = np.full((len(labels), len(ys), len(xs)), np.nan)
             for own, label in zip(means, labels, strict=True):
                 own[up, across] = estimates(result.comparisons, label, metric)[0]
             norm = _norm(means[np.isfinite(means)])
+            heat = HEAT.reversed().with_extremes(bad=SHADE) if measure.more_is_better else HEAT
             for axes, own, label in zip(column, means, labels, strict=True):
                 shown = np.where(np.isinf(own), 2 * norm.inverse(1), own)
-                image = axes.imshow(shown, HEAT, norm, aspect="auto", origin="lower")
-                axes.set_title(f"{short(label, 20)}: {name}", fontsize=10)
-                if own.size <= MOST_CELLS_WRITTEN and len(xs) * len(metrics) <= 24:
-                    _write_cells(axes, own, norm, unit)
+                image = axes.imshow(shown, heat, norm, aspect="auto", origin="lower")
+                axes.set_title(f"{short(label, 20)}: {measure.heading}", fontsize="medium")
+                name_ticks(axes.yaxis, range(len(ys)), ys, 1000)
+                name_ticks(axes.xaxis, range(len(xs)), xs, 33 if narrow() else 100 // columns)
+                axes.tick_params(labelleft=axes in panels[:, 0], labelbottom=axes is column[-1])
+                _outline_best(axes, -own if measure.more_is_better else own)
+                if own.size <= MOST_CELLS_WRITTEN and len(xs) * (3 if narrow() else columns) <= 24:
+                    _write_cells(axes, own, image, measure.unit)
             bar = fig.colorbar(image, ax=column, location="bottom", shrink=0.75, pad=0.02)
             low, high = norm.inverse(0), norm.inverse(1)
             bar.set_ticks([low, norm.inverse(0.5), high] if np.isfinite(means).any() else [])
             bar.minorticks_off()
             if np.isinf(means).any():
-                bar.set_label("red: never", color=EVENT_INK)
-            bar.set_ticklabels([units.show(tick, unit) for tick in bar.get_ticks()])
-            name_ticks(column[-1].xaxis, range(len(xs)), xs, 100 // len(metrics))
+                bar.set_label("dark red: a seed never settled", color=EVENT_INK)
+            bar.set_ticklabels([written(tick, measure.unit) for tick in bar.get_ticks()])
             column[-1].set_xlabel(short(key, 40))
-        name_ticks(panels[0, 0].yaxis, range(len(ys)), ys, 1000)
-        fig.supylabel(short(", ".join(others), int(12 * fig.get_figheight())), fontsize=9.5)
+        fig.supylabel(short(", ".join(others), int(12 * fig.get_figheight())), fontsize="medium")
     return fig
 
 
-def _cells(result: Sweep, keys: list[str]) -> tuple[list[str], np.ndarray]:
-    """The names along a heat map's side, quantities rising, and each point's place among them."""
-    ranks = np.zeros((len(result), len(keys) + 1))
-    for column, key in enumerate(keys):
-        values = result.vary[key]
-        numbers = quantities(values)
-        rank = dict(zip(map(repr, values), count() if numbers is None else numbers, strict=False))
-        ranks[:, column] = [rank[repr(point.settings[key])] for point in result]
-    _, firsts, places = np.unique(ranks, axis=0, return_index=True, return_inverse=True)
-    names = [", ".join(setting(result[at].settings[key]) for key in keys) for at in firsts]
-    return names, places.ravel()
+def _cells(result: Sweep, keys: list[str]) -> tuple[list[str], list[int]]:
+    """The names along a side of an ordered sweep's map, and each point's place among them."""
+    orders = {key: list(map(repr, result.vary[key])) for key in keys}
+    ranks = [tuple(orders[key].index(repr(p.settings[key])) for key in keys) for p in result]
+    names = {
+        rank: ", ".join(setting(point.settings[key]) for key in keys)
+        for rank, point in sorted(zip(ranks, result, strict=True), key=lambda pair: pair[0])
+    }
+    return list(names.values()), list(map(list(names).index, ranks))
 
 
 def _norm(values: np.ndarray) -> Normalize:
@@ -90,9 +94,19 @@ def _norm(values: np.ndarray) -> Normalize:
     return LogNorm(low, high) if values.all() else SymLogNorm(low, vmin=0, vmax=high)
 
 
-def _write_cells(axes: Axes, means: np.ndarray, norm: Normalize, unit: str) -> None:
-    for (y, x), mean in np.ndenumerate(means):
-        text = "never" if mean == math.inf else units.show(float(f"{mean:.2g}"), unit)
-        colour = "white" if mean > norm.inverse(0.55) else "black"
-        size = 8 if means.shape[1] <= 4 else 6
-        axes.text(x, y, text, ha="center", va="center", size=size, color=colour, in_layout=False)
+def _outline_best(axes: Axes, means: np.ndarray) -> None:
+    """The lowest cell and those that tie with it, unless all do."""
+    least = means[np.isfinite(means)].min(initial=math.inf)
+    best = means <= least + NEGLIGIBLE * abs(least)
+    for y, x in np.argwhere(best) if best.sum() < (~np.isnan(means)).sum() else ():
+        axes.add_patch(Rectangle((x - 0.47, y - 0.45), 0.94, 0.9, fill=False, ec=PALETTE[0], lw=2))
+
+
+def _write_cells(axes: Axes, means: np.ndarray, image: AxesImage, unit: str) -> None:
+    few = means.shape[1] <= 4
+    texts = distinct(means.flat, unit) if few else [written(mean, unit) for mean in means.flat]
+    for ((y, x), mean), text in zip(np.ndenumerate(means), texts, strict=True):
+        text = "never" if mean == math.inf else "no value" if math.isnan(mean) else text
+        dark = mean == math.inf or sum(image.to_rgba(mean)[:3]) < 1.5
+        look: Any = {"ha": "center", "va": "center", "color": "white" if dark else "black"}
+        axes.text(x, y, text if few else text.replace(" ", "\n"), size=8 if few else 7, **look)

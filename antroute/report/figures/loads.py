@@ -7,40 +7,46 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from antroute.drawing.geometry import places
-from antroute.drawing.style import FAILED, LOAD_COLOURS, colours, figure, in_units, short
+from antroute.drawing.style import FAILED, LOAD_COLOURS, colours, figure, in_units, narrow, short
 from antroute.engine.results import Run
 from antroute.network.model import Network
 from antroute.report.figures.maps import draw_network, middles
 from antroute.report.figures.series import frames_between
+from antroute.report.text.events import costliest
+from antroute.report.text.numbers import span as worded
 from antroute.results.comparison import Comparison
 from antroute.units import show
 
 Span = tuple[float, float]
 
 MOST_DOWN_NAMED = 12  # arcs
-HEADING = 0.6  # inches above each map
+HEADING = 0.62  # inches above each map
 CROSS: dict[str, Any] = {"marker": "X", "ms": 9, "ls": "", "color": FAILED, "mec": "white"}
 
 
 def link_load(result: Comparison) -> Figure:
-    """Each protocol's mean load on every link, before and during the first event if there is one.
+    """Each protocol's mean load on every link, before any event and during the costliest.
 
     The half of a link that is nearer to a router shows the load that leaves it.
     """
     network, labels, spans = result.network, result.protocols, _spans(result)
     points, palette = places(network), colours(labels)
-    columns = math.ceil(len(labels) / math.ceil(len(labels) / 4))
-    rows = len(spans) * math.ceil(len(labels) / columns)
+    across = math.ceil(len(labels) / math.ceil(len(labels) / 4))  # protocols side by side
+    columns = len(spans) if narrow() else across
+    rows = len(labels) if narrow() else len(spans) * math.ceil(len(labels) / across)
     width, height = np.ptp(points, axis=0) + 0.1
-    tall = min(9.6 / columns * np.clip(height / width, 0.45, 1), 4.2)  # in inches, as are the rest
-    total = rows * (tall + HEADING) + 0.65
     crosses = []
-    with figure(9.6, total) as fig:
+    with figure(9.6) as fig:
+        inches = fig.get_figwidth()  # as are the other lengths
+        tall = min(inches / columns * np.clip(height / width, 0.45, 1), 4.2)
+        fig.set_figheight(total := rows * (tall + HEADING) + 0.65)
         fig.set_layout_engine("none")
+        letters = int(15 * inches / columns)
         for number, label in enumerate(labels):
-            band, column = divmod(number, columns)
-            for row, span in enumerate(spans, band * len(spans) + 1):
-                left, bottom = column / columns, 1 - row * (tall + HEADING) / total
+            for period, span in enumerate(spans):
+                row, column = number // across * len(spans) + period, number % across
+                row, column = (number, period) if narrow() else (row, column)
+                left, bottom = column / columns, 1 - (row + 1) * (tall + HEADING) / total
                 axes = fig.add_axes((left, bottom, 1 / columns, tall / total))
                 load, down = _mean_load(result.runs_of(label), span)
                 notable = np.append(load.argmax(), down[:MOST_DOWN_NAMED])
@@ -51,23 +57,24 @@ def link_load(result: Comparison) -> Figure:
                 lines.set(cmap=LOAD_COLOURS, linewidth=1.4 * np.array(lines.get_linewidth()))
                 if len(down):
                     crosses = axes.plot(*middles(network, points)[down].T, zorder=4, **CROSS)
-                title = f"{short(label, 52 // columns)}, {span[0]:,.10g} to {span[1]:,.10g} s"
-                top, look = bottom + (tall + 0.32) / total, {"size": 10, "weight": "bold"}
-                fig.text(left + 0.015, top, title, look, color=palette[label])
-                busiest = _busiest(network, load, 36 // columns)
-                fig.text(left + 0.015, top - 0.18 / total, busiest, size=8.5)
-        strip = fig.add_axes((0.35, 0.35 / total, 0.3, 0.1 / total))
-        in_units(fig.colorbar(lines, strip, location="bottom").ax.xaxis, "%")
-        fig.text(0.335, 0.4 / total, "link load", ha="right", va="center")
+                lead = {"weight": "bold", "color": palette[label]}
+                heading = [(short(label, letters - 4), lead), (worded(*span), {"size": "small"})]
+                heading.append((_busiest(network, load, letters), {"size": "small"}))
+                for line, (text, look) in enumerate(heading):
+                    fig.text(left + 0.015, bottom + (tall + 0.38 - 0.15 * line) / total, text, look)
+        start, length = (0.22, 0.44) if narrow() else (0.35, 0.3)
+        strip = fig.add_axes((start, 0.35 / total, length, 0.1 / total))
+        bar = fig.colorbar(lines, strip, location="bottom", ticks=(0, 0.5, 1))
+        in_units(bar.ax.xaxis, "%")
+        fig.text(start - 0.015, 0.4 / total, "link load", ha="right", va="center")
         if crosses:
-            fig.legend(
-                crosses, ["link down"], loc="center left", bbox_to_anchor=(0.68, 0.4 / total)
-            )
+            place = start + length + 0.02, 0.4 / total
+            fig.legend(crosses, ["link down"], loc="center left", bbox_to_anchor=place)
     return fig
 
 
-def _busiest(network: Network, load: np.ndarray, length: int) -> str:
-    arc = load.argmax()
+def _busiest(network: Network, load: np.ndarray, letters: int) -> str:
+    arc, length = load.argmax(), (letters - 14) // 2
     source, target = (
         short(network.names[end[arc]], length) for end in (network.source, network.target)
     )
@@ -76,9 +83,10 @@ def _busiest(network: Network, load: np.ndarray, length: int) -> str:
 
 def _spans(result: Comparison) -> list[Span]:
     warmup, duration = result.scenario.warmup, result.scenario.duration
-    later = [(episode.start, episode.end) for episode in result.episodes if episode.start >= warmup]
-    start, stop = min(later, default=(warmup, duration))
-    return [(warmup, start)] * (start > warmup) + [(start, stop)]
+    ranked = (result.episodes[at] for at in costliest(result))
+    later = [(episode.start, episode.end) for episode in ranked if episode.start >= warmup]
+    first = min(later, default=(warmup,))[0]
+    return [(warmup, first)] * (first > warmup) + (later[:1] or [(warmup, duration)])
 
 
 def _mean_load(runs: list[Run], span: Span) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from antroute.drawing.style import colours, figure, in_units, legend
+from antroute.drawing.style import colours, figure, in_units, legend, narrow
 from antroute.studies.paper import FIGURES, Reading, Reproduction
 
 _TITLES = {
@@ -27,13 +27,13 @@ _AXES = {
 def beside_the_paper(result: Reproduction) -> Figure:
     """A panel for each figure at its heaviest load, showing what it ranks the protocols by."""
     heaviest = {number: readings for (number, _), readings in result.points().items()}
-    columns = min(len(heaviest), 3)
+    columns = 1 if narrow() else min(len(heaviest), 3)
     rows = math.ceil(len(heaviest) / columns)
     with figure(1.4 + 3 * columns, 0.4 + 2.5 * rows) as picture:
         for place, (number, readings) in enumerate(heaviest.items()):
             axes = picture.add_subplot(rows, columns, place + 1)
             _panel(axes, [own for own in readings if own.metric == FIGURES[number][0]])
-            axes.set_title(f"Figure {number}: {_TITLES[number]}", fontsize=10)
+            axes.set_title(f"Figure {number}: {_TITLES[number]}", fontsize="medium")
             axes.tick_params(labelleft=place % columns == 0)
         marks = {"antroute": ("o", "k"), "paper": ("D", "w"), "paper: off its chart": (">", "w")}
         legend(

@@ -2,39 +2,33 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from matplotlib.axis import Axis
 
-from antroute import units
 from antroute.drawing.style import short
+from antroute.engine.results import Incident, Run
 from antroute.errors import InputError, suggest
-from antroute.report.figures.series import has_delays
-from antroute.report.text.tables import COLUMNS, PATH_COLUMNS
+from antroute.report.text.measures import OF_EVENT, OF_RUN, SETTLING, Measure, measured, value
 from antroute.results.comparison import Comparison, Sweep
-from antroute.results.statistics import estimate
+from antroute.results.statistics import Estimate, estimate
 
-# Of the first event.
-AFTER_EVENT = {
-    "delay_before_s": ("steady delay, before the event", "s"),
-    "lost": ("packets lost after the event", ""),
-    "recovery_s": ("recovery", "s"),
-    "adaptation_s": ("adaptation", "s"),
+OF_EVENTS = {
+    "delay_before_s": Measure("steady delay", "s", "In the ten seconds before the first event."),
+    **{name: OF_EVENT[name] for name in ("lost", *SETTLING)},
 }
-METRICS = COLUMNS | PATH_COLUMNS | AFTER_EVENT
+METRICS = OF_RUN | OF_EVENTS
 MOST_TICKS = 12
 
 
 def usual_metrics(result: Sweep) -> list[str]:
-    """Six metrics, among them the settling times if there is an event to settle from."""
-    firsts = [point.episodes[0] for point in result if point.episodes]
-    settling = ["recovery_s"] * bool(firsts)
-    settling += ["adaptation_s"] * any(episode.optimal_delay for episode in firsts)
-    tail = ["delay_p99_s"] * any(map(has_delays, result))
-    first = ["delay_mean_s", *tail, "loss", "peak_utilisation", *settling]
-    return [*first, "throughput_bps", "overhead"][:6]
+    """Six metrics: those that findings judge by, any settling times, and the other main ones."""
+    episodes, known = [own for point in result for own in point.episodes], measured(result)
+    settling = ["recovery_s"] * bool(episodes)
+    settling += ["adaptation_s"] * any(episode.optimal_delay for episode in episodes)
+    judged = [name for name, measure in known.items() if measure.judged]
+    return list(dict.fromkeys([*judged, "peak_utilisation", *settling, *known]))[:6]
 
 
 def known_metrics(metrics: Sequence[str]) -> Sequence[str]:
@@ -56,22 +50,29 @@ def estimates(points: Sequence[Comparison], label: str, metric: str) -> np.ndarr
     """Means and half widths by point: NaN if unknown, and infinite if a seed never settled."""
     found = []
     for point in points:
-        records: list[Any] = [run for run in point.runs if run.protocol == label]
-        if metric in AFTER_EVENT:
-            known = point.episodes and (metric != "adaptation_s" or point.episodes[0].optimal_delay)
-            records = [run.incidents[0] for run in records if known]
-        value = estimate(getattr(record, metric) for record in records)
-        never = metric in ("recovery_s", "adaptation_s") and value.n < len(records)
-        found.append((math.inf, 0) if never else (value.mean, value.half_width or 0))
+        runs = [run for run in point.runs if run.protocol == label]
+        values = [
+            (_of_events(run, metric) if metric in OF_EVENTS else value(point, run, metric))
+            for run in runs
+        ]
+        mean = Estimate(math.inf, 0, 0) if math.inf in values else estimate(values)
+        found.append((mean.mean, mean.half_width or 0))
     return np.array(found, float).T
 
 
-def quantities(values: list[Any]) -> np.ndarray | None:
-    """The values as quantities of one kind, if they are."""
-    for read in units.share, units.seconds, units.bit_rate, units.size_bits:
-        with suppress(InputError):
-            return np.array([read(value) for value in values])
-    return None
+def _of_events(run: Run, metric: str) -> float | None:
+    """The packets lost in all events, the longest time to settle, or the delay before the first."""
+    incidents = [i for i in run.incidents if metric != "adaptation_s" or i.optimal_delay_s]
+    values = [getattr(own, metric) for own in sorted(incidents, key=lambda own: own.at_s)]
+    if values and metric in SETTLING:
+        return math.inf if None in values else max(values)
+    if metric == "lost":  # events that begin together each count the same packets
+        values = [sum({own.at_s: own.lost for own in sorted(incidents, key=_end)}.values())]
+    return values[0] if incidents else None
+
+
+def _end(incident: Incident) -> float:
+    return incident.until_s
 
 
 def name_ticks(axis: Axis, places: Any, names: list[str], room: int) -> None:

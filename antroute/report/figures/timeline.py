@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from antroute.drawing.style import BOUND, figure, in_units, legend, looks
-from antroute.report.figures.events import mark_events, name_events
+from antroute.report.figures.events import mark_events, name_events, time_axis
 from antroute.report.figures.optima import optima
 from antroute.report.figures.series import coarse_times, series
 from antroute.report.text.tables import BEST
@@ -37,7 +37,8 @@ def over_time(result: Comparison) -> Figure:
             delay.set_ylim(0, 1.1 * max(delay.dataLim.y1, 1e-9))
         throughput.set_ylim(0, 1.1 * max(throughput.dataLim.y1, 1))
         most_lost = max(loss.dataLim.y1, 1e-3)
-        loss.set(ylim=(-0.03 * most_lost, 1.08 * most_lost), xlabel="seconds")
+        loss.set(ylim=(-0.03 * most_lost, 1.08 * most_lost))
+        time_axis(panels[-1], result.scenario.duration)
         names, units = ("mean delay", "throughput", "loss"), ("s", "bit/s", "%")
         for axes, name, unit in zip(panels, names, units, strict=True):
             axes.set_ylabel(name)

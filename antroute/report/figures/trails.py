@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from antroute.drawing.style import INK, figure, in_units, legend, short
+from antroute.drawing.style import INK, figure, in_units, legend, narrow, short
 from antroute.engine.results import Run, Trace
 from antroute.errors import InputError, suggest
 from antroute.network.model import Network
-from antroute.report.figures.events import MOST_EVENTS_NAMED, name_events
+from antroute.report.figures.events import MOST_EVENTS_NAMED, name_events, time_axis
 from antroute.report.figures.series import frames_between, same_seed
+from antroute.report.text.events import extents
 from antroute.results.comparison import Comparison
 
 # Tol's light colours, so that no port is taken for a protocol. The last is for the rest.
@@ -45,7 +46,7 @@ def trails(
         names[most - 1 :] = [f"{len(ports) - most + 1} other ports"]
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)  # each was rounded
     gaps = {}
-    with figure(9, 1.5 + min(1.35, 0.5 + 3 / len(runs)) * len(runs)) as fig:
+    with figure(9, 1.5 + narrow() + min(1.35, 0.5 + 3 / len(runs)) * len(runs)) as fig:
         panels = fig.subplots(len(runs), sharex=True, squeeze=False)[:, 0]
         for axes, run, own in zip(panels, runs, shares, strict=True):
             steps = np.append(0, times), np.hstack([own[:, :1], own])
@@ -55,13 +56,14 @@ def trails(
                 why = "no trail: it evaporated, or its path failed" if ants else "no route"
                 gaps[why] = axes.fill_between(steps[0], 1.0 * bare, step="pre", **BARE)
             axes.set(ylim=(0, 1), yticks=(0, 0.5, 1), xlim=(0, times[-1]))
-            axes.set_ylabel(short(run.protocol, 24), weight="bold", rotation=0, ha="right", y=0.42)
+            level: Any = {} if narrow() else {"rotation": 0, "ha": "right", "y": 0.42}
+            axes.set_ylabel(short(run.protocol, 12 if narrow() else 24), weight="bold", **level)
             in_units(axes.yaxis, "%")
             if len(result.episodes) <= MOST_EVENTS_NAMED:
-                marks = [t for episode in result.episodes for t in (episode.start, episode.end)]
+                marks = [t for episode in extents(result) for t in (episode.start, episode.end)]
                 axes.vlines(marks, 0, 1, color=INK, linewidth=0.9, linestyle=":")
         name_events(panels[0], result)
-        panels[-1].set_xlabel("seconds")
+        time_axis(panels[-1], result.scenario.duration)
         ends = short(network.names[here]), short(network.names[target])
         title = f"Trails or routes at {ends[0]} toward {ends[1]}, seed {runs[0].seed}"
         panels[0].set_title(title, pad=18)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from antroute.digests import plain
 from antroute.network.model import Network
 from antroute.report.html.markup import bullets, folded, section, tag
-from antroute.report.text.findings import counted
+from antroute.report.text.numbers import counted
 from antroute.scenario.model import Scenario
 
 

@@ -13,24 +13,28 @@ from antroute.report.figures.timeline import over_time
 from antroute.report.figures.trails import trails
 from antroute.report.html import markup
 from antroute.report.html.basis import about, basis
-from antroute.report.html.markup import Page, gallery, section, table, tag
+from antroute.report.html.markup import Page, gallery, section, table
 from antroute.report.html.replay import replay_html
-from antroute.report.text import tables
-from antroute.report.text.findings import comparison_finding, settings_text
+from antroute.report.text.comparison import comparison_tables
+from antroute.report.text.findings import comparison_finding
+from antroute.report.text.numbers import settings_text, span
+from antroute.report.text.printed import main_tables
 from antroute.report.text.unfinished import unfinished
-from antroute.results.comparison import Comparison
+from antroute.results.comparison import TABLES, Comparison
 
-MOST_EVENT_TABLES = 10
+CSV = TABLES
 CAPTIONS = {
-    "over-time": "Delay, throughput and loss through the run. Each line is the mean of the seeds, "
-    "and its band their range. Only delivered packets have a delay, so read it beside loss.",
+    "over-time": "The run through time. Each line is the mean of the seeds, and its band their "
+    "range. Only delivered packets have a delay, so read it beside loss.",
     "delays": "The delays of the packets delivered after the warm-up, all seeds together. "
-    "The right-hand scale is logarithmic, to show the slowest few.",
-    "link-load": "Each link’s load as a share of its capacity, averaged over the seeds. "
-    "The half of a link nearer to a router shows the load that leaves it.",
+    "The second panel’s scale is logarithmic, to show the slowest few.",
+    "link-load": "Each link’s load as a share of its capacity, averaged over the seeds. The half "
+    "of a link nearer to a router shows the load that leaves it. A red cross marks a failed link.",
     "trails": "How one router shares its trail toward one destination among its ports. "
     "For a protocol without trails, these are its routes.",
 }
+
+tables = comparison_tables
 
 
 def figures(
@@ -46,17 +50,13 @@ def figures(
 
 def page(result: Comparison, pictures: Mapping[str, bytes]) -> Page:
     scenario, palette = result.scenario, colours(result.protocols)
-    main, *further = _tables(result)
-    covered = f"Measured from {scenario.warmup:,.10g} to {scenario.duration:,.10g} s."
-    events = len(result.episodes)
+    main, *further = tables(result).values()
+    covered = f"Measured from {span(scenario.warmup, scenario.duration)}."
     parts = [
         table(replace(main, notes=[covered, *main.notes]), palette),
         section("Replay", replay_html(result)),
-        *(section(content.title, table(content, palette)) for content in further),
-        tag("p", f"All {events:,} events are in incidents.csv.") * (events > MOST_EVENT_TABLES),
-        section("Loss by cause", table(tables.loss_table(result), palette)),
-        section("Paths", table(tables.path_table(result), palette)),
         section("Figures", gallery(pictures, CAPTIONS)),
+        *(section(content.title, table(content, palette)) for content in further),
         basis(scenario, result.assumptions),
     ]
     subject = about(scenario, [result.network], settings_text(result.settings))
@@ -65,9 +65,4 @@ def page(result: Comparison, pictures: Mapping[str, bytes]) -> Page:
 
 
 def brief(result: Comparison) -> str:
-    return markup.brief(comparison_finding(result), _tables(result), unfinished(result))
-
-
-def _tables(result: Comparison) -> list[tables.TextTable]:
-    incidents = tables.incident_tables(result)[:MOST_EVENT_TABLES]
-    return [tables.comparison_table(result), tables.difference_table(result), *incidents]
+    return markup.brief(comparison_finding(result), main_tables(result), unfinished(result))

@@ -12,19 +12,29 @@ from antroute.report.figures.trails import trails
 from antroute.report.html import markup
 from antroute.report.html.basis import about, basis
 from antroute.report.html.markup import Page, gallery, section, table
-from antroute.report.text.findings import by_rate, counted, evaporation_finding
-from antroute.report.text.tables import evaporation_table, period_table
+from antroute.report.text.evaporation import (
+    by_rate,
+    evaporation_finding,
+    evaporation_table,
+    period_table,
+)
+from antroute.report.text.numbers import counted
+from antroute.report.text.tables import TextTable
 from antroute.report.text.unfinished import unfinished
 from antroute.results.comparison import Comparison, EvaporationStudy, Sweep
 
 RATE, PERIOD = "evaporation, per second", "seconds between recurrences"
 CAPTIONS = {
-    "rates": "Means over the seeds, with 95% intervals, for the first event. "
-    "“Never” means that at least one seed did not settle.",
+    "rates": "Means over the seeds, with 95% intervals. A time to settle is the longest of any "
+    "event, and “never” if any seed did not settle.",
     "periods": "The first event recurs, lasting half of each period. Darker is worse.",
     "trails": "One router’s trails with no evaporation, a middling rate and the highest. "
     "A router with no trail may still forward data: trail then takes its cheapest port.",
 }
+
+
+def tables(result: EvaporationStudy) -> dict[str, TextTable]:
+    return {"rates": evaporation_table(result), "periods": period_table(result)}
 
 
 def figures(result: EvaporationStudy) -> dict[str, Figure]:

@@ -7,14 +7,19 @@ from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
 
+from antroute.drawing.style import NARROW_FOLDER
+from antroute.report.html.grid import grid, notes, table
+from antroute.report.html.terms import glossary, prose
 from antroute.report.text.tables import TextTable
 
-MOST_ROWS = 2000
+__all__ = ["Page", "asset", "brief", "bullets", "document", "folded", "gallery", "section"]
+__all__ += ["table", "tag"]
+
+PHONE = "(max-width: 600px)"
 
 # Whatever a page holds, the browser will fetch nothing for it.
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 _UNBROKEN = r"(?<=\d) (?=[nµm]?s\b)| (?== )|(?<= =) "  # the spaces in 3 ms and load = 0.5
-_BREAKS = r" (?=±)|(?<=,) "  # where a figure may fold, if its table is too wide
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,6 +37,8 @@ def document(
     kind: str, title: str, about: str, finding: str, parts: Iterable[str], notice: str = ""
 ) -> Page:
     """A page that opens with any notice, then its finding. The `parts` are HTML already."""
+    unbroken = re.sub(_UNBROKEN, "\N{NO-BREAK SPACE}", finding)
+    body = "\n".join([f'<p class="finding">{prose(unbroken)}</p>', *filter(None, parts)])
     lines = (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -42,9 +49,9 @@ def document(
         tag("h1", title),
         tag("p", about, "about") if about else "",
         tag("p", notice, "notice") if notice else "",
-        tag("p", re.sub(_UNBROKEN, "\N{NO-BREAK SPACE}", finding), "finding"),
-        *parts,
-        "</main></body></html>",
+        body,
+        glossary(body),
+        f'</main><script type="module">{asset("page.js")}</script></body></html>',
     )
     return Page("\n".join(filter(None, lines)))
 
@@ -69,65 +76,40 @@ def folded(title: str, *parts: str) -> str:
 
 
 def bullets(sentences: Iterable[str]) -> str:
-    items = "".join(tag("li", sentence) for sentence in sentences)
+    items = "".join(f"<li>{prose(sentence, {})}</li>" for sentence in sentences)
     return items and f"<ul>{items}</ul>"
 
 
-def table(content: TextTable, colours: Mapping[str, str] | None = None) -> str:
-    """A table and its notes, if it has rows. A label that has a colour gets a dot of it."""
-    if not content.rows:
-        return ""
-    return f'<div class="card rows">{_grid(content, colours or {})}</div>{_notes(content)}'
-
-
 def gallery(pictures: Mapping[str, bytes], captions: Mapping[str, str]) -> str:
-    """PNG pictures by name, in the order of their captions. One without a caption comes last."""
+    """PNG pictures by name, in the order of their captions. One without a caption comes last.
+
+    A phone shows a picture's narrow version, or scrolls across one that has none.
+    """
+
+    def address(name: str) -> str:
+        return f"data:image/png;base64,{b64encode(pictures[name]).decode()}"
 
     def figure(name: str) -> str:
-        caption, data = captions.get(name, name), b64encode(pictures[name]).decode()
-        image = f'<img alt="{escape(caption)}" src="data:image/png;base64,{data}">'
-        return f'<figure class="card">{image}{tag("figcaption", caption)}</figure>'
+        caption, narrow = captions.get(name, name), f"{NARROW_FOLDER}/{name}"
+        image = f'<img alt="{escape(caption)}" src="{address(name)}">'
+        if narrow in pictures:
+            image = f'<picture><source media="{PHONE}" srcset="{address(narrow)}">{image}</picture>'
+        else:
+            image = f'<div class="wide" tabindex="0">{image}</div>'
+        return f'<figure class="card">{image}<figcaption>{prose(caption)}</figcaption></figure>'
 
-    return "".join(figure(name) for name in {**captions, **pictures} if name in pictures)
+    names = (name for name in {**captions, **pictures} if name in pictures)
+    return "".join(figure(name) for name in names if not name.startswith(f"{NARROW_FOLDER}/"))
 
 
 def brief(finding: str, tables: Iterable[TextTable], notice: str = "") -> str:
     """A result as a notebook shows it, in the notebook's own style."""
     box = '<div style="max-height:32em;overflow:auto"><div style="width:max-content">{}</div></div>'
     parts = (
-        tag("h4", content.title) + box.format(_grid(content, {})) + _notes(content)
+        tag("h4", content.title) + box.format(grid(content, {}, {})) + notes(content, {})
         for content in tables
         if content.rows
     )
     opening = tag("strong", notice) * bool(notice) + tag("p", finding)
     # The classes keep Jupyter's MathJax away from a name such as $x$.
     return f'<div class="tex2jax_ignore mathjax_ignore">{opening}{"".join(parts)}</div>'
-
-
-def _grid(content: TextTable, colours: Mapping[str, str]) -> str:
-    def label(text: str) -> str:
-        colour = colours.get(text)
-        dot = f'<span class="dot" style="background: {colour}"></span>' if colour else ""
-        return f'<th class="label">{dot}{escape(text)}</th>'
-
-    def heading(column: int, text: str) -> str:
-        style = ' class="label"' * (column < content.labels)
-        return f"<th{style}>{escape(text).replace('.', '.<wbr>')}</th>"
-
-    def figure(text: str) -> str:
-        return f"<td>{' '.join(tag('span', part) for part in re.split(_BREAKS, text))}</td>"
-
-    def line(row: list[str]) -> str:
-        cells = *map(label, row[: content.labels]), *map(figure, row[content.labels :])
-        return f"<tr>{''.join(cells)}</tr>"
-
-    head = "".join(heading(column, text) for column, text in enumerate(content.header))
-    body = "\n".join(map(line, content.rows[:MOST_ROWS]))
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-
-
-def _notes(content: TextTable) -> str:
-    notes = list(content.notes)
-    if len(content.rows) > MOST_ROWS:
-        notes.append(f"These are the first {MOST_ROWS:,} rows; the CSV files have them all.")
-    return tag("p", " ".join(notes), "note") * bool(notes)

@@ -9,7 +9,8 @@ from antroute.drawing.style import colours
 from antroute.report.figures.paper import beside_the_paper
 from antroute.report.html import markup
 from antroute.report.html.markup import Page, gallery, section, table
-from antroute.report.text.tables import TextTable, interval
+from antroute.report.text.numbers import interval
+from antroute.report.text.tables import TextTable
 from antroute.studies import paper
 from antroute.studies.paper import Ranking, Reading, Reproduction
 from antroute.units import show
@@ -32,12 +33,14 @@ def figures(result: Reproduction) -> dict[str, Figure]:
 def page(result: Reproduction, pictures: Mapping[str, bytes]) -> Page:
     palette = colours(reading.protocol for reading in result.readings)
     parts = [gallery(pictures, CAPTIONS)]
-    parts += [section(content.title, table(content, palette)) for content in tables(result)]
+    parts += [
+        section(content.title, table(content, palette)) for content in tables(result).values()
+    ]
     return markup.document("paper", "The AntNet paper, rerun", SOURCE, finding(result), parts)
 
 
 def brief(result: Reproduction) -> str:
-    return markup.brief(finding(result), tables(result))
+    return markup.brief(finding(result), tables(result).values())
 
 
 def finding(result: Reproduction) -> str:
@@ -49,9 +52,14 @@ def finding(result: Reproduction) -> str:
     )
 
 
-def tables(result: Reproduction) -> list[TextTable]:
+def tables(result: Reproduction) -> dict[str, TextTable]:
     """One for each figure and load."""
-    return list(map(_table, result.points().values(), result.rankings()))
+    return {
+        f"figure-{number}{f'-{gap:g}s' if gap else ''}": _table(readings, ranking)
+        for ((number, gap), readings), ranking in zip(
+            result.points().items(), result.rankings(), strict=True
+        )
+    }
 
 
 def _table(readings: list[Reading], ranking: Ranking) -> TextTable:

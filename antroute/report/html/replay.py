@@ -41,6 +41,7 @@ def replay_html(result: Comparison) -> str:
         notes.append("Some protocols are left out; antroute report --protocol chooses others.")
     return "".join(
         [
+            f"<style>{asset('replay.css')}</style>",
             asset("replay.html"),
             tag("p", " ".join(notes), "note"),
             f'<script id="data" type="application/json">{text}</script>',

@@ -10,17 +10,24 @@ from antroute.report.figures.heat_maps import heat_maps
 from antroute.report.html import markup
 from antroute.report.html.basis import about, basis
 from antroute.report.html.markup import Page, gallery, section, table
-from antroute.report.text.findings import counted, sweep_finding
-from antroute.report.text.tables import sweep_incident_table, sweep_table
+from antroute.report.text.numbers import counted
+from antroute.report.text.sweep import sweep_event_table, sweep_finding, sweep_table
+from antroute.report.text.tables import TextTable
 from antroute.report.text.unfinished import unfinished
-from antroute.results.comparison import Sweep
+from antroute.results.comparison import TABLES, Sweep
 
+CSV = TABLES
+_NEVER = "A time to settle is the longest of any event, and “never” if any seed did not settle."
 CAPTIONS = {
-    "heat-maps": "Means over the seeds. The protocols share each column’s scale; darker is worse. "
-    "“Never” means that at least one seed did not settle.",
-    "curves": "Means over the seeds, with 95% intervals. Recovery and adaptation, if shown, "
-    "follow the first event; “never” means that at least one seed did not settle.",
+    "heat-maps": "Means over the seeds. The protocols share a scale, on which darker is worse, "
+    f"and each map’s best cells are outlined. {_NEVER} A grey cell has no value: adaptation needs "
+    "a best possible delay, which an overloaded network lacks.",
+    "curves": f"Means over the seeds, with 95% intervals. {_NEVER}",
 }
+
+
+def tables(result: Sweep) -> dict[str, TextTable]:
+    return {"summary": sweep_table(result), "events": sweep_event_table(result)}
 
 
 def figures(result: Sweep) -> dict[str, Figure]:
@@ -30,7 +37,7 @@ def figures(result: Sweep) -> dict[str, Figure]:
 
 def page(result: Sweep, pictures: Mapping[str, bytes]) -> Page:
     scenario, palette = result[0].scenario, colours(result.protocols)
-    event = sweep_incident_table(result)
+    event = sweep_event_table(result)
     parts = [
         gallery(pictures, CAPTIONS),
         section("Every point", table(sweep_table(result), palette)),

@@ -1,5 +1,110 @@
-"""Numbers as people write them."""
+"""Numbers, times and lists as people write them."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from antroute.results.statistics import Estimate
+from antroute.units import LEAST_SHARE
+
+PACKETS = "packets"  # the unit of a count, which is not written
+LONG = 1000.0  # seconds, past which a time is given in minutes, hours or days
+
+# For each unit: the least value that is written in a multiple of it, that multiple, and its name.
+_MULTIPLES = {
+    "%": [(0, 0.01, "%")],
+    "s": [
+        *((0, 1e-9, " ns"), (1e-6, 1e-6, " µs"), (1e-3, 1e-3, " ms"), (1, 1, " s")),
+        *((LONG, 60, " min"), (7200, 3600, " h"), (3 * 86400, 86400, " days")),
+    ],
+    PACKETS: [
+        (0, 1, ""),
+        (1e6, 1e6, " million"),
+        (1e9, 1e9, " billion"),
+        (1e12, 1e12, " trillion"),
+    ],
+    "": [(0, 1, "")],
+}
+_PREFIXES = ((0, 1, ""), (1e3, 1e3, "k"), (1e6, 1e6, "M"), (1e9, 1e9, "G"), (1e12, 1e12, "T"))
+_CLOCK = {"d": 86400, "h": 3600, "min": 60}
+
+
+def written(value: float | None, unit: str, digits: int = 3) -> str:
+    """Such as 12.3 ms, 2.5 h, 0.08% or 309 billion. The unit "%" is for a share of 1."""
+    if value is None or math.isnan(value):
+        return "–"
+    if unit == "%" and 0 < abs(value) < LEAST_SHARE:
+        return f"<{100 * LEAST_SHARE:.4f}%"
+    size, name = multiple(value, unit, digits)
+    number = value / size
+    whole = abs(number) >= (10 if unit == PACKETS and size == 1 else 10**digits - 0.5)
+    return (f"{number:,.0f}" if whole else f"{float(f'{number:.{digits}g}'):z,g}") + name
+
+
+def multiple(value: float, unit: str, digits: int = 3) -> tuple[float, str]:
+    """The multiple of a unit in which a value is written, and what follows the number."""
+    known = _MULTIPLES.get(unit) or [(least, size, f" {p}{unit}") for least, size, p in _PREFIXES]
+    rounded = float(f"{abs(value):.{digits}g}") or 1
+    return [(size, name) for least, size, name in known if rounded >= least][-1]
+
+
+def distinct(values: Iterable[float], unit: str) -> list[str]:
+    """Values written with three digits, or with four if three would make unequal ones alike."""
+    values = list(values)
+    three, four = ([written(value, unit, digits) for value in values] for digits in (3, 4))
+    return four if len(set(four)) > len(set(three)) else three
+
+
+def interval(value: Estimate, unit: str, *, signed: bool = False) -> str:
+    """A mean and its interval, such as "12.3 ± 0.4 ms".
+
+    Unless the quantity is `signed`, an interval that would pass below zero is written out from
+    zero: "187 ms (0 to 861)".
+    """
+    mean, half = value.mean, value.half_width or 0
+    if mean is None or half <= 1e-5 * abs(mean) or (unit == "%" and abs(mean) + half < LEAST_SHARE):
+        return written(mean, unit)
+    if half > mean >= 0 and not signed:
+        size, _ = multiple(mean, unit)
+        return f"{written(mean, unit)} (0 to {written((mean + half) / size, '', 2)})"
+    # The larger of the two picks the multiple. The half width gets two digits, the mean 3 to 5.
+    size, name = multiple(largest := max(abs(mean), half), unit)
+    leading, wanted = math.floor(math.log10(largest / size)), -math.floor(math.log10(half / size))
+    places = max(0, min(wanted + 1, max(2 - leading, wanted), 4 - leading))
+    if unit == PACKETS and size == 1:
+        places = 0
+    return f"{mean / size:z,.{places}f} ± {max(half / size, 10.0**-places):,.{places}f}{name}"
+
+
+def moment(seconds: float) -> str:
+    """A time on a run's clock, in full: "62.5 s", or "1 h 30 min"."""
+    parts, rest = [], round(seconds, 6)
+    for name, size in _CLOCK.items() if seconds > LONG else ():
+        whole, rest = divmod(rest, size)
+        parts += [f"{whole:,.0f} {name}"] * bool(whole)
+    return " ".join(parts + [f"{round(rest, 6):,.10g} s"] * bool(rest or not parts))
+
+
+def span(start: float, stop: float) -> str:
+    first = moment(start).removesuffix(" s") if stop <= LONG or not start else moment(start)
+    return f"{first} to {moment(stop)}"
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listed(items: Iterable[str], joint: str = "and") -> str:
+    """Such as "a, b and c"."""
+    *most, last = items
+    return f"{', '.join(most)} {joint} {last}" if most else last
+
+
+def setting(value: Any) -> str:
+    """A varied key's value as a user would type it."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def settings_text(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {setting(value)}" for key, value in settings.items())

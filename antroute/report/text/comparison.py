@@ -1,0 +1,117 @@
+"""A comparison's tables."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from antroute.report.text.events import event_table
+from antroute.report.text.glossary import CAUSES
+from antroute.report.text.measures import EXCESS, Measure, by_seed, mean, measured
+from antroute.report.text.numbers import interval, span, written
+from antroute.report.text.tables import BEST, TextTable
+from antroute.results.comparison import Comparison
+from antroute.results.statistics import Estimate, estimate
+
+MOST_EVENTS_APART = 5  # more share one table
+
+
+def comparison_tables(result: Comparison) -> dict[str, TextTable]:
+    """Every table by name, the main one first. Some may have no rows."""
+    count = len(result.episodes)
+    if count > MOST_EVENTS_APART:
+        events = {"events": event_table(result)}
+    else:
+        events = {f"event-{at + 1}": event_table(result, [at]) for at in range(count)}
+    return {
+        "summary": comparison_table(result),
+        **events,
+        "differences": difference_table(result),
+        "loss": loss_table(result),
+        "traffic": traffic_table(result),
+    }
+
+
+def comparison_table(result: Comparison) -> TextTable:
+    """The main measures: a row for each protocol, and one for the best possible."""
+    scenario, bounds, columns = result.scenario, result.bounds, main_measures([result])
+    notes = [replications(result)]
+    if bounds.until_s < scenario.duration:
+        covered = f"Peak load and the {BEST} cover only {span(bounds.from_s, bounds.until_s)}"
+        notes.append(f"{covered}, before the network changes.")
+    if bounds.peak_utilisation is None:
+        notes.append(f"No {BEST} is known with lossy links, or with random demand or failures.")
+    elif bounds.delay_mean_s is None:
+        notes.append(f"The {BEST} delay is known only for Poisson traffic that can be carried.")
+    title = f"{scenario.name}, {span(scenario.warmup, scenario.duration)}"
+    return TextTable(title, headings(columns), protocol_rows(result, columns), notes)
+
+
+def traffic_table(result: Comparison) -> TextTable:
+    """The measures that the main table leaves out."""
+    columns = {name: own for name, own in measured([result]).items() if not own.main}
+    return TextTable("Traffic and paths", headings(columns), protocol_rows(result, columns))
+
+
+def loss_table(result: Comparison) -> TextTable:
+    """The share of the packets sent that each cause dropped. It has no rows if none did."""
+
+    def share(label: str, cause: str) -> Estimate:
+        return estimate(run.dropped[cause] / (run.sent or 1) for run in result.runs_of(label))
+
+    causes = [c for c in result.runs[0].dropped if any(run.dropped[c] for run in result.runs)]
+    rows = [
+        [label, *(interval(share(label, c), "%") for c in causes)] for label in result.protocols
+    ]
+    header = ["protocol", *(CAUSES[c][0] if c in CAUSES else c.replace("_", " ") for c in causes)]
+    return TextTable("Loss by cause", header, rows if causes else [])
+
+
+def difference_table(result: Comparison) -> TextTable:
+    """Each other protocol minus the first. It has no rows without two protocols and two seeds."""
+    reference, *others = result.protocols
+    columns = {name: own for name, own in main_measures([result]).items() if name != EXCESS}
+
+    def gap(label: str, name: str) -> Estimate:
+        values = by_seed(result, name)
+        pairs = ((own, values[reference].get(seed)) for seed, own in values[label].items())
+        return estimate(a - b for a, b in pairs if a is not None and b is not None)
+
+    rows = [
+        [label, *(_difference(gap(label, name), own.unit) for name, own in columns.items())]
+        for label in others
+        if gap(label, "loss").n > 1
+    ]
+    notes = ["* The 95% interval leaves out zero."]
+    return TextTable(f"Difference from {reference}, paired by seed", headings(columns), rows, notes)
+
+
+def main_measures(points: Iterable[Comparison]) -> dict[str, Measure]:
+    return {name: measure for name, measure in measured(points).items() if measure.main}
+
+
+def headings(columns: Mapping[str, Measure]) -> list[str]:
+    return ["protocol", *(measure.heading for measure in columns.values())]
+
+
+def protocol_rows(result: Comparison, columns: Mapping[str, Measure]) -> list[list[str]]:
+    """Each protocol's label and means, and then the best possible, if any of it is known."""
+
+    def cell(label: str, name: str) -> str:
+        return interval(mean(result, label, name), columns[name].unit, signed=name == EXCESS)
+
+    rows = [[label, *(cell(label, name) for name in columns)] for label in result.protocols]
+    bounds = [(getattr(result.bounds, name, None), own.unit) for name, own in columns.items()]
+    best = ["" if bound is None else written(bound, unit) for bound, unit in bounds]
+    return [*rows, [BEST, *best]] if any(best) else rows
+
+
+def replications(result: Comparison) -> str:
+    counts = sorted(set(Counter(run.protocol for run in result.runs).values()))
+    if counts == [1]:
+        return "One seed gives no intervals; ask for more seeds before concluding anything."
+    return f"Means of {' or '.join(map(str, counts))} seeds, each with its 95% interval."
+
+
+def _difference(gap: Estimate, unit: str) -> str:
+    if (text := interval(gap, unit, signed=True)).startswith("<"):
+        return text
+    return f"{'+' * ((gap.mean or 0) > 0)}{text}{' *' * gap.significant}"

@@ -1,0 +1,136 @@
+"""Every measure that a report shows, in one place.
+
+A line here gives a field of `Run` its column in the tables, its entry in the glossary, and its
+panel in a sweep's figures. A measure that no run has is left out.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from antroute.engine.results import Run
+from antroute.results.comparison import Comparison
+from antroute.results.statistics import Estimate, estimate
+
+LOSS, DELAY, EXCESS, PEAK = "loss", "delay_mean_s", "excess_delay", "peak_utilisation"
+
+
+@dataclass(frozen=True)
+class Measure:
+    heading: str
+    unit: str  # as `numbers.written` takes it
+    meaning: str
+    main: bool = False  # in the main table, rather than the one beneath it
+    judged: bool = False  # findings rank the protocols by it, in this table's order
+    more_is_better: bool = False
+
+
+# Loss comes before delay, which dropping packets flatters.
+OF_RUN = {
+    LOSS: Measure(
+        "loss", "%", "The share of the packets sent that were dropped.", main=True, judged=True
+    ),
+    DELAY: Measure(
+        "mean delay",
+        "s",
+        "The mean time from source to destination. Only delivered packets count, so a protocol "
+        "that drops packets can seem quick.",
+        main=True,
+        judged=True,
+    ),
+    EXCESS: Measure(
+        "excess delay",
+        "%",
+        "How far the mean delay is above the best possible. Dropping packets, or watching the "
+        "queues, can take it below zero.",
+        main=True,
+    ),
+    "delay_p99_s": Measure(
+        "99% delay", "s", "99 in 100 delivered packets arrived within this time.", main=True
+    ),
+    PEAK: Measure(
+        "peak load",
+        "%",
+        "The most traffic that the routes offered to any link, as a share of its capacity. "
+        "Past 100% the link cannot carry it all.",
+        main=True,
+    ),
+    "overhead": Measure(
+        "overhead",
+        "%",
+        "The share of all the links’ capacity that ants and other routing messages took.",
+        main=True,
+    ),
+    "throughput_bps": Measure(
+        "throughput", "bit/s", "The data delivered in each second.", more_is_better=True
+    ),
+    "hops_mean": Measure("mean hops", "", "How many links a delivered packet crossed."),
+    "stretch": Measure(
+        "stretch",
+        "",
+        "The links that packets crossed, over the fewest that they needed on the intact network. "
+        "At 1, every packet took a path of fewest hops.",
+    ),
+    "looped": Measure("looped", "%", "The share of packets that came to some router twice."),
+    "reordered": Measure(
+        "reordered", "%", "The share of delivered packets that a later one of their flow overtook."
+    ),
+}
+
+# The fields of an `Incident`.
+OF_EVENT = {
+    "lost": Measure(
+        "packets lost", "packets", "The packets dropped during the event, anywhere.", main=True
+    ),
+    "lost_unnoticed": Measure(
+        "unnoticed",
+        "packets",
+        "Of the packets lost, those that a dead link took before any router could notice it.",
+    ),
+    PEAK: OF_RUN[PEAK],
+    DELAY: OF_RUN[DELAY],
+    "recovery_s": Measure(
+        "recovery",
+        "s",
+        "The time from the event until loss is back within one percentage point of what it was.",
+        main=True,
+    ),
+    "adaptation_s": Measure(
+        "adaptation",
+        "s",
+        "The time from the event until the protocol has recovered, and its mean delay is also "
+        "within 25% of the best possible.",
+        main=True,
+    ),
+}
+SETTLING = ("recovery_s", "adaptation_s")  # None means never
+
+
+def value(point: Comparison, run: Run, name: str) -> float | None:
+    if name != EXCESS:
+        return getattr(run, name)
+    best, bounds = point.bounds.delay_mean_s, point.bounds
+    if not best or run.delay_mean_s is None or bounds.until_s < point.scenario.duration:
+        return None
+    return run.delay_mean_s / best - 1
+
+
+def by_seed(point: Comparison, name: str) -> dict[str, dict[int, float | None]]:
+    """A measure's values by protocol and seed."""
+    return {
+        label: {run.seed: value(point, run, name) for run in point.runs_of(label)}
+        for label in point.protocols
+    }
+
+
+def mean(point: Comparison, label: str, name: str) -> Estimate:
+    return estimate(value(point, run, name) for run in point.runs if run.protocol == label)
+
+
+def measured(points: Iterable[Comparison]) -> dict[str, Measure]:
+    """The measures that some run has. Loss and delay always count."""
+    runs = [(point, run) for point in points for run in point.runs]
+    return {
+        name: measure
+        for name, measure in OF_RUN.items()
+        if name in (LOSS, DELAY) or any(value(point, run, name) is not None for point, run in runs)
+    }

@@ -1,0 +1,165 @@
+"""A sweep in a few sentences, and as tables."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import count
+
+from antroute.report.text.comparison import headings, main_measures, protocol_rows, replications
+from antroute.report.text.events import event_measures, event_rows
+from antroute.report.text.findings import MOST_NAMED, few, ranking_of
+from antroute.report.text.grids import in_order, quantities
+from antroute.report.text.measures import OF_EVENT, Measure, by_seed, measured
+from antroute.report.text.numbers import counted, distinct, listed, setting, settings_text
+from antroute.report.text.rankings import BETTER, SAME, WORSE, Ranking, rank
+from antroute.report.text.tables import BEST, TextTable
+from antroute.results.comparison import Comparison, Sweep
+
+
+def sweep_finding(result: Sweep) -> str:
+    """Where one protocol parts from each rival, and what its own settings do to it.
+
+    That protocol is the one whose option varies, or else the one that leads at most points.
+    """
+    result = in_order(result)
+    judged = {name: measure for name, measure in measured(result).items() if measure.judged}
+    rankings = {name: [ranking_of(p, name, own) for p in result] for name, own in judged.items()}
+    varied = [p for p in result.protocols if f"protocols.{p}." in " ".join(result.vary)]
+
+    def leads(label: str) -> list[int]:
+        return [sum(label in at.leaders for at in points) for points in rankings.values()]
+
+    subject = max(sorted(varied or result.protocols), key=leads)
+    rivals = sorted(sorted(set(result.protocols) - {subject}), key=leads, reverse=True)
+    sentences = []
+    for name, measure in judged.items():
+        if varied or not rivals:
+            sentences.append(_extremes(result, subject, name, measure))
+        if rivals:
+            partings = (_parting(result, rankings[name], subject, r) for r in rivals[:MOST_NAMED])
+            sentences.append(f"{subject}’s {measure.heading} was {'; '.join(partings)}.")
+    if rest := rivals[MOST_NAMED:]:
+        sentences.append(f"The table also has {few(rest)}.")
+    if single := sum(len({run.seed for run in point.runs}) == 1 for point in result):
+        which = "Each point" if single == len(result) else f"Of {len(result)} points, {single}"
+        sentences.append(f"{which} had one seed, which gives no interval.")
+    return " ".join(sentences)
+
+
+def sweep_table(result: Sweep) -> TextTable:
+    """The comparison table's rows for every point, behind its settings."""
+    columns = main_measures(result)
+    rows = behind_settings(result, lambda point: protocol_rows(point, columns))
+    notes = list(dict.fromkeys(map(replications, result)))
+    if any(point.bounds.until_s < point.scenario.duration for point in result):
+        notes.append(f"Peak load and the {BEST} cover only the time before the network changes.")
+    header = [*result.vary, *headings(columns)]
+    return TextTable(result[0].scenario.name, header, rows, notes, labels=len(result.vary) + 1)
+
+
+def sweep_event_table(result: Sweep) -> TextTable:
+    """What followed each event, at every point."""
+    names = event_measures(result)
+    events = {(at, own.label) for point in result for at, own in enumerate(point.episodes)}
+    several = len(events) != 1
+
+    def rows(point: Comparison) -> list[list[str]]:
+        return [
+            [episode.label] * several + row
+            for at, episode in enumerate(point.episodes)
+            for row in event_rows(point, at, names)
+        ]
+
+    labels = [*result.vary, *["event"] * several, "protocol"]
+    title = "Events" if several else f"Event: {events.pop()[1]}"
+    header = [*labels, *(OF_EVENT[name].heading for name in names)]
+    return TextTable(title, header, behind_settings(result, rows), labels=len(labels))
+
+
+def behind_settings(
+    result: Sweep, rows: Callable[[Comparison], list[list[str]]]
+) -> list[list[str]]:
+    keys = list(result.vary)
+    return [
+        [*(setting(point.settings[key]) for key in keys), *row]
+        for point in in_order(result)
+        for row in rows(point)
+    ]
+
+
+def _extremes(result: Sweep, subject: str, name: str, measure: Measure) -> str:
+    """The points at which a protocol did best and worst."""
+    values = {at: by_seed(point, name).get(subject) for at, point in enumerate(result)}
+    ranking = rank(
+        {str(at): seeds for at, seeds in values.items() if seeds},
+        measure.unit,
+        more_is_better=measure.more_is_better,
+    )
+    opening, figures = f"{subject}’s {measure.heading}", ranking.figures
+    if not figures:
+        return f"{opening} is unknown."
+    best, worst = figures[ranking.leaders[0]], list(figures)[-1]
+    if not ranking.behind:
+        spread = f"did not clearly vary, from {best} to {figures[worst]}"
+        return f"{opening} {spread if ranking.unclear else f'stayed at {best}'}."
+    last = [at for at in ranking.behind if ranking.verdict(at, ranking.behind[-1]) == SAME]
+    good, bad = (_where(result, sorted(map(int, own))) for own in (ranking.leaders, last))
+    text = f"{opening} was best {good} ({best}) and worst {bad} ({figures[last[-1]]})"
+    close = f"; {counted(len(ranking.unclear), 'other point')} came too close to the best to call"
+    return f"{text}{close * bool(ranking.unclear)}."
+
+
+def _parting(result: Sweep, rankings: list[Ranking], subject: str, rival: str) -> str:
+    """Where the subject's measure was clearly below or above a rival's, and by how much."""
+    met = {at: own for at, own in enumerate(rankings) if {subject, rival} <= own.means.keys()}
+    verdicts = {at: own.verdict(subject, rival) for at, own in met.items()}
+    if not met:
+        return f"not measured beside {rival}’s"
+
+    def gap(at: int) -> float:
+        return abs(met[at].means[subject] - met[at].means[rival])
+
+    def pair(at: int) -> str:
+        means = met[at].means
+        return " against ".join(distinct([means[subject], means[rival]], met[at].unit))
+
+    clauses = []
+    for verdict in sorted({BETTER, WORSE} & {*verdicts.values()}):
+        points = [at for at in met if verdicts[at] == verdict]
+        widest = max(points, key=gap)
+        word = "lower" if (verdict == BETTER) == (met[widest].sign > 0) else "higher"
+        place = f" at {_values(result, widest)}" * (len(points) > 1)
+        than = "" if clauses else f" than {rival}’s"
+        clauses.append(f"{word}{than} {_where(result, points)} ({pair(widest)}{place})")
+    if clauses:
+        return ", but ".join(clauses)
+    if set(verdicts.values()) == {SAME}:
+        return f"the same as {rival}’s at every point"
+    return f"not clearly different from {rival}’s at any point"
+
+
+def _where(result: Sweep, points: Sequence[int]) -> str:
+    """Some of the points of an ordered sweep, by the one key that picks them out if any does."""
+    if len(points) == len(result):
+        return "at every point"
+    for key, values in result.vary.items():
+        place = dict(zip(map(repr, values), count()))
+        taken = Counter(place[repr(result[at].settings[key])] for at in points)
+        if sum(place[repr(point.settings[key])] in taken for point in result) > len(points):
+            continue
+        first, last = min(taken), max(taken)
+        names = [setting(values[at]) for at in sorted(taken)]
+        if len(taken) == last - first + 1 > 1 and quantities(values):
+            if not first:
+                return f"up to {key} = {names[-1]}"
+            end = "up" if last == len(values) - 1 else f"to {names[-1]}"
+            return f"from {key} = {names[0]} {end}"
+        if len(names) <= MOST_NAMED:
+            return f"at {key} = {listed(names)}"
+    if len(points) == 1:
+        return f"at {settings_text(result[points[0]].settings)}"
+    return f"at {len(points)} of {len(result)} points"
+
+
+def _values(result: Sweep, at: int) -> str:
+    settings = result[at].settings
+    return settings_text(settings) if len(settings) > 1 else setting(*settings.values())
