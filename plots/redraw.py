@@ -91,7 +91,7 @@ def solver() -> None:
         with tempfile.TemporaryDirectory() as out:
             if status := cli.main(["solve", f"{data}/{file}", *options.split(), "--out", out]):
                 sys.exit(status)
-            save(name, next(Path(out).rglob(f"{figure}.png")).read_bytes())
+            save(name, next(Path(out).glob(f"*/{figure}.png")).read_bytes())
 
 
 def paper() -> None:

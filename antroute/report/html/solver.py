@@ -6,6 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from antroute.drawing.style import NARROW_FOLDER
 from antroute.errors import InputError
 from antroute.report.html import markup
 from antroute.report.html.markup import Page, folded, gallery, section, table, tag
@@ -35,8 +36,8 @@ def page(result: Results, pictures: Mapping[str, bytes]) -> Page:
 
 def stored_page(folder: Path) -> Page:
     """From what `antroute solve --out` saved. The instance is not needed."""
-    files = (folder / f"{name}.png" for name in CAPTIONS)
-    pictures = {file.stem: file.read_bytes() for file in files if file.is_file()}
+    files = {n: folder / f"{n}.png" for name in CAPTIONS for n in (name, f"{NARROW_FOLDER}/{name}")}
+    pictures = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
     try:
         document = json.loads((folder / STORED).read_bytes())
         return _page(document.get("runs", [document]), pictures)
