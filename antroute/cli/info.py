@@ -1,6 +1,7 @@
 """Show what was read from a topology or instance and what was assumed, or list names."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,12 @@ _ORIGINS = {
     "assumed": "assumed",
     "missing": "missing",
 }
+_EXTRAS: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "circuit": ("Circuit", str),
+    "bundle": ("Bundle", str),
+    "members": ("Members", "{:g}".format),
+    "risks": ("Risks", ", ".join),
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--problem", help="read it as this problem of `antroute solve`, whatever its suffix")
     add("--default-capacity", metavar="RATE", help='for links without one, such as "10 Gbit/s"')
     add("--default-delay", metavar="TIME", help='for links without one, such as "2 ms"')
+    add("--capacity-unit", metavar="UNIT", help="of capacities that are bare numbers, as Mbit/s")
+    add("--delay-unit", metavar="UNIT", help="of delays that are bare numbers, such as ms")
     add("--matrix", metavar="FILE", help="check a traffic matrix, or a folder of them, against it")
     add("--links", action="store_true", help="list every link, with the origin of its values")
     add("--map", type=Path, metavar="FILE", help="draw the network in a PNG, SVG or PDF file")
@@ -32,11 +41,12 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.studies.describe import info
 
     given = {key: getattr(options, key) for key in ("default_capacity", "default_delay", "matrix")}
-    found = info(options.file, options.problem, **given)
+    units = {key: getattr(options, key) for key in ("capacity_unit", "delay_unit")}
+    found = info(options.file, options.problem, **given, **units)
     if options.map:
         if "link_table" not in found:
             raise InputError("--map draws a topology; give one, or leave it out")
-        _save_map(options.file, options.map)
+        _save_map(options.file, units, options.map)
     if options.json:
         return found
     if options.file is None:
@@ -50,7 +60,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
     return found
 
 
-def _save_map(topology: str, path: Path) -> None:
+def _save_map(topology: str, units: dict[str, Any], path: Path) -> None:
     from antroute.cli.terminal import note
     from antroute.network.topology import read_network
     from antroute.report.figures.maps import network_map
@@ -58,7 +68,7 @@ def _save_map(topology: str, path: Path) -> None:
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"--map {path}: end the name with .png, .svg or .pdf")
     path.parent.mkdir(parents=True, exist_ok=True)
-    network_map(read_network(topology)).savefig(path)
+    network_map(read_network(topology, **units)).savefig(path)
     note(f"Saved {path}")
 
 
@@ -130,11 +140,17 @@ def _print_links(links: list[dict[str, Any]]) -> None:
         )
         origins = _ORIGINS[link["capacity_origin"]], _ORIGINS[link["delay_origin"]]
         ends = link["source"], link["target"]
-        return [*ends, capacity, origins[0], delay, origins[1], weight, "yes" * link["bridge"]]
+        known = [capacity, origins[0], delay, origins[1], weight, "yes" * link["bridge"]]
+        return [
+            *ends,
+            *known,
+            *(_EXTRAS[key][1](link[key]) if key in link else "" for key in extras),
+        ]
 
+    extras = [key for key in _EXTRAS if any(key in link for link in links)]
     say("")
     header = "Source", "Target", "Capacity", "", "Delay", "", "Weight", "Bridge"
-    table(header, map(cells, links), labels=2)
+    table([*header, *(_EXTRAS[key][0] for key in extras)], map(cells, links), labels=2)
 
 
 def _either(one: float | None, other: float | None, unit: str | None, between: str) -> str:

@@ -15,6 +15,10 @@ DOUBTFUL_DELAYS = {
     "sndlib/india35": "SNDlib's positions for india35 are read as degrees, though they do not lie "
     "in India; delays from them are only nominal.",
 }
+REDUCED_ZOO = (
+    "This is TopoHub's reduced copy of the Topology Zoo's network. It has no parallel links and no "
+    "routers without coordinates, so it may have fewer links and more bridges than the Zoo's file."
+)
 
 
 @cache

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from math import nan
+from typing import Any
 
 import numpy as np
 
@@ -39,11 +40,18 @@ class Link:
     length: float = nan  # km
     capacity_origin: str = "read"
     directed: bool = False  # it pairs up with a directed link that runs the other way
+    circuit: str = ""
+    risks: tuple[str, ...] = ()
+    bundle: str = ""
+    members: float = nan
+    mtbf: float = nan
+    mttr: float = nan
 
     def __post_init__(self) -> None:
-        if self.capacity <= 0 or self.capacity == math.inf:
-            raise InputError(f"the capacity is {self.capacity:g}; make it positive or leave it out")
-        for name in ("delay", "weight", "length"):
+        for name in ("capacity", "mtbf"):
+            if (value := getattr(self, name)) <= 0 or value == math.inf:
+                raise InputError(f"the {name} is {value:g}; make it positive or leave it out")
+        for name in ("delay", "weight", "length", "mttr"):
             if getattr(self, name) < 0:
                 raise InputError(f"the {name} is {getattr(self, name):g}; it cannot be negative")
 
@@ -87,9 +95,9 @@ class Draft:
         order = np.argsort(ends, kind="stable")
         source, target = ends[order], ends[order ^ 1]
         arcs = [pairs[arc // 2][arc % 2] for arc in order]
-        capacity, delay, weight, length = (
+        capacity, delay, weight, length, members, mtbf, mttr = (
             np.array([getattr(arc, key) for arc in arcs], float)
-            for key in ("capacity", "delay", "weight", "length")
+            for key in ("capacity", "delay", "weight", "length", "members", "mtbf", "mttr")
         )
         positions = np.array([(node.x, node.y) for node in self.nodes.values()], float)
         positions[~np.isfinite(positions).all(axis=1)] = nan
@@ -118,6 +126,13 @@ class Draft:
             self_loops=loops,
             listed_demands=len(self.demands),
             two_way_demands=self.two_way_demands,
+            circuit=tuple(arc.circuit for arc in arcs),
+            risks=tuple(arc.risks for arc in arcs),
+            bundle=tuple(arc.bundle for arc in arcs),
+            members=np.nan_to_num(members, nan=1).astype(np.int64),
+            mtbf=mtbf,
+            mttr=mttr,
+            length=length,
         )
 
     def _matrix(self, index: dict[Hashable, int]) -> np.ndarray:
@@ -145,30 +160,58 @@ def great_circle(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     return 2 * _EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))
 
 
-def number(value: object) -> float:
-    """A finite number from a file."""
-    try:
-        if not isinstance(value, bool) and math.isfinite(parsed := float(value)):  # type: ignore[arg-type]
-            return parsed
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(f"{value!r:.60} is not a number; write it like 12.5")
-
-
 def _pair_up(links: list[Link], notes: list[str]) -> list[list[Link]]:
-    """Each duplex link's two directions."""
-    pairs: list[list[Link]] = []
-    unmatched: dict[tuple[Hashable, Hashable], list[list[Link]]] = defaultdict(list)
-    for link in links:
-        if link.directed and (opposite := unmatched[link.target, link.source]):
-            opposite.pop(0)[1] = link
-        else:
-            pairs.append([link, link])
-            if link.directed:
-                unmatched[link.source, link.target].append(pairs[-1])
-    if lone := sum(map(len, unmatched.values())):
+    """Each duplex link's two directions.
+
+    Among parallel directed links, like is paired with like, whatever the order of the rows.
+    """
+    listed: dict[tuple[Hashable, Hashable], list[int]] = defaultdict(list)
+    for at, link in enumerate(links):
+        if link.directed:
+            listed[link.source, link.target].append(at)
+    opposite: dict[int, int] = {}
+    for (source, target), forth in listed.items():
+        back = listed.get((target, source), [])
+        if back and forth[0] < back[0]:
+            opposite |= _opposites(links, forth, back)
+    opposite |= {back: forth for forth, back in opposite.items()}
+    if lone := sum(map(len, listed.values())) - len(opposite):
         notes.append(f"Directed links with no opposite ({lone}) are taken to work both ways.")
-    return pairs
+    return [
+        _duplex(link, links[opposite.get(at, at)])
+        for at, link in enumerate(links)
+        if opposite.get(at, at) >= at
+    ]
+
+
+def _opposites(links: list[Link], forth: list[int], back: list[int]) -> dict[int, int]:
+    """Match by circuit, then by equal values, and what is left in order of capacity and delay."""
+
+    def values(at: int) -> tuple[float, ...]:
+        link = links[at]
+        return tuple(-1 if math.isnan(v) else v for v in (link.capacity, link.delay, link.weight))
+
+    matched: dict[int, int] = {}
+    for key in (lambda at: links[at].circuit or at), values, (lambda _: None):
+        waiting, taken = defaultdict(list), set(matched.values())
+        for at in sorted(set(back) - taken, key=lambda at: (values(at), at), reverse=True):
+            waiting[key(at)].append(at)
+        for at in sorted(set(forth) - matched.keys(), key=lambda at: (values(at), at)):
+            if waiting[key(at)]:
+                matched[at] = waiting[key(at)].pop()
+    return matched
+
+
+def _duplex(forth: Link, back: Link) -> list[Link]:
+    """What belongs to the whole link needs saying in only one direction."""
+    if forth is back:
+        return [forth, back]
+    shared: dict[str, Any] = {"risks": tuple(sorted({*forth.risks, *back.risks}))}
+    for name in ("circuit", "bundle", "members", "mtbf", "mttr"):
+        given = {v for link in (forth, back) if (v := getattr(link, name)) != "" and v == v}
+        if len(given) == 1:
+            shared[name] = given.pop()
+    return [replace(link, **shared) for link in (forth, back)]
 
 
 def _unique_names(nodes: dict[Hashable, Node], notes: list[str]) -> tuple[str, ...]:

@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 
 from antroute.errors import InputError, suggest
-from antroute.network.draft import Draft, Link, Node, check_size, number
+from antroute.network.draft import Draft, Link, Node, check_size
+from antroute.units import number
 
 
 def generate(recipe: str) -> Draft:

@@ -1,12 +1,18 @@
 """A network as arrays of arcs."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from antroute.errors import InputError, suggest
+
+BLANKS: dict[str, Any] = {"circuit": "", "risks": (), "bundle": "", "members": 1}
+BLANKS |= dict.fromkeys(("mtbf", "mttr", "length"), np.nan)
+
+_NONE = partial(np.empty, 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +41,21 @@ class Network:
     self_loops: int = 0  # links from a router to itself, which were left out
     listed_demands: int = 0  # the entries behind `demands`, zeros included
     two_way_demands: bool = False  # each of `demands` stands for both directions
+    # What an operator may know of each link, by arc. One that is left out is filled with blanks.
+    circuit: tuple[str, ...] = ()  # its name, or ""
+    risks: tuple[tuple[str, ...], ...] = ()  # the shared-risk groups that it belongs to
+    bundle: tuple[str, ...] = ()  # the name of the bundle that it is a member of, or ""
+    members: np.ndarray = field(default_factory=_NONE)  # equal circuits that share its `capacity`
+    mtbf: np.ndarray = field(default_factory=_NONE)  # s: the mean time between failures, or NaN
+    mttr: np.ndarray = field(default_factory=_NONE)  # s: the mean time to repair, or NaN
+    length: np.ndarray = field(default_factory=_NONE)  # km, given or by great circle, or NaN
+
+    def __post_init__(self) -> None:
+        for name, blank in BLANKS.items():
+            if (given := getattr(self, name)) is None or not len(given):
+                numeric = isinstance(blank, int | float)
+                vars(self)[name] = np.full(self.arcs, blank) if numeric else (blank,) * self.arcs
+        vars(self)["risks"] = tuple(map(tuple, self.risks))  # JSON stores them as lists
 
     @property
     def size(self) -> int:
@@ -63,6 +84,12 @@ class Network:
     def link_name(self, arc: int) -> str:
         """The two ends of an arc's link, for people to read."""
         return f"{self.names[self.source[arc]]} – {self.names[self.target[arc]]}"
+
+    def details(self, arc: int) -> dict[str, Any]:
+        """What is known of an arc's circuit, risks, bundle, members, mtbf, mttr and length."""
+        values = {name: getattr(self, name)[arc] for name in BLANKS}
+        plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in values.items()}
+        return {name: v for name, v in plain.items() if v == v and v != BLANKS[name]}
 
     def __repr__(self) -> str:
         return f"<Network {self.name}: {self.size} routers, {len(self.links)} links>"

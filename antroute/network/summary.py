@@ -14,12 +14,16 @@ from antroute.network.paths import bridges, components
 from antroute.network.topology import Topology, fill, gaps, read_network
 from antroute.units import bit_rate, seconds
 
+_SUFFIXES = {"mtbf": "_s", "mttr": "_s", "length": "_km"}
+
 
 def describe_topology(
     topology: "Topology | None" = None,
     *,
     default_capacity: str | float | None = None,
     default_delay: str | float | None = None,
+    capacity_unit: str | None = None,
+    delay_unit: str | None = None,
     matrix: Matrix | None = None,
 ) -> dict[str, Any]:
     """Describe a topology, even one that lacks capacities or delays. With none, list the names."""
@@ -29,7 +33,7 @@ def describe_topology(
             "generators": [usage(kind) for kind in GENERATORS],
             "topohub": sorted(catalogue().keys() - set(BUILT_IN)),
         }
-    network = read_network(topology)
+    network = read_network(topology, capacity_unit=capacity_unit, delay_unit=delay_unit)
     for quantity, default, parse in (
         ("capacity", default_capacity, bit_rate),
         ("delay", default_delay, seconds),
@@ -84,6 +88,8 @@ def _link(network: Network, arc: int) -> dict[str, Any]:
         row[key], row[f"reverse_{key}"] = map(_known, values[[arc, network.reverse[arc]]])
     row["capacity_origin"] = network.capacity_origin[arc]
     row["delay_origin"] = network.delay_origin[arc]
+    for key, value in network.details(arc).items():
+        row[key + _SUFFIXES.get(key, "")] = list(value) if key == "risks" else value
     return row
 
 

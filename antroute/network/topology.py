@@ -1,4 +1,4 @@
-"""From a name, a file or a NetworkX graph to a `Network` with every capacity and delay known."""
+"""From a name, a file, a table or a graph to a `Network` with every capacity and delay known."""
 
 import os
 from dataclasses import replace
@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from antroute.errors import InputError, located, suggest
-from antroute.network.catalogue import BUILT_IN, DOUBTFUL_DELAYS, catalogue
+from antroute.network.catalogue import BUILT_IN, DOUBTFUL_DELAYS, REDUCED_ZOO, catalogue
 from antroute.network.draft import FIBRE_KM_PER_S
 from antroute.network.generators import GENERATORS, generate
 from antroute.network.model import Network
-from antroute.network.readers import graphs
-from antroute.network.readers.formats import parse_topology, read_topology
+from antroute.network.readers import graphs, links, tables
+from antroute.network.readers.formats import read_topology
+from antroute.tabular import Sheets, is_table
+from antroute.tabular.fields import CAPACITY, DELAY
 from antroute.units import show
 
 if TYPE_CHECKING:
     import networkx as nx
+    import pandas as pd
 
-Topology: TypeAlias = "str | Path | nx.Graph | Network"
+Topology: TypeAlias = "str | Path | nx.Graph | pd.DataFrame | dict[str, Any] | Network"
 
 _UNITS = {"capacity": "bit/s", "delay": "s"}
 _EXAMPLES = {"capacity": "10 Mbit/s", "delay": "2 ms"}
@@ -33,9 +36,28 @@ def load_network(
     default_capacity: float | None = None,
     delay: float | None = None,
     default_delay: float | None = None,
+    capacity_unit: str | None = None,
+    delay_unit: str | None = None,
 ) -> Network:
-    """`capacity` and `delay` set every link; the defaults only fill gaps."""
-    network = read_network(topology, base=base)
+    """Read a topology, and make sure that every link has a capacity and a delay.
+
+    Args:
+        topology: A name, a generator's recipe, a file, a NetworkX graph, or a table of links as a
+            DataFrame or a dictionary of columns.
+        base: The folder in which a relative path starts.
+        capacity: The bit/s of every link, whatever the topology says.
+        default_capacity: The bit/s of the links that have none.
+        delay: The seconds of every link, whatever the topology says.
+        default_delay: The seconds of the links that have neither a delay nor a length.
+        capacity_unit: The unit of capacities that are bare numbers, such as "Mbit/s".
+        delay_unit: The unit of delays that are bare numbers, such as "ms".
+    """
+    network = read_network(  # values that are overridden need no unit
+        topology,
+        base=base,
+        capacity_unit=capacity_unit or (None if capacity is None else "bit/s"),
+        delay_unit=delay_unit or (None if delay is None else "s"),
+    )
     network = fill(network, "capacity", capacity, default_capacity)
     network = fill(network, "delay", delay, default_delay)
     if missing := gaps(network):
@@ -43,17 +65,30 @@ def load_network(
     return network
 
 
-def read_network(topology: Topology, *, base: Path = Path()) -> Network:
+def read_network(
+    topology: Topology,
+    *,
+    base: Path = Path(),
+    capacity_unit: str | None = None,
+    delay_unit: str | None = None,
+) -> Network:
     """The network as it is given, with NaN for the capacities and delays that it lacks."""
+    given = (CAPACITY, capacity_unit), (DELAY, delay_unit)
+    units = {field.name: field.checked_unit(unit) for field, unit in given if unit}
     if isinstance(topology, Network):
         return topology
     if isinstance(topology, str | Path):
-        return _read_named(str(topology), base)
+        return _read_named(str(topology), base, units)
+    if is_table(topology):
+        with located("the table of links"):
+            return tables.read_links(Sheets(topology), "", units).assemble("the table")
     if not hasattr(topology, "is_directed"):
-        raise InputError(f"a topology is a name, a file or a NetworkX graph, not {topology!r:.60}")
-    name = str(topology.name or "the graph")
-    with located(name):
-        return graphs.read_networkx(topology).assemble(name)
+        raise InputError(
+            f"a topology is a name, a file, a table or a NetworkX graph, not {topology!r:.60}"
+        )
+    graph: Any = topology
+    with located(name := str(graph.name or "the graph")):
+        return graphs.read_networkx(graph, units).assemble(name)
 
 
 def fill(network: Network, quantity: str, every: float | None, default: float | None) -> Network:
@@ -100,13 +135,18 @@ def to_graph(network: Network) -> "nx.MultiDiGraph":
 
     names = network.names
     graph = nx.MultiDiGraph(name=network.name, geographic=network.geographic)
+    graph.graph |= {"capacity_unit": "bit/s", "delay_unit": "s", "length_unit": "km"}
+    graph.graph |= {"mtbf_unit": "s", "mttr_unit": "s"}
     for router, name in enumerate(names):
         graph.add_node(name, endpoint=bool(network.endpoints[router]))
         if network.positions is not None and not np.isnan(network.positions[router, 0]):
             graph.nodes[name]["pos"] = tuple(network.positions[router].tolist())
+    columns = {key: getattr(network, key) for key in ("capacity", "delay", "weight")}
+    if (network.weight == 1).all():  # which, as a weight alone, would look like a default
+        columns["metric"] = network.weight
     for arc in range(network.arcs):
-        values = {key: float(getattr(network, key)[arc]) for key in ("capacity", "delay", "weight")}
-        known = {key: value for key, value in values.items() if not np.isnan(value)}
+        known = {key: float(v[arc]) for key, v in columns.items() if not np.isnan(v[arc])}
+        known |= network.details(arc)
         graph.add_edge(names[network.source[arc]], names[network.target[arc]], arc, **known)
     if (demands := network.demands) is not None:
         graph.graph["demands"] = {
@@ -121,11 +161,11 @@ def _some(network: Network, arcs: np.ndarray) -> str:
     return "every link" if count == len(network.links) else f"{count} of {len(network.links)} links"
 
 
-def _read_named(text: str, base: Path) -> Network:
+def _read_named(text: str, base: Path, units: links.Units) -> Network:
     path = base / os.path.expanduser(text)
     if os.path.isfile(path):
         with located(path):
-            draft, files = read_topology(path)
+            draft, files = read_topology(path, units)
             return replace(draft.assemble(path.name), files=files)
     kind, colon, _ = text.strip().lower().partition(":")
     if kind.strip() in GENERATORS:
@@ -133,7 +173,9 @@ def _read_named(text: str, base: Path) -> Network:
             return generate(text).assemble(text)
     names = {name.lower(): name for name in catalogue()}
     if name := names.get(kind + colon):
-        network = parse_topology(catalogue()[name].read_bytes()).assemble(name)
+        network = read_topology(catalogue()[name], {})[0].assemble(name)
+        if name.startswith("topozoo/"):
+            network = replace(network, assumptions=(REDUCED_ZOO, *network.assumptions))
         if caveat := DOUBTFUL_DELAYS.get(name):
             network = replace(network, assumptions=(caveat,))
             if name in BUILT_IN:

@@ -30,6 +30,11 @@ class Field:
     doubtful: Callable[[np.ndarray], np.ndarray] | None = None
     thousands: bool = True  # whether a value can be so large that its digits are grouped
 
+    @property
+    def bare_note(self) -> str:
+        """What the user is told of numbers without a unit."""
+        return f"A {self.name} without a unit is read in {self.units[0]}."
+
     def unit_in(self, title: str) -> str | None:
         """The unit that a title gives, which may be "". None if it is not this field's title."""
         unit = self.ending_of(title)
@@ -54,6 +59,13 @@ class Field:
             return bool(self.parse and not unit[:1].isdigit() and self.parse(f"1 {unit}"))
         except InputError:
             return False
+
+    def checked_unit(self, unit: str) -> str:
+        """The unit, provided that it is one of this field."""
+        if not self.knows(unit := unit.strip()):
+            examples = " or ".join(self.units)
+            raise InputError(f"{unit!r:.60} is not a unit of {self.name}; use one like {examples}")
+        return unit
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -83,6 +95,12 @@ CAPACITY = Field(
 DELAY = Field("delay", "delay|latency", units.seconds, ("s", "ms"), lambda delays: delays >= 1)
 RATE = Field("rate", "rate|demand|traffic|volume", units.bit_rate, ("bps", "mbps"))
 TIME = Field(
-    "time", "time stamp|date time|time|period|interval|(?=hour|minute)", units.seconds, ("s", "min")
+    "time",
+    r"(?:time stamp|date time|time|period|interval)(?: \(?utc\)?)?|(?=hour|minute)",
+    units.seconds,
+    ("s", "min"),
 )
 DATE = Field("date", "date|day")
+_DEGREES = r"(?: [(\[]?(?:deg|degrees|°)[NE]?[)\]]?)?"
+LATITUDE = Field("latitude", f"(?:latitude|lat){_DEGREES}", units.number, thousands=False)
+LONGITUDE = Field("longitude", f"(?:longitude|long?|lng){_DEGREES}", units.number, thousands=False)

@@ -52,7 +52,7 @@ def has_fields(fields: Iterable[Field], titles: list[str]) -> bool:
 def cell_text(value: Any) -> str:
     """A value from Python or a workbook, as it would stand in a CSV file."""
     if isinstance(value, float):
-        return "" if value != value else float.__repr__(value).removesuffix(".0")
+        return "" if value != value else float.__repr__(value)
     if isinstance(value, timedelta):
         return f"{value.total_seconds()!r} s"
     if isinstance(value, list | tuple | set | frozenset):
@@ -80,7 +80,9 @@ class Sheets:
             raise InputError(f"give a file, a DataFrame or a dict of columns, not {source!r:.60}")
         elif unpacked(path := Path(source)).suffix.lower() in WORKBOOKS:
             sheets = _workbook(path).items()
-            self._readings = [_Reading(partial(_sheet_rows, s), "", name) for name, s in sheets]
+            self._readings = [
+                _Reading(partial(_sheet_rows, s, 1, _shown), "", name) for name, s in sheets
+            ]
         else:
             self.text = read_text(path)
             if not self.text or self.text.isspace():
@@ -192,8 +194,13 @@ def _workbook(path: Path) -> dict[str, list[list[Any]]]:
         raise InputError(f"it cannot be read as a workbook ({error}); save it again") from None
 
 
-def _sheet_rows(rows: Iterable[Iterable[Any]], start: int = 1) -> Iterator[Row]:
-    return _filled(enumerate((list(map(cell_text, row)) for row in rows), start))
+def _shown(value: Any) -> str:
+    """A workbook stores every number as a float, but shows 1 for 1.0."""
+    return cell_text(value).removesuffix(".0" * isinstance(value, float))
+
+
+def _sheet_rows(rows: Iterable[Any], start: int, text: Callable[[Any], str]) -> Iterator[Row]:
+    return _filled(enumerate((list(map(text, row)) for row in rows), start))
 
 
 def _frame_rows(frame: Any) -> Iterator[Row]:
@@ -204,8 +211,10 @@ def _frame_rows(frame: Any) -> Iterator[Row]:
         if any(index.names) or index.dtype.kind not in "iu" or not named_columns:
             levels = [(name, index.get_level_values(i)) for i, name in enumerate(index.names)]
             columns = levels + columns
+    if not columns:
+        raise InputError("it has no columns; give it some")
     yield -1, [cell_text(title) for title, _ in columns]
     try:
-        yield from _sheet_rows(zip(*(values for _, values in columns), strict=True), 0)
+        yield from _sheet_rows(zip(*(values for _, values in columns), strict=True), 0, cell_text)
     except (TypeError, ValueError):
         raise InputError("give each column as a list, and make them equally long") from None

@@ -35,6 +35,7 @@ class Table:
         self.separator = separator
         self.title = ""  # whatever stands above the header
         self.assumptions: list[str] = []  # sentences for the user
+        self.unread: dict[str, list[str]] = {}  # the columns that hold no selected field
         self._found: dict[Field, list[tuple[int, str]]] = {}  # each column and its unit
         self._marks = figures.Marks(".", "")
 
@@ -64,7 +65,8 @@ class Table:
 
     def note_unread(self, titles: Iterable[str]) -> None:
         """Tell the user of columns that are left out."""
-        if listed := ", ".join(filter(None, titles)):
+        if named := list(filter(None, titles)):
+            listed = ", ".join(named[:20]) + ", …" * (len(named) > 20)
             kind = "attributes of links" if self.word == "link" else "columns"
             self.note(f"These {kind} are not read: {listed}.")
 
@@ -89,18 +91,21 @@ class Table:
             named = ((at, field.unit_in(title)) for at, title in enumerate(self.header))
             found = [(at, unit) for at, unit in named if unit is not None]
             self._found[field] = sorted(found, key=lambda c: self.header[c[0]] != field.name)
-        self._take_row_of_units()
+        if needs:
+            self._take_row_of_units()
         read = {at for found in self._found.values() for at, _ in found}
-        unread = [title for at, title in enumerate(self.header) if at not in read]
+        self.unread = {t: self.columns[at] for at, t in enumerate(self.header) if at not in read}
         for field, found in self._found.items():
             found[:] = [(at, unit or units.get(field.name, "")) for at, unit in found]
-            for title in unread if field.units and not found and field.name not in units else ():
+            for title in (
+                self.unread if field.units and not found and field.name not in units else ()
+            ):
                 if field is not TIME and (unit := field.ending_of(title)):
                     raise InputError(
                         f"{unit!r} in {title!r} is not a unit of {field.name}; use a name like "
                         f"{field.name}_{field.units[-1]}"
                     )
-        self.note_unread(unread)
+        self.note_unread(self.unread)
         self._drop_totals([cells for field in needs for cells in self.cells(field)])
         self.find_marks([cells for f in self._found if f.parse for cells in self.cells(f)])
         return self
@@ -114,6 +119,8 @@ class Table:
         names = self._merged(field, lambda at, _: np.array(self.columns[at], object), "")
         if needed:
             self.refuse(names == "", f"it names no {field.name}; fill that in or delete the row")
+        if not self.separator and all(name.endswith(".0") for name in names):
+            return [name[:-2] for name in names]  # pandas has turned whole numbers into floats
         return names.tolist()
 
     def indices(self, field: Field, index_of: Callable[[str], int]) -> np.ndarray:
@@ -168,7 +175,7 @@ class Table:
                         f"{title}: {cells[row]} has no unit; add one, or put it in the name, as in "
                         f"{field.name}_{other} or {field.name}_{usual}",
                     )
-            self.note(f"A {field.name} without a unit is read in {usual}.")
+            self.note(field.bare_note)
         return values
 
     def grid(self, columns: Sequence[int], field: Field, unit: str = "") -> np.ndarray:

@@ -9,6 +9,7 @@ from antroute.network.topology import load_network
 def build(edges, **defaults):
     """Edges are (source, target) or (source, target, attributes); repeats are parallel links."""
     defaults = {"default_capacity": 1e6, "default_delay": 1e-3} | defaults
+    defaults |= {"capacity_unit": "bit/s", "delay_unit": "s"}
     return load_network(nx.MultiGraph(edges), **defaults)
 
 

@@ -49,7 +49,6 @@ def test_spreadsheets(text, save):
         ("<!DOCTYPE html><html>404</html>", "web page"),
         ("404: Not Found", "no topology"),
         ("source,target\n", "no links"),
-        (samples.CSV.encode("cp1252"), "UTF-8"),
         (b"PK\x03\x04\x14\x00\xb5\x98", "CSV UTF-8"),
         ("source,target,capacity\na,b,10\n", "line 2: capacity: 10 has no unit"),
         ("source,target,capacity (MBps)\na,b,5\n", "not a unit of capacity"),

@@ -1,5 +1,6 @@
 """Telling a file's format from its content, since endings such as .txt and .xml say little."""
 
+import ast
 import json
 import re
 from pathlib import Path
@@ -7,55 +8,85 @@ from xml.etree import ElementTree
 
 from antroute.errors import InputError, located
 from antroute.network.draft import Draft
-from antroute.network.readers import graphs, markup, repetita, sndlib, tables
-from antroute.network.readers.source import decode, read_bytes
+from antroute.network.readers import dot, graphs, markup, repetita, sndlib, tables
+from antroute.network.readers.links import Units
+from antroute.tabular import Sheets
+from antroute.tabular.files import read_text, unpacked
 
 _SIGNS = {
-    "xml": re.compile(rb"\A[\s\xef\xbb\xbf]*<"),
-    "json": re.compile(rb"\A[\s\xef\xbb\xbf]*\{"),
-    "repetita": re.compile(rb"\A[\s\xef\xbb\xbf]*NODES[ \t]+\d"),
-    "repetita demands": re.compile(rb"\A[\s\xef\xbb\xbf]*DEMANDS[ \t]+\d"),
-    "sndlib": re.compile(rb"\?SNDlib|^[ \t]*NODES[ \t]*\(", re.MULTILINE),
-    "gml": re.compile(rb"\bgraph\s*\["),
+    "xml": r"\A\s*<",
+    "json": r"\A\s*\{",
+    "repetita": r"\A\s*NODES[ \t]+\d",
+    "repetita demands": r"\A\s*DEMANDS[ \t]+\d",
+    "sndlib": r"\?SNDlib|^[ \t]*NODES[ \t]*\(",
+    "dot": r'(?i)^[ \t]*(?:strict\s+)?(?:di)?graph\b\s*(?:"[^"\n]*"\s*|\w+\s*)?\{',
+    "gml": r"\bgraph\s*\[",
+    "edge list": r"^\S+ \S+ \{.*\}$",
+    "BRITE": r"\A\s*Topology: \(",
+    "pyNTM": r"^INTERFACES_TABLE",
 }
 
 
-def format_of(data: bytes) -> str:
-    return next((name for name, sign in _SIGNS.items() if sign.search(data, 0, 10_000)), "csv")
+def format_of(text: str) -> str:
+    found = (name for name, sign in _SIGNS.items() if re.search(sign, text[:10_000], re.MULTILINE))
+    return next(found, "table")
 
 
-def read_topology(path: Path) -> tuple[Draft, tuple[Path, ...]]:
+def read_topology(path: Path, units: Units) -> tuple[Draft, tuple[Path, ...]]:
     """The topology in a file, and the files that were read for it."""
-    data = read_bytes(path)
-    if format_of(data) != "repetita demands":
-        return parse_topology(data), (path,)
-    beside = path.with_name(re.sub(r"(\.\d+)?\.\w+$", "", path.name) + ".graph")
+    sheets, name = Sheets(path), unpacked(path).name
+    if format_of(sheets.text) != "repetita demands":
+        return _parse(sheets, name, units), (path,)
+    beside = path.with_name(re.sub(r"(\.\d+)?\.\w+$", "", name) + ".graph")
     with located(f"these are demands, and their topology should be {beside.name}"):
-        draft = repetita.read_graph(decode(read_bytes(beside)))
-    draft.demands += repetita.read_demands(decode(data), len(draft.nodes))
+        draft = repetita.read_graph(read_text(beside))
+    draft.demands += repetita.read_demands(sheets.text, len(draft.nodes))
     return draft, (beside, path)
 
 
-def parse_topology(data: bytes) -> Draft:
-    match format_of(data):
+def _parse(sheets: Sheets, name: str, units: Units) -> Draft:
+    match format_of(text := sheets.text):
         case "xml":
-            root = _xml(data)
+            root = _xml(text)
             if root.tag.endswith("graphml"):
-                return markup.read_graphml(root)
+                return markup.read_graphml(root, units)
             return _sndlib_xml(root).draft
         case "json":
-            return graphs.read_node_link(_json(decode(data)))
+            return graphs.read_node_link(_json(text), units)
         case "sndlib":
-            return parse_sndlib(data).draft
+            return sndlib.read_native(text).draft
         case "repetita":
-            return repetita.read_graph(decode(data))
+            return repetita.read_graph(text)
         case "gml":
-            return markup.read_gml(decode(data))
-    return tables.read_links(decode(data))
+            return markup.read_gml(text, units)
+        case "dot":
+            return dot.read_dot(text, units)
+        case "edge list":
+            return _edge_list(text, units)
+        case "BRITE" | "pyNTM" as kind:
+            raise InputError(
+                f"it is in {kind}'s format, which is not read; save its links as a table with the "
+                "header source,target,capacity_mbps,delay_ms"
+            )
+    return tables.read_links(sheets, name, units)
 
 
-def parse_sndlib(data: bytes) -> sndlib.Instance:
-    return _sndlib_xml(_xml(data)) if format_of(data) == "xml" else sndlib.read_native(decode(data))
+def parse_sndlib(text: str) -> sndlib.Instance:
+    return _sndlib_xml(_xml(text)) if format_of(text) == "xml" else sndlib.read_native(text)
+
+
+def _edge_list(text: str, units: Units) -> Draft:
+    """As NetworkX's `write_edgelist` saves it."""
+    edges = []
+    for count, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip() and not line.startswith("#"):
+                source, target, data = line.split(maxsplit=2)
+                edges.append((source, target, dict(ast.literal_eval(data))))
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            raise InputError(f"line {count}: write it like a b {{'delay_ms': 2}}") from None
+    nodes: dict[str, graphs.Attributes] = {end: {} for edge in edges for end in edge[:2]}
+    return graphs.read_graph(nodes.items(), edges, {}, units)
 
 
 def _sndlib_xml(root: ElementTree.Element) -> sndlib.Instance:
@@ -64,9 +95,9 @@ def _sndlib_xml(root: ElementTree.Element) -> sndlib.Instance:
     return sndlib.read_xml(root)
 
 
-def _xml(data: bytes) -> ElementTree.Element:
+def _xml(text: str) -> ElementTree.Element:
     try:
-        return ElementTree.fromstring(data.lstrip())
+        return ElementTree.fromstring(text.lstrip())
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(
             f"it is not well-formed XML ({error}); mend it or fetch it again"

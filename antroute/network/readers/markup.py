@@ -6,18 +6,20 @@ merges parallel links that share an id and skips the defaults of attributes.
 
 import html
 import re
+from collections import Counter
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from antroute.errors import InputError
 from antroute.network.draft import Draft
 from antroute.network.readers.graphs import read_graph
+from antroute.network.readers.links import RISKS, Units
 
 _TOKEN = re.compile(r'#[^\r\n]*|"[^"]*"|[\[\]]|[^\s\[\]]+')
 _KEY = re.compile(r"[A-Za-z_]\w*")
 
 
-def read_gml(text: str) -> Draft:
+def read_gml(text: str, units: Units) -> Draft:
     graphs = [value for key, value in _gml_entries(text) if key == "graph"]
     if len(graphs) != 1 or not isinstance(graphs[0], list):
         raise InputError("a GML file needs exactly one `graph [ … ]`")
@@ -34,12 +36,10 @@ def read_gml(text: str) -> Draft:
                 nodes.append((data["id"], data))
             else:
                 edges.append((data["source"], data["target"], data))
-    about = dict(graphs[0])
-    directed = about.get("directed") == "1"
-    return read_graph(nodes, edges, directed=directed, geographic=about.get("geographic") == "1")
+    return read_graph(nodes, edges, dict(graphs[0]), units)
 
 
-def read_graphml(root: Element) -> Draft:
+def read_graphml(root: Element, units: Units) -> Draft:
     if len(graphs := root.findall("{*}graph")) != 1:
         raise InputError("a GraphML file needs exactly one <graph>")
     graph = graphs[0]
@@ -53,11 +53,11 @@ def read_graphml(root: Element) -> Draft:
             for key in keys
             if key.get("for", "all") in (kind, "all") and key.findtext("{*}default")
         }
-        for kind in ("node", "edge")
+        for kind in ("graph", "node", "edge")
     }
 
     def attributes(element: Element, kind: str) -> dict[Any, Any]:
-        data: dict[Any, Any] = dict(defaults[kind])
+        data: dict[Any, Any] = defaults[kind] | {"directed": element.get("directed")}
         if label := element.findtext(f"{{*}}data/*/{{*}}{kind.title()}Label"):  # yEd
             data["label"] = label
         if (box := element.find("{*}data/*/{*}Geometry")) is not None:
@@ -75,7 +75,8 @@ def read_graphml(root: Element) -> Draft:
         (edge.get("source"), edge.get("target"), attributes(edge, "edge"))
         for edge in graph.findall(".//{*}edge")
     ]
-    return read_graph(nodes, edges, directed=graph.get("edgedefault") == "directed")
+    about = attributes(graph, "graph") | {"directed": graph.get("edgedefault") == "directed"}
+    return read_graph(nodes, edges, about, units)
 
 
 def _gml_entries(text: str) -> list[tuple[str, Any]]:
@@ -112,6 +113,8 @@ def _gml_attributes(entries: Any) -> dict[str, Any]:
     if not isinstance(entries, list):
         return {}
     data = {key: dict(value) if isinstance(value, list) else value for key, value in entries}
-    if len(position := [value for key, value in entries if key == "pos"]) > 1:
-        data["pos"] = position  # NetworkX writes a pair as a repeated key
+    for key, count in Counter(key for key, _ in entries).items():
+        if count > 1 and (key == "pos" or RISKS.unit_in(key) == ""):
+            listed = (value for name, value in entries if name == key)  # as NetworkX writes lists
+            data[key] = [value for value in listed if value != "_networkx_list_start"]
     return data

@@ -1,7 +1,8 @@
 """REPETITA's graphs and demands: directed arcs, kbit/s, microseconds, and nodes by position."""
 
 from antroute.errors import InputError, located
-from antroute.network.draft import Draft, Link, Node, number
+from antroute.network.draft import Draft, Link, Node
+from antroute.units import number
 
 _COLUMNS = {
     "NODES": "label x y",

@@ -7,7 +7,8 @@ from math import nan
 from xml.etree.ElementTree import Element
 
 from antroute.errors import InputError, located
-from antroute.network.draft import Draft, Link, Node, number
+from antroute.network.draft import Draft, Link, Node
+from antroute.units import number
 
 _UNITS = {f"{prefix}BITPERSEC": 1000.0**n for n, prefix in enumerate(("", "K", "M", "G", "T"))}
 _LAYOUTS = {
@@ -88,7 +89,7 @@ def _instance(
     draft = Draft(geographic=geographic)
     if not meta.get("unit"):
         draft.assumptions.append("The file names no unit; its rates are taken as Mbit/s.")
-    if not (unit := _UNITS.get((meta.get("unit") or "MBITPERSEC").upper())):
+    if not (unit := _UNITS.get((meta.get("unit") or "MBITPERSEC").upper().replace("BITS", "BIT"))):
         raise InputError(f"its unit is {meta['unit']!r}; use one of {', '.join(_UNITS)}")
     for place, (name, x, y) in nodes:
         with located(place):

@@ -3,6 +3,8 @@
 import math
 import re
 
+from antroute.units import bit_rate
+
 _OC1 = 51.84e6
 _LINES = {"T1": 1.544e6, "DS1": 1.544e6, "E1": 2.048e6, "E3": 34.368e6, "T3": 44.736e6}
 _LINES["DS3"] = _LINES["T3"]
@@ -19,6 +21,13 @@ _VAGUE = re.compile(
     r"|\b(?:below|above|under|over|less|more|up to)\b",
     re.IGNORECASE,
 )
+
+
+def link_speed(value: object) -> float:
+    """Bit/s, from a rate with its unit or from the name of a line, such as `2x100GE`."""
+    if re.search(r"[x×*]|\d ?Gb?E|^[A-Z]", text := str(value)) and _SPEED.fullmatch(text):
+        return labelled_speed(text) or bit_rate(value)
+    return bit_rate(value)
 
 
 def labelled_speed(label: str) -> float | None:
