@@ -58,8 +58,9 @@ class Colony:
         if number not in self._hatched:
             own = stream(self.settings.seed, self._serial, number)
             alpha, beta, greed, wear, rest = map(float, self._habits)
+            score = self.scores[number] if self.rule.scored else np.zeros(0)
             self._hatched[number] = Ant(
-                number, self.flat, own, alpha, beta, greed, wear, rest, self.scores[number]
+                number, self.flat, own, alpha, beta, greed, wear, rest, score
             )
         return self._hatched[number]
 

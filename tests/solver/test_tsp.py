@@ -7,14 +7,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 from scipy.stats import chisquare
 
 from antroute import InputError, solve
 from antroute.solver.colony import Colony
+from antroute.solver.pictures.tsp import draw_trails
 from antroute.solver.problems.tsp import Salesman, load
 from antroute.solver.problems.tsp.instance import Instance
 from antroute.solver.problems.tsp.metric import from_table
-from antroute.solver.problems.tsp.onetree import nearness
 from antroute.solver.registry import ALGORITHMS
 from antroute.solver.rules import AntSystem
 
@@ -104,20 +105,69 @@ def test_one_answer_at_any_thread_count(algorithm):
     assert np.array_equal(one.trails, three.trails)
 
 
-def test_alpha_is_the_cost_of_forcing_an_edge_into_the_one_tree():
-    edges = np.array(list(itertools.combinations(range(8), 2)), np.uint32)
-    costs = np.random.default_rng(2).uniform(1, 9, len(edges))
+@given(st.integers(4, 40), st.integers(0, 999), st.sampled_from(["focused", "max-min"]))
+def test_repeating_and_shuffling_coordinates_changes_no_tour(size, seed, algorithm):
+    random, sites = np.random.default_rng(seed), points(size, seed)
+    visits = random.permutation(np.arange(size).repeat(random.integers(1, 30, size)))
+    plain, repeated = (solve(c, algorithm=algorithm, iterations=2) for c in (sites, sites[visits]))
+    assert repeated.cost == pytest.approx(plain.cost)
+    assert sorted(repeated.solution) == list(range(len(visits)))
 
-    def one_tree(forced):
-        cheap = np.where(np.arange(len(edges)) == forced, -1, costs)
-        graph = nx.Graph(
-            (a, b, {"weight": cheap[e], "e": e}) for e, (a, b) in enumerate(edges) if a
-        )
-        inner = [e for *_, e in nx.minimum_spanning_tree(graph).edges(data="e")]
-        return costs[inner].sum() + costs[np.argsort(cheap[:7])[:2]].sum()
 
-    expected = [one_tree(edge) - one_tree(-1) for edge in range(len(edges))]
-    assert np.allclose(nearness(edges, costs, np.zeros(8)), expected)
+@pytest.mark.parametrize("form", ["near", "table", "near table", "one-way table"])
+@pytest.mark.parametrize(("size", "copies"), [(12, 25), (50, 12), (50, 30)])
+def test_repeats_in_tables_and_near_repeats_cost_what_their_sites_do(form, size, copies):
+    random, sites = np.random.default_rng(size), points(size, copies)
+    visits = random.permutation(np.arange(size).repeat(copies))
+    cities = sites[visits] + ("near" in form) * random.normal(0, 1e-5, (len(visits), 2))
+    if "table" in form:
+        sites, cities = (cdist(each, each) for each in (sites, cities))
+    if "one-way" in form:  # going up costs more than coming down
+        heights = random.uniform(0, 30, size)
+        sites += (heights - heights[:, None]).clip(min=0)
+        cities = sites[visits][:, visits]
+    best = solve(sites, iterations=20).cost
+    assert solve(cities, iterations=20, target=best + 0.1).cost == pytest.approx(best, abs=0.1)
+
+
+def test_repeats_keep_their_distance_on_the_globe_and_a_given_tour(tmp_path):
+    places = ["10.0 10.0", "20.0 10.0", "20.0 30.0", "10.0 30.0", "15.0 35.0"]
+
+    def length(places, **options):
+        rows = "".join(f"{number} {place}\n" for number, place in enumerate(places, 1))
+        head = f"TYPE: TSP\nDIMENSION: {len(places)}\nEDGE_WEIGHT_TYPE: GEO\nNODE_COORD_SECTION\n"
+        (tmp_path / "globe.tsp").write_text(head + rows)
+        return solve(tmp_path / "globe.tsp", iterations=3, **options).cost
+
+    textbook = {"algorithm": "rank", "local_search": False, "tour": list(range(1, 16))}
+    # TSPLIB's formula puts a city 1 km from itself.
+    assert length(places * 3) == length(places * 3, **textbook) == length(places) + 10
+
+
+def test_clusters_are_joined_the_shortest_way_round():
+    """Each block of holes is a comb that can be entered and left anywhere, for little."""
+    turns = np.random.default_rng(1).permutation(20) * 2 * np.pi / 20
+    block = np.array(list(itertools.product(range(8), repeat=2))) * 1e-4
+    holes = (np.c_[np.cos(turns), np.sin(turns)][:, None] + block).reshape(-1, 2)
+    assert solve(holes, iterations=3).cost < 40 * math.sin(math.pi / 20) + len(holes) * 1e-4
+
+
+def test_a_focused_trail_is_the_share_of_tours_that_hold_its_edge():
+    result = solve(points(200), iterations=1, ants=8)
+    assert np.allclose(result.trails * 8, np.round(result.trails * 8))
+    assert result.trails.max() == 1
+    assert result.trails.sum() == pytest.approx(200, abs=1)
+    assert not solve(points(200), iterations=1, frozen=True).trails.any()
+
+
+def test_the_picture_of_trails_leaves_out_those_that_no_ant_raised():
+    result = solve(points(150), algorithm="colony-system", iterations=30)
+    (lines,) = draw_trails(result).axes[0].collections
+    opacity = lines.get_colors()[:, 3]
+    assert len(opacity) <= np.count_nonzero(result.trails > result.trails.min() * 1.001)
+    assert opacity.max() == 1
+    frozen = solve(points(150), algorithm="colony-system", iterations=1, frozen=True)
+    assert not draw_trails(frozen).axes[0].collections[0].get_segments()
 
 
 def test_a_given_tour_is_never_made_worse():

@@ -15,6 +15,7 @@ from antroute.solver.problems.tsp.metric import between
 from antroute.solver.problems.tsp.problem import Salesman
 
 _MOST_LINES = 300_000
+_FAINTEST = 0.02  # of the trails that are drawn, as a share of the range
 
 
 def draw(result: SolveResult) -> Figure:
@@ -34,13 +35,16 @@ def draw(result: SolveResult) -> Figure:
 def draw_trails(result: SolveResult) -> Figure:
     problem, trails = cast(Salesman, result.problem), result.trails
     assert trails is not None
-    strength = trails.ravel() / (trails.max() or 1)
+    # The weakest trail is the level that no ant has raised, which most edges share.
+    strength = (trails.ravel() - trails.min()) / (np.ptp(trails) or 1)
     shown = np.argsort(strength)[-min(_MOST_LINES, 8 * len(trails)) :]
+    shown = shown[strength[shown] > _FAINTEST]
     ends = np.c_[shown // trails.shape[1], problem.near.ravel()[shown]] % problem.size
     with figure(7, 6.5) as fig:
         axes = fig.subplots()
-        places = _chart(axes, problem, "final trails; the stronger, the darker")
-        colours = np.c_[np.tile(to_rgb(PALETTE[0]), (len(shown), 1)), strength[shown].clip(0, 1)]
+        key = "the stronger, the darker" if len(shown) else "all are equal"
+        places = _chart(axes, problem, f"final trails; {key}")
+        colours = np.c_[np.tile(to_rgb(PALETTE[0]), (len(shown), 1)), strength[shown]]
         lines = list(places[problem.cities[ends]])
         axes.add_collection(LineCollection(lines, colors=colours, linewidths=_pen(problem)))
     return fig
@@ -60,7 +64,7 @@ def _chart(axes: Axes, problem: Salesman, title: str) -> np.ndarray:
     else:
         axes.update_datalim(places)
         axes.autoscale_view()
-    if problem.size <= 40:
+    if len(places) <= 40:
         for label, place in zip(problem.instance.labels, places, strict=True):
             axes.annotate(str(label), place, xytext=(4, 4), textcoords="offset points", fontsize=8)
     axes.set_title(f"{problem.name}: {title}")

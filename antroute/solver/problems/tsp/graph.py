@@ -12,21 +12,17 @@ from antroute.jit import inline, kernel, no_alloc
 from antroute.record import Record
 from antroute.solver.problems.tsp.casts import signed
 from antroute.solver.problems.tsp.metric import Metric, detour_slack, distance
-from antroute.solver.problems.tsp.onetree import root
 
 
 @dataclass(frozen=True, eq=False)
 class Graph(Record):
-    """An edge's price is its length plus the penalties of both its nodes."""
+    """An edge's price is its length, or ∞ between two entries or two exits."""
 
     metric: Metric
     twins: int  # n if every city is two nodes, else 0
-    penalties: np.ndarray
     fixed: np.ndarray  # two partners for each node, or -1
     near: np.ndarray  # each node's candidates, cheapest first; spare places name the node itself
     prices: np.ndarray  # of those; spare places cost ∞
-    alphas: np.ndarray  # of those
-    typical: float  # the length of an ordinary edge
     tolerance: float  # a gain below this may be rounding
 
     def nodes(self, tour: np.ndarray) -> np.ndarray:
@@ -49,20 +45,20 @@ def price(graph: Graph, a: int, b: int) -> float:
         source, target = max(source, target) - graph.twins, min(source, target)
         if source < 0 or target >= graph.twins:
             return np.inf
-    return distance(graph.metric, source, target) + graph.penalties[a] + graph.penalties[b]
+    return distance(graph.metric, source, target)
 
 
 @kernel
 def greedy(graph: Graph, edges: np.ndarray, ranking: np.ndarray) -> np.ndarray:
     """Take edges in turn while they form paths, then walk from each path to the nearest other."""
-    size = len(graph.penalties)
+    size = len(graph.near)
     links, parents = np.empty((size, 2), np.int64), np.empty(size, np.int64)
     for node in range(size):
         links[node, 0], links[node, 1], parents[node] = -1, -1, node
     for edge in ranking:
         a, b = signed(edges[edge, 0]), signed(edges[edge, 1])
-        if links[a, 1] < 0 and links[b, 1] < 0 and root(parents, a) != root(parents, b):
-            parents[root(parents, a)] = root(parents, b)
+        if links[a, 1] < 0 and links[b, 1] < 0 and _root(parents, a) != _root(parents, b):
+            parents[_root(parents, a)] = _root(parents, b)
             links[a, int(links[a, 0] >= 0)] = b
             links[b, int(links[b, 0] >= 0)] = a
     tips, count = np.empty(size, np.int64), 0
@@ -82,6 +78,15 @@ def greedy(graph: Graph, edges: np.ndarray, ranking: np.ndarray) -> np.ndarray:
     return tour
 
 
+@inline
+def _root(parents: np.ndarray, node: int) -> int:
+    """The representative of a node's set, in a union-find forest."""
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
+
+
 @kernel
 def _blocks(graph: Graph, tips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The tips in rows, and how much cheaper than the distance to its first a row's tips can be.
@@ -96,7 +101,7 @@ def _blocks(graph: Graph, tips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         for at in range(width):
             blocks[row, at] = tip = tips[min(row * width + at, len(tips) - 1)]
             apart = distance(graph.metric, first, tip) if slack < np.inf else 0.0
-            radii[row] = max(radii[row], apart * (1 + 1e-9) + slack - graph.penalties[tip])
+            radii[row] = max(radii[row], apart * (1 + 1e-9) + slack)
     return blocks, radii
 
 
@@ -113,7 +118,7 @@ def _nearest_tip(
     likeliest = 0
     for row in range(len(blocks)):
         apart = distance(graph.metric, node, blocks[row, 0]) if abs(radii[row]) < np.inf else 0.0
-        floors[row] = apart * (1 - 1e-9) + graph.penalties[node] - radii[row]
+        floors[row] = apart * (1 - 1e-9) - radii[row]
         likeliest = row if floors[row] < floors[likeliest] else likeliest
     nearest, lowest = -1, np.inf
     for turn in range(len(blocks)):

@@ -11,24 +11,18 @@ from antroute.solver.problems.tsp.casts import signed, unsigned
 from antroute.solver.problems.tsp.graph import price
 from antroute.solver.problems.tsp.tour import WAITING, Tour, exchange, is_tour, linked, next_awake
 
-NOTHING_SETTLED = np.zeros((0, 2), np.uint32)
-
 
 @no_alloc
-def improve(tour: Tour, stride: int, depth: int, looks: int, settled: np.ndarray) -> float:
+def improve(tour: Tour, stride: int, depth: int, looks: int) -> float:
     """Look at up to `looks` waiting nodes. Returns the gain.
 
     Each step of a chain tries every way to exchange `stride` more edges, up to `depth` in all.
-    No chain starts by removing an edge of `settled`, a table of links that may be empty.
     """
     gained = 0.0
     while tour.counts[WAITING] > 0 and looks > 0:
         node, looks = next_awake(tour), looks - 1
         for side in range(2):
-            other = tour.links[node, side]
-            if len(settled) and (settled[node, 0] == other or settled[node, 1] == other):
-                continue
-            tour.ends[0], tour.ends[1] = node, other
+            tour.ends[0], tour.ends[1] = node, tour.links[node, side]
             tour.gains[1] = tour.spans[node, side]
             gain, count = 0.0, signed(1)
             while gain == 0 and count < depth:

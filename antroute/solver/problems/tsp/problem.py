@@ -39,10 +39,8 @@ class Salesman(Problem):
         self.cancelling = -instance.metric.table.min(initial=0)
 
     def defaults(self, algorithm: str) -> dict[str, Any]:
-        if algorithm == "focused":
-            ants = min(max(self.size // 160, 16), 128) * 8
-            return {"ants": ants, "beta": 1.0, "evaporation": 0.2, "floor": 0.05}
-        return {}
+        ants = min(max(self.size // 30, 8), 100, 8_000_000 // self.size)
+        return {"ants": ants, "beta": 1.0, "evaporation": 0.0} if algorithm == "focused" else {}
 
     def prepare(self, settings: Settings) -> Problem:
         # Both subclass this class, and each has kernels that the other does not need.
@@ -58,14 +56,12 @@ class Salesman(Problem):
         with search.clock.paused():
             if self.size > _TABULATED:
                 import_module("scipy.spatial")
-            if self.directed:
-                import_module("scipy.optimize")
-        self.renumber()
+        self.renumber(merge=True)
         if self.size <= 3:
             tours = [np.array(t, np.uint32) for t in itertools.permutations(range(self.size))]
-            valid = [t for t in tours if not self.instance.broken(self.cities[t])]
+            valid = [t for t in tours if not self.instance.broken(self._outer(t))]
             best = min(valid, key=self.cost)
-            self.bound = self.cost(best) if self.size > 1 else 0  # GEO puts a city 1 from itself
+            self.bound = self.cost(best) if len(self.instance.labels) > 1 else 0
             search.offer(Solution(best, self.bound))
             return
         self.begin(search)
@@ -77,10 +73,11 @@ class Salesman(Problem):
         raise NotImplementedError
 
     def cost(self, tour: np.ndarray) -> float:
-        return length(self.metric, tour)
+        return length(self.metric, tour) + self.stays
 
     def answer(self, tour: np.ndarray) -> list[Any]:
-        cities = np.roll(self.cities[tour], -np.argmin(self.cities[tour]))
+        cities = self._outer(tour)
+        cities = np.roll(cities, -np.argmin(cities))
         if not self.directed and cities[1:2].sum() > cities[-1]:
             cities[1:] = cities[:0:-1].copy()
         if (
@@ -95,7 +92,7 @@ class Salesman(Problem):
     def check(self, answer: Sequence[Any]) -> float:
         cities = self.instance.tour(answer)
         steps = between(self.instance.metric, cities, np.roll(cities, -1))
-        return plain(steps.sum()) if self.size > 1 else 0
+        return plain(steps.sum()) if len(cities) > 1 else 0
 
     def details(self, answer: Sequence[Any]) -> dict[str, Any]:
         if self.instance.via is None:
@@ -118,25 +115,44 @@ class Salesman(Problem):
     def describe(self) -> dict[str, Any]:
         facts = {
             "name": self.name,
-            "cities": self.size,
+            "cities": len(self.instance.labels),
             "symmetric": not self.directed,
             "distances": self.instance.distances,
             "fixed_edges": len(self.instance.fixed),
         }
         return facts | ({} if self.given is None else {"tour_cost": self.check(self.given)})
 
-    def renumber(self) -> None:
-        """Set the inner numbering, and the metric, fixed edges and start in its terms."""
-        self.metric = metric = self.instance.metric
-        self.cities = np.arange(self.size)  # the instance's number for each of ours
-        if metric.kind != TABLE and self.size <= _TABULATED:
-            self.metric = from_table(tabulate(metric))
-        elif metric.kind != TABLE:
-            from scipy.spatial import KDTree
+    def renumber(self, merge: bool = False) -> None:
+        """Set the inner numbering, and the size, metric, fixed edges and start in its terms.
 
-            self.cities = KDTree(embedding(metric)).indices
+        With `merge`, cities at one place become one, since a tour loses nothing by visiting them
+        together. The numbering then follows from the places alone, whatever their order.
+        """
+        self.metric = metric = self.instance.metric
+        self.cities = np.arange(metric.size)  # the instance's number for each of ours
+        self._ours = np.arange(metric.size)  # and ours for each of the instance's
+        if merge and metric.kind != TABLE and not len(self.instance.fixed):
+            _, self.cities, self._ours = np.unique(metric.points, True, True, axis=0)
+        repeats = np.delete(np.arange(metric.size), self.cities)
+        self.stays = float(between(metric, repeats, repeats).sum())  # GEO puts a city 1 from itself
+        self.size = len(self.cities)
+        if metric.kind != TABLE:
             self.metric = from_points(metric.kind, metric.points[self.cities])
-        ours = np.argsort(self.cities).astype(np.uint32)
+            if self.size <= _TABULATED:
+                self.metric = from_table(tabulate(self.metric))
+            else:
+                from scipy.spatial import KDTree
+
+                order = KDTree(embedding(self.metric)).indices
+                self.cities, self._ours = self.cities[order], np.argsort(order)[self._ours]
+                self.metric = from_points(metric.kind, metric.points[self.cities])
         # Where every edge is fixed, the last one follows from the rest.
-        self.fixed = ours[self.instance.fixed[: self.size - 1]].astype(np.int64)
-        self.start = None if self.given is None else ours[self.instance.tour(self.given)]
+        self.fixed = self._ours[self.instance.fixed[: self.size - 1]]
+        self.start = None
+        if self.given is not None:
+            visits = self._ours[self.instance.tour(self.given)].tolist()
+            self.start = np.array(list(dict.fromkeys(visits)), np.uint32)
+
+    def _outer(self, tour: np.ndarray) -> np.ndarray:
+        """A tour in the instance's numbering, with its repeated cities."""
+        return np.argsort(np.argsort(tour)[self._ours.ravel()], kind="stable")

@@ -1,173 +1,89 @@
-"""Choosing each node's candidate edges."""
+"""Choosing each node's candidate edges: the shortest few, and some that lead in other directions."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from antroute.jit import inline, kernel
-from antroute.solver.problems.tsp.graph import Graph, greedy
-from antroute.solver.problems.tsp.metric import TABLE, Metric, between, nearest
-from antroute.solver.problems.tsp.onetree import ascend, nearness, relax
+from antroute.jit import kernel
+from antroute.solver.problems.tsp.graph import Graph, price
+from antroute.solver.problems.tsp.metric import TABLE, Metric, embedding
 from antroute.streams import scramble
 
-_ALL_PAIRS = 1000  # up to this many cities, every edge is considered
-_ASSIGNED = 2000  # up to this many, asymmetric instances also try the assignment problem's dual
-_WIDTH = 6  # candidates by α-nearness; a long edge is added, and three more if asymmetric
+_NEAREST, _WIDTH = 5, 8  # candidates chosen by length alone, and in all
+_ALL_PAIRS = 100  # among up to this many cities with coordinates, every edge is considered
+_POOL = 10  # among more, so many nearest cities, and as many that a triangulation joins
 
 
-def survey(
-    metric: Metric, directed: bool, fixed: np.ndarray, hurry: Callable[[], bool]
-) -> tuple[Graph, np.ndarray]:
-    """An instance's graph, and a greedy tour of its nodes. Once in a `hurry`, it does the least."""
+def survey(metric: Metric, directed: bool, fixed: np.ndarray) -> Graph:
+    """An instance's graph."""
     twins = metric.size if directed else 0
-    size, leaving = metric.size + twins, np.array([twins, 0])
-    fixed = np.r_[fixed, np.arange(twins).repeat(2).reshape(-1, 2)] + leaving
+    partners = np.full((metric.size + twins, 2), -1, np.int32)
+    pairs = np.r_[fixed, np.arange(twins).repeat(2).reshape(-1, 2)] + np.array([twins, 0])
+    for a, b in np.r_[pairs, pairs[:, ::-1]].tolist():
+        partners[a, int(partners[a, 0] >= 0)] = b
     blank = np.zeros((0, 0))
-    graph = Graph(
-        metric,
-        twins,
-        np.zeros(size),
-        _partners(fixed, size),
-        blank.astype(np.uint32),
-        blank,
-        blank,
-        1.0,
-        0.0,
-    )
-
-    def keys(pairs: np.ndarray) -> np.ndarray:
-        a, b = pairs.astype(np.int64).T
-        return np.minimum(a, b) * size + np.maximum(a, b)
-
-    def costed(listed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        listed = np.sort(np.r_[listed, keys(fixed)])
-        listed = listed[np.r_[True, listed[1:] != listed[:-1]]]
-        edges = np.c_[np.divmod(listed, size)]
-        costs = between(metric, edges[:, 1] - twins, edges[:, 0])
-        costs[np.isin(listed, keys(fixed))] = -np.inf
-        return edges.astype(np.uint32), costs
-
-    # With a tour's edges among them, the graph is connected and its penalties stay bounded.
-    listed = keys(_pairs(metric, directed) + leaving)
-    edges, costs = costed(listed)
-    tour = greedy(graph, edges, np.argsort(costs))
-    ring = keys(np.c_[tour, np.roll(tour, 1)])
-    edges, costs = costed(np.r_[listed, ring])
-    on_ring = np.isin(keys(edges), ring)
-    lengths = costs[on_ring & (costs > 0)]
-    typical = float(lengths.clip(max=10 * np.median(lengths)).mean()) if len(lengths) else 1.0
-
-    penalties = graph.penalties
-    for damping in (1, 0.5) if size < 5000 else (1,):
-        chosen = _best_at_each(edges, nearness(edges, costs, penalties), costs, size, 8)
-        kept = on_ring.copy()
-        kept[chosen[chosen >= 0]] = True
-        scale = (costs[chosen].clip(0, 10 * typical).mean(axis=1) + typical / 5) * damping / 1.2
-        penalties = ascend(edges[kept], costs[kept], penalties, scale, hurry)
-    if directed and twins <= _ASSIGNED:
-        rivals = penalties, _assignment_penalties(metric.table)
-        penalties = max(rivals, key=lambda rival: relax(edges, costs, rival)[0])
-
-    graph = replace(graph, penalties=penalties, typical=typical)
-    prices = costs + penalties[edges[:, 0]] + penalties[edges[:, 1]]
-    return _with_candidates(graph, edges, costs, prices), greedy(graph, edges, np.argsort(prices))
+    graph = Graph(metric, twins, partners, blank.astype(np.uint32), blank, 0.0)
+    return among(graph, np.arange(len(partners)))
 
 
-def _with_candidates(
-    graph: Graph, edges: np.ndarray, costs: np.ndarray, prices: np.ndarray
-) -> Graph:
-    size, typical = len(graph.penalties), graph.typical
-    alphas = np.where(costs > -np.inf, nearness(edges, costs, graph.penalties), np.inf)
-    chosen = _best_at_each(edges, alphas, prices, size, _WIDTH + 3 * bool(graph.twins))
-    # Inside a cluster, short edges crowd out the way to the next one.
-    bridges = np.where(costs > 2 * typical, alphas / costs.clip(min=typical), np.inf)
-    bridges[chosen[chosen >= 0]] = np.inf
-    chosen = np.c_[chosen, _best_at_each(edges, bridges, prices, size, 1)]
-    prices, alphas = np.r_[prices, np.inf], np.r_[alphas, np.inf]  # for the spare places, at -1
-    chosen = np.take_along_axis(chosen, np.argsort(prices[chosen], kind="stable"), axis=1)
-    own = np.arange(size)[:, None]
-    near = np.where(chosen < 0, own, edges.astype(np.int64).sum(axis=1)[chosen] - own)
-    return replace(
-        graph,
-        near=near.astype(np.uint32),
-        prices=prices[chosen],
-        alphas=alphas[chosen],
-        tolerance=1e-12 * np.abs(prices[np.isfinite(prices)]).max(initial=typical),
-    )
+def among(graph: Graph, nodes: np.ndarray) -> Graph:
+    """The graph in which only these nodes have candidates, and all of those are among them."""
+    size, metric = len(graph.fixed), graph.metric
+    near = np.arange(size, dtype=np.uint32).repeat(_WIDTH).reshape(size, _WIDTH)
+    prices = np.full(near.shape, np.inf)
+    few = metric.kind == TABLE or len(nodes) <= _ALL_PAIRS
+    pools = nodes[None] if few else nodes[_neighbours(embedding(metric)[nodes])]
+    _choose(graph, nodes, pools, near, prices)
+    tolerance = 1e-12 * np.abs(prices[np.isfinite(prices)]).max(initial=0)
+    return replace(graph, near=near, prices=prices, tolerance=max(tolerance, graph.tolerance))
 
 
-def _assignment_penalties(table: np.ndarray) -> np.ndarray:
-    """The dual of giving each city a successor: those edges then cost 0, and no edge less."""
-    from scipy.optimize import linear_sum_assignment
+def _neighbours(points: np.ndarray) -> np.ndarray:
+    """A row for each point, of those nearest to it and those that bridge the gaps around it."""
+    from scipy.spatial import Delaunay, KDTree
 
-    lengths = table + np.diag(np.full(len(table), np.inf))
-    cities, successors = linear_sum_assignment(lengths)
-    entering, moved = np.zeros(len(table)), np.ones(len(table), bool)
-    for _ in cities:  # Bellman and Ford's rounds
-        leaving = -lengths[cities, successors] - entering[successors]
-        rows = moved[successors]
-        least = -(lengths[rows] + leaving[rows, None]).min(axis=0, initial=np.inf)
-        moved, entering = least > entering + 1e-12 * np.abs(least), np.maximum(least, entering)
-        if not moved.any():
-            break
-    return np.r_[entering, leaving]
-
-
-def _partners(pairs: np.ndarray, size: int) -> np.ndarray:
-    table = np.full((size, 2), -1, np.int32)
-    for a, b in pairs.tolist():
-        table[a, int(table[a, 0] >= 0)] = b
-        table[b, int(table[b, 0] >= 0)] = a
-    return table
-
-
-def _pairs(metric: Metric, directed: bool) -> np.ndarray:
-    """Pairs of cities among which a good tour's edges are sought."""
-    size = metric.size
-    if size <= _ALL_PAIRS:
-        return np.argwhere(~np.eye(size, dtype=bool) if directed else np.tri(size, k=-1))
-    near = nearest(metric, 60 if metric.kind == TABLE else 8)
-    pairs = np.c_[np.arange(size).repeat(near.shape[1]), near.ravel()]
-    if metric.kind == TABLE:
-        return pairs
-    from scipy.spatial import Delaunay
-
-    # A triangulation bridges clusters. Jitter parts repeated and collinear points.
-    points = metric.points[:, :2] - metric.points[:, :2].mean(axis=0)
-    jitter = np.random.default_rng(0).normal(0, 1e-6, points.shape)
-    triangles = Delaunay(points / (np.ptp(points) or 1) + jitter).simplices
-    return np.r_[pairs, np.c_[triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()]]
-
-
-@inline
-def _precedes(scores: np.ndarray, ties: np.ndarray, a: int, b: int) -> bool:
-    if scores[a] != scores[b]:
-        return scores[a] < scores[b]
-    if ties[a] != ties[b]:
-        return ties[a] < ties[b]
-    # Among equals, every node would otherwise choose the same few.
-    return scramble(np.uint64(a)) < scramble(np.uint64(b))
+    flat = points[:, :2] - points[:, :2].mean(axis=0)
+    jitter = np.random.default_rng(0).normal(0, 1e-6, flat.shape)  # parts collinear points
+    starts, joined = Delaunay(flat / (np.ptp(flat) or 1) + jitter).vertex_neighbor_vertices
+    places = np.minimum(starts[:-1, None] + np.arange(_POOL), starts[1:, None] - 1)
+    return np.c_[KDTree(points).query(points, _POOL + 1)[1], joined[places]]
 
 
 @kernel
-def _best_at_each(
-    edges: np.ndarray, scores: np.ndarray, ties: np.ndarray, size: int, width: int
-) -> np.ndarray:
-    """Each node's edges with the lowest finite scores, or -1."""
-    best = np.empty((size, width), np.int64)
-    for node in range(size):
-        for at in range(width):
-            best[node, at] = -1
-    for edge in range(len(edges)):
-        for node in (edges[edge, 0], edges[edge, 1]):
-            at = width if scores[edge] < np.inf else 0
-            while at > 0:
-                rival = best[node, at - 1]
-                if rival >= 0 and _precedes(scores, ties, rival, edge):
-                    break
-                if at < width:
-                    best[node, at] = rival
+def _choose(
+    graph: Graph, nodes: np.ndarray, pools: np.ndarray, near: np.ndarray, prices: np.ndarray
+) -> None:
+    """Fill in the nodes' candidates from their `pools`, or from one pool that they share.
+
+    Inside a cluster, short edges would crowd out the way to the next one. So the last places go
+    to nodes that are not *hidden*: no candidate so far is nearer to them than this node is.
+    """
+    count = pools.shape[1]
+    costs, hidden = np.empty(count), np.empty(count, np.bool_)
+    for row in range(len(nodes)):
+        node, pool = nodes[row], pools[row % len(pools)]
+        for at in range(count):
+            other, hidden[at] = pool[at], False
+            barred = other == node or other == graph.fixed[node, 0] or other == graph.fixed[node, 1]
+            costs[at] = np.inf if barred else price(graph, node, other)
+        for slot in range(_WIDTH):
+            # Among equals, every node would choose the same few if all began at one place.
+            begin = int(count * scramble(np.uint64(node * _WIDTH + slot)))
+            best, lowest = 0, (True, np.inf)
+            for turn in range(begin - count, begin):
+                rank = hidden[turn] and slot >= _NEAREST, costs[turn]
+                if costs[turn] < np.inf and rank < lowest:
+                    best, lowest = turn, rank
+            if lowest[1] == np.inf:
+                break
+            chosen, at = pool[best], slot
+            while at > 0 and prices[node, at - 1] > lowest[1]:
+                near[node, at], prices[node, at] = near[node, at - 1], prices[node, at - 1]
                 at -= 1
-                best[node, at] = edge
-    return best
+            near[node, at], prices[node, at] = chosen, lowest[1]
+            for at in range(count):
+                if pool[at] == chosen:
+                    costs[at] = np.inf
+                elif not hidden[at]:
+                    apart = price(graph, chosen, pool[at])
+                    hidden[at] = apart < costs[at] or apart == 0

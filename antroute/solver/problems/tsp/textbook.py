@@ -11,11 +11,11 @@ from antroute.solver.ant import Ant, decide
 from antroute.solver.colony import Colony
 from antroute.solver.problem import Solution
 from antroute.solver.problems.tsp.casts import signed, unsigned
-from antroute.solver.problems.tsp.improve import NOTHING_SETTLED, improve
+from antroute.solver.problems.tsp.improve import improve
 from antroute.solver.problems.tsp.metric import Metric, between, distance, length, nearest
 from antroute.solver.problems.tsp.problem import Salesman
 from antroute.solver.problems.tsp.survey import survey
-from antroute.solver.problems.tsp.tour import Tour, blank, lay_out
+from antroute.solver.problems.tsp.tour import Tour, blank, lay_out, wake_all
 from antroute.solver.search import Search
 from antroute.streams import below
 
@@ -41,7 +41,7 @@ class TextbookSalesman(Salesman):
     def begin(self, search: Search) -> None:
         self._draw_chart(search.settings.beta)
         if search.settings.local_search:
-            self.graph, _ = survey(self.metric, self.directed, self.fixed, search.expired)
+            self.graph = survey(self.metric, self.directed, self.fixed)
             self._resting: list[Tour] = []
 
     def _draw_chart(self, beta: float) -> None:
@@ -78,7 +78,7 @@ class TextbookSalesman(Salesman):
             if first and colony.expired():
                 return []
             tours = np.empty((min(_SQUAD, colony.settings.ants - first), self.size), np.uint32)
-            costs = _walks(self._chart, colony.ant(first), tours).tolist()
+            costs = (_walks(self._chart, colony.ant(first), tours) + self.stays).tolist()
             return list(map(Solution, tours, costs))
 
         squads = colony.map(squad, range(0, colony.settings.ants, _SQUAD))
@@ -95,8 +95,9 @@ class TextbookSalesman(Salesman):
             tour = self._resting.pop()
         except IndexError:
             tour = blank(self.graph)
-        lay_out(tour, self.graph.nodes(cities).astype(np.int32))
-        improve(tour, 2, 3, 1 << 60, NOTHING_SETTLED)
+        lay_out(tour, order := self.graph.nodes(cities).astype(np.int32))
+        wake_all(tour, order)
+        improve(tour, 2, 3, 1 << 60)
         cities = self.graph.cities(tour.order)
         self._resting.append(tour)
         return cities

@@ -35,15 +35,13 @@ class Tour(Record):
     spare: np.ndarray
     queue: np.ndarray  # a ring of the nodes that local search has yet to look at
     queued: np.ndarray
-    touched: np.ndarray  # a list of the nodes whose links have changed
-    dirty: np.ndarray
     counts: np.ndarray  # see below
     gains: np.ndarray  # local search's stack
     tried: np.ndarray
     kept: np.ndarray
 
 
-HEAD, WAITING, TOUCHED = range(3)
+HEAD, WAITING = range(2)
 
 
 def blank(graph: Graph) -> Tour:
@@ -62,8 +60,6 @@ def blank(graph: Graph) -> Tour:
         spare=np.zeros(size, np.uint32),
         queue=np.zeros(size, np.uint32),
         queued=np.zeros(size, np.bool_),
-        touched=np.zeros(size, np.uint32),
-        dirty=np.zeros(size, np.bool_),
         counts=np.zeros(16, np.int64),  # padded, lest two threads share a cache line
         gains=np.zeros(MOST_EDGES),
         tried=np.zeros(MOST_EDGES, np.int64),
@@ -71,14 +67,9 @@ def blank(graph: Graph) -> Tour:
     )
 
 
-def copy(source: Tour, target: Tour) -> None:
-    for name in "order", "place", "links", "spans":
-        np.copyto(getattr(target, name), getattr(source, name))
-
-
 @no_alloc
 def lay_out(tour: Tour, order: np.ndarray) -> None:
-    """Become the tour that visits nodes in `order`, with every node waiting for local search."""
+    """Become the tour that visits nodes in `order`."""
     graph, size = tour.graph, len(order)
     for at in range(size):
         node = order[at]
@@ -88,6 +79,11 @@ def lay_out(tour: Tour, order: np.ndarray) -> None:
             fixed = graph.fixed[node, 0] == other or graph.fixed[node, 1] == other
             tour.links[node, side] = other
             tour.spans[node, side] = -np.inf if fixed else price(graph, node, other)
+
+
+@no_alloc
+def wake_all(tour: Tour, nodes: np.ndarray) -> None:
+    for node in nodes:
         wake(tour, node)
 
 
@@ -98,14 +94,6 @@ def wake(tour: Tour, node: int) -> None:
         tour.queued[node] = True
         tour.queue[_wrap(tour.counts[HEAD] + tour.counts[WAITING], len(tour.queue))] = node
         tour.counts[WAITING] += 1
-
-
-@inline
-def touch(tour: Tour, node: int) -> None:
-    """Note that a node's links may have changed."""
-    if not tour.dirty[node]:
-        tour.dirty[node], tour.touched[tour.counts[TOUCHED]] = True, node
-        tour.counts[TOUCHED] += 1
 
 
 @inline
@@ -148,6 +136,15 @@ def split(tour: Tour, count: int) -> bool:
     return True
 
 
+@inline
+def piece(tour: Tour, end: int) -> tuple[int, int]:
+    """After `split`, the first place and the size of the piece of the tour that has this end."""
+    start, stop = tour.place[tour.ends[end]], tour.place[tour.ends[tour.across[end]]]
+    if tour.keys[end >> 1] & _END == end:
+        start, stop = stop, start
+    return signed(start), _wrap(stop - start + len(tour.order), len(tour.order)) + 1
+
+
 @no_alloc
 def is_tour(tour: Tour, count: int) -> bool:
     """Whether the exchange of `count` edges leaves one cycle."""
@@ -170,7 +167,6 @@ def exchange(tour: Tour, count: int) -> None:
         node, other, side = ends[end], ends[tour.mates[end]], tour.across[end]
         tour.links[node, side], tour.spans[node, side] = other, price(tour.graph, node, other)
         wake(tour, node)
-        touch(tour, node)
 
 
 @no_alloc
