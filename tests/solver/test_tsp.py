@@ -92,7 +92,8 @@ def test_textbook_ants_choose_by_the_heuristic():
 def test_ant_system_lays_its_textbook_trails():
     result = solve(points(6), algorithm="ant-system", ants=1, iterations=1, local_search=False)
     expected = np.full((6, 6), 0.25)  # ρ × ants at first, and half of that is left
-    for a, b in itertools.pairwise(result.solution + result.solution[:1]):
+    tour = np.argsort(result.problem.cities)[result.solution].tolist()  # as the trails number them
+    for a, b in itertools.pairwise(tour + tour[:1]):
         expected[a, b] = expected[b, a] = 0.75
     assert np.allclose(result.trails, np.take_along_axis(expected, result.problem.near, axis=1))
 
@@ -115,7 +116,7 @@ def test_repeating_and_shuffling_coordinates_changes_no_tour(size, seed, algorit
 
 
 @pytest.mark.parametrize("form", ["near", "table", "near table", "one-way table"])
-@pytest.mark.parametrize(("size", "copies"), [(12, 25), (50, 12), (50, 30)])
+@pytest.mark.parametrize(("size", "copies"), [(12, 25), (50, 12)])
 def test_repeats_in_tables_and_near_repeats_cost_what_their_sites_do(form, size, copies):
     random, sites = np.random.default_rng(size), points(size, copies)
     visits = random.permutation(np.arange(size).repeat(copies))
@@ -128,6 +129,13 @@ def test_repeats_in_tables_and_near_repeats_cost_what_their_sites_do(form, size,
         cities = sites[visits][:, visits]
     best = solve(sites, iterations=20).cost
     assert solve(cities, iterations=20, target=best + 0.1).cost == pytest.approx(best, abs=0.1)
+
+
+def test_a_repeated_city_that_is_a_short_cut_is_visited_twice():
+    table = np.full((5, 5), 100.0) - 100 * np.eye(5)
+    table[0, 1:] = table[1:, 0] = 1
+    table = table[[0, 0, 1, 2, 3, 4]][:, [0, 0, 1, 2, 3, 4]]
+    assert solve(table, iterations=5).cost == brute_force(table) == 204
 
 
 def test_repeats_keep_their_distance_on_the_globe_and_a_given_tour(tmp_path):

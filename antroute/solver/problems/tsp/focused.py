@@ -87,7 +87,7 @@ class FocusedSalesman(Salesman):
         return [self._crown(colony, random)]
 
     def _found(self, colony: Colony) -> None:
-        """Give new tours to as many ants as there is time for, and double the ants for next time."""
+        """Give new tours to as many ants as there is time for. Next time there are more ants."""
         clock, limit = self._search.clock, self._search.stop.time
         deadline = math.inf if limit is None else clock() + _FOUNDING * (limit - clock())
 

@@ -11,6 +11,7 @@ from antroute.solver.problems.tsp.casts import signed
 
 TABLE, EXACT, ROUNDED, CEILING, ATT, MANHATTAN, MAXIMUM, GEO, SPHERE, XRAY1, XRAY2 = range(11)
 EARTH_KM = 6371.0088
+_AROUND = 100  # a short cut is sought between so many of the nearest cities
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,31 @@ def nearest(metric: Metric, count: int) -> np.ndarray:
         found = KDTree(points).query(points, count + 1)[1]
     lengths = np.where(found == cities, np.inf, between(metric, cities, found))
     return np.take_along_axis(found, np.argsort(lengths, kind="stable")[:, :count], axis=1)
+
+
+def sites(metric: Metric) -> tuple[np.ndarray, np.ndarray]:
+    """One city for each place, and each city's index among those.
+
+    In a table, cities are at one place if they have the same distances. They stay apart where the
+    place is a short cut between others, for then it pays to come back.
+    """
+    if metric.kind != TABLE:
+        _, cities, places = np.unique(metric.points, True, True, axis=0)
+        return cities, places.ravel()
+    table, own = metric.table, np.arange(metric.size)
+    firsts = (table == 0).argmax(axis=1)
+    for city in np.flatnonzero(firsts != own):
+        first = firsts[city]
+        if (table[city] != table[first]).any() or (table[:, city] != table[:, first]).any():
+            firsts[city] = city
+    cities = np.unique(firsts)
+    for first in np.unique(firsts[firsts != own]):
+        near = cities[np.argsort(table[first, cities] + table[cities, first])[:_AROUND]]
+        direct = table[np.ix_(near, near)]
+        rounding = 1 if direct.max() >= 100 and not (direct % 1).any() else 1e-9 * direct.max()
+        if (direct - table[near, first][:, None] - table[first, near]).max() > rounding:
+            firsts = np.where(firsts == first, own, firsts)
+    return np.unique(firsts, return_inverse=True)
 
 
 def between(metric: Metric, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ from antroute.solver.problems.tsp.metric import (
     from_points,
     from_table,
     length,
+    sites,
     tabulate,
 )
 from antroute.solver.problems.tsp.tsplib import tour_text
@@ -126,17 +127,19 @@ class Salesman(Problem):
         """Set the inner numbering, and the size, metric, fixed edges and start in its terms.
 
         With `merge`, cities at one place become one, since a tour loses nothing by visiting them
-        together. The numbering then follows from the places alone, whatever their order.
+        together. Coordinates alone then decide the numbering, whatever their order.
         """
         self.metric = metric = self.instance.metric
         self.cities = np.arange(metric.size)  # the instance's number for each of ours
         self._ours = np.arange(metric.size)  # and ours for each of the instance's
-        if merge and metric.kind != TABLE and not len(self.instance.fixed):
-            _, self.cities, self._ours = np.unique(metric.points, True, True, axis=0)
+        if merge and not len(self.instance.fixed):
+            self.cities, self._ours = sites(metric)
         repeats = np.delete(np.arange(metric.size), self.cities)
         self.stays = float(between(metric, repeats, repeats).sum())  # GEO puts a city 1 from itself
         self.size = len(self.cities)
-        if metric.kind != TABLE:
+        if metric.kind == TABLE and len(repeats):
+            self.metric = from_table(metric.table[np.ix_(self.cities, self.cities)])
+        elif metric.kind != TABLE:
             self.metric = from_points(metric.kind, metric.points[self.cities])
             if self.size <= _TABULATED:
                 self.metric = from_table(tabulate(self.metric))
@@ -155,4 +158,4 @@ class Salesman(Problem):
 
     def _outer(self, tour: np.ndarray) -> np.ndarray:
         """A tour in the instance's numbering, with its repeated cities."""
-        return np.argsort(np.argsort(tour)[self._ours.ravel()], kind="stable")
+        return np.argsort(np.argsort(tour)[self._ours], kind="stable")

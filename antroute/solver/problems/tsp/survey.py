@@ -1,4 +1,4 @@
-"""Choosing each node's candidate edges: the shortest few, and some that lead in other directions."""
+"""Choosing each node's candidate edges: the shortest few, and some that lead other ways."""
 
 from dataclasses import replace
 
