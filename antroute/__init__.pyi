@@ -2,6 +2,9 @@
 
 from . import plots as plots
 from . import report as report
+from .engine.controller import Controller as Controller
+from .engine.controller import Observation as Observation
+from .engine.observers.custom import Observer as Observer
 from .engine.results import Run as Run
 from .engine.router import Port as Port
 from .engine.router import Protocol as Protocol
@@ -12,6 +15,7 @@ from .network.topology import to_graph as to_graph
 from .results.comparison import Comparison as Comparison
 from .results.comparison import Sweep as Sweep
 from .scenario.reading import load_scenario as load_scenario
+from .simulation import Simulation as Simulation
 from .solver.ant import pick as pick
 from .solver.api import SolveResult as SolveResult
 from .solver.api import solve as solve

@@ -18,7 +18,7 @@ PACKAGE = Path(__file__).parent
 # The parts of the package that can change a stored result. Readers of files are not among them,
 # since what they read is compared directly.
 _BEARING = ("engine/", "network/", "protocols/", "scenario/", "studies/failures/")
-_BEARING_CORE = ("pheromone.py", "streams.py")
+_BEARING_CORE = ("pheromone.py", "simulation.py", "streams.py")
 _NO_BEARING = (
     *("network/readers/", "network/catalogue.py", "network/summary.py"),
     *("scenario/reading.py", "scenario/remarks.py"),

@@ -6,7 +6,7 @@ more than the work done; a `Record` is laid out once, and a bound call skips typ
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache, partial
 from typing import Any
 from zlib import crc32
@@ -44,6 +44,18 @@ class Record:
     """
 
     def __post_init__(self) -> None:
+        table, own = self._laid_out()
+        vars(self).update(_table=table, _address=table.ctypes.data, _numba_type_=own)
+
+    def update(self, **values: Any) -> None:
+        """Replace fields by `values` of the same types. Kernels that are bound see them too."""
+        table, own = replace(self, **values)._laid_out()
+        if own is not vars(self)["_numba_type_"]:
+            raise TypeError(f"{', '.join(values)}: a field of a record cannot change its type")
+        vars(self).update(values)
+        vars(self)["_table"][:] = table
+
+    def _laid_out(self) -> tuple[np.ndarray, "_RecordType"]:
         words: list[int] = []
         layout = []
         for field in fields(self):
@@ -57,9 +69,7 @@ class Record:
                     int(np.float64(value).view(np.int64) if field.type is float else value)
                 )
             layout.append((field.name, kind, first))
-        table = np.array(words, np.int64)
-        own = _record_type(type(self).__name__, tuple(layout))
-        vars(self).update(_table=table, _address=table.ctypes.data, _numba_type_=own)
+        return np.array(words, np.int64), _record_type(type(self).__name__, tuple(layout))
 
     def __int__(self) -> int:
         """The pointer that kernels receive."""
@@ -87,7 +97,7 @@ class KernelMethod:
     """A kernel as a method: `learn = KernelMethod(kernel)` calls `kernel(self.table, ...)`.
 
     A subclass may override it, and reach it by `super()`. Where none does, a call costs no more
-    than a bound kernel's. After replacing the record, call `KernelMethod.rebind(self)`.
+    than a bound kernel's.
     """
 
     def __init__(self, function: Any, record: str = "table") -> None:
@@ -108,11 +118,6 @@ class KernelMethod:
             if getattr(owner, self._name) is self:
                 vars(instance)[self._name] = bound[self._name]
         return bound[self._name]
-
-    @staticmethod
-    def rebind(instance: object) -> None:
-        for name in vars(instance).pop("_bound_kernels", ()):
-            vars(instance).pop(name, None)
 
 
 def _call_checked(

@@ -13,7 +13,7 @@ from statistics import fmean, geometric_mean
 import numpy as np
 
 import antroute
-from antroute.engine.incidents import settling_time
+from antroute.engine.observers.incidents import settling_time
 from antroute.engine.results import Run
 from antroute.results.comparison import Comparison
 from antroute.results.statistics import estimate

@@ -53,3 +53,12 @@ def test_it_runs_with_nowhere_to_write(package):
     before = sorted(package.rglob("*"))
     assert output(package, package / "jit.py" / "below a file") == ["compiling", "2"]
     assert sorted(package.rglob("*")) == before
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:100], lambda data: data[:-9] + bytes(9)])
+def test_a_damaged_file_is_compiled_again(package, tmp_path, damage):
+    output(package, tmp_path / "cache")
+    for file in (tmp_path / "cache").glob("*/*"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert output(package, tmp_path / "cache") == ["compiling", "2"]
+    assert output(package, tmp_path / "cache") == ["2"]

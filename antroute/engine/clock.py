@@ -1,11 +1,18 @@
 """A SimPy environment that keeps a data plane at its own time."""
 
-from heapq import heapify, heappush, heapreplace
+from collections.abc import Callable, Iterable
+from heapq import heapify, heappop, heappush, heapreplace
+from itertools import count
+from typing import Any
 
 import simpy
-from simpy.events import NORMAL
+from simpy.events import NORMAL, EventPriority
 
 from antroute.engine.plane import ARRIVED, Plane
+from antroute.errors import InputError
+
+# At any one time, observers look first. Then the world changes, and then SimPy's processes run.
+OBSERVE, CHANGE = EventPriority(-2), EventPriority(-1)
 
 
 class Hop(simpy.Event):
@@ -27,6 +34,7 @@ class Clock(simpy.Environment):
     def __init__(self, plane: Plane) -> None:
         super().__init__(0.0)
         self.plane = plane
+        self.observations, self.changes = Agenda(self, OBSERVE), Agenda(self, CHANGE)
         self.to_follow = 0  # how many of the next ants to sample
         self.followed: dict[simpy.Process | None, int] = {}
         self.sightings: list[tuple[int, int, float, float]] = []  # ant, arc, departure, arrival
@@ -36,31 +44,40 @@ class Clock(simpy.Environment):
         self.followed[ant] = len(self.followed)
         self.to_follow -= 1
 
-    def at(self, time: float) -> simpy.Event:
+    def at(self, time: float, priority: EventPriority = NORMAL) -> simpy.Event:
         """An event at exactly this time, which a timeout could miss by a rounding error."""
         event = simpy.Event(self)
         event._ok, event._value = True, None
-        heappush(self._queue, (time, NORMAL, next(self._eid), event))
+        heappush(self._queue, (time, priority, next(self._eid), event))
         return event
 
     def run_to(self, until: float) -> None:
-        """Play every event before a time."""
-        queue, step = self._queue, self.step
-        advance, collect = self.plane.advance, self.plane.collect
+        """Play every event before a time, and let the observers see that time."""
+        queue, ready, step = self._queue, self._ready, super().step
         while queue and queue[0][0] < until:
-            time, _, order, event = queue[0]
-            if type(event) is Hop:
-                outcome = collect(event.ticket, event.processing, time)
-                if outcome >= 0:  # it was overtaken
-                    self._now = time
-                    heapreplace(queue, (outcome, NORMAL, order, event))
-                    continue
-                event._value = outcome == ARRIVED
-            elif time > self._now:
-                advance(time)
-            step()
-        advance(until)
+            if ready():
+                step()
+        self.plane.advance(until)
         self._now = until
+        self.observations.call_due()
+
+    def step(self) -> None:
+        """SimPy's own, with the data moved up to the event."""
+        while self._queue and self._queue[0][0] <= self.plane.setup.duration:
+            if self._ready():
+                return super().step()
+        raise InputError(f"the run ends at {self.plane.setup.duration:g} s; lengthen `duration`")
+
+    def run(self, until: Any = None) -> Any:
+        """SimPy's own. Without `until` it goes to the end of the run."""
+        if isinstance(until, simpy.Event):
+            return super().run(until)
+        end = self.plane.setup.duration
+        if not self._now <= (until := end if until is None else until) <= end:
+            raise InputError(
+                f"cannot run to {until:g} s; give a time from {self._now:g} to {end:g} s"
+            )
+        return self.run_to(until)
 
     def retime_hops(self) -> None:
         """Bring messages forward after a link has become faster."""
@@ -69,3 +86,56 @@ class Clock(simpy.Environment):
                 due = max(self.plane.due(event.ticket) + event.processing, self.now)
                 self._queue[place] = min(time, due), NORMAL, order, event
         heapify(self._queue)
+
+    def _ready(self) -> bool:
+        """Move the data up to the next event. False if that is a hop which was overtaken."""
+        time, _, order, event = self._queue[0]
+        if type(event) is Hop:
+            outcome = self.plane.collect(event.ticket, event.processing, time)
+            if outcome >= 0:
+                self._now = time
+                heapreplace(self._queue, (outcome, NORMAL, order, event))
+                return False
+            event._value = outcome == ARRIVED
+        elif time > self._now:
+            self.plane.advance(time)
+        return True
+
+
+class Agenda:
+    """Calls to make at set times. However many they are, they barely lengthen SimPy's queue."""
+
+    def __init__(self, clock: Clock, priority: EventPriority) -> None:
+        self._clock, self._priority, self._order = clock, priority, count()
+        self._calls: list[tuple[float, int, Callable[[], object]]] = []
+        self._alarms: set[float] = set()
+
+    def add(self, time: float, action: Callable[[], object]) -> None:
+        heappush(self._calls, (time, next(self._order), action))
+        self._set_alarm()
+
+    def each(self, times: Iterable[float], action: Callable[[], object]) -> None:
+        """Call `action` at each of some rising times, which are drawn one by one."""
+        coming = iter(times)
+
+        def call() -> None:
+            action()
+            if (time := next(coming, None)) is not None:
+                self.add(time, call)
+
+        if (first := next(coming, None)) is not None:
+            self.add(first, call)
+
+    def call_due(self, alarm: simpy.Event | None = None) -> None:
+        calls, now = self._calls, self._clock._now
+        while calls and calls[0][0] <= now:
+            heappop(calls)[2]()
+        if alarm:
+            self._alarms.discard(now)
+        if calls:
+            self._set_alarm()
+
+    def _set_alarm(self) -> None:
+        if (time := self._calls[0][0]) not in self._alarms:
+            self._alarms.add(time)
+            self._clock.at(time, self._priority).callbacks.append(self.call_due)

@@ -1,113 +1,170 @@
-"""The load that forwarding tables would put on each arc if no queue ever overflowed."""
+"""Offered load: what the forwarding tables would put on each arc if no queue ever overflowed.
+
+Traffic follows the forwarding rule, round loops too, up to the hop limit. Demand between routers
+that no working path joins is cut off, and loads nothing.
+"""
 
 from dataclasses import dataclass
-from zlib import crc32
 
 import numpy as np
 
+from antroute.engine.forwarding import (
+    Forwarding,
+    Ordering,
+    arc_for_flow,
+    sort_upstream_first,
+    ways_on,
+)
 from antroute.engine.plane import Plane
 from antroute.jit import inline, no_alloc
 from antroute.record import Record
 
-SAMPLES = 5
-
-
-class PeakLoad:
-    """The busiest arc's offered utilisation over a time in which no link changes."""
-
-    def __init__(self, plane: Plane, start: float, stop: float) -> None:
-        self._plane, self._slices = plane, np.linspace(start, stop, SAMPLES + 1)
-        self.times = self._slices[1:]  # when `sample` must be called
-        self.value: float | None = None  # after the last of them
-        self._samples: list[tuple[tuple[int, int], np.ndarray]] = []
-
-    def sample(self) -> None:
-        plane, samples = self._plane, self._samples
-        start, stop = self._slices[len(samples) :][:2]
-        demand = plane.setup.traffic.demand(plane.setup.network.size, start, stop)
-        checksums = crc32(plane.routes.data), crc32(demand.astype(np.float32).data)
-        if samples and samples[-1][0] == checksums:
-            samples.append(samples[-1])
-        else:
-            samples.append((checksums, offered_by_tables(plane, demand) / plane.links["capacity"]))
-        if len(samples) == SAMPLES:
-            self.value = float(np.mean([load for _, load in samples], axis=0).max())
-            samples.clear()
+NEGLIGIBLE = 1e-9  # of a destination's demand
+WHOLE = 2**16 - 1  # a remembered share of 1
 
 
 def offered_by_tables(plane: Plane, demand: np.ndarray) -> np.ndarray:
-    """Bit/s by arc. Traffic follows the plane's rules, around loops too, up to its hop limit."""
-    network = plane.setup.network
-    push = _Push(
-        first=network.first,
-        target=network.target.astype(np.int64),
-        reverse=network.reverse.astype(np.int64),
-        links=plane.links,
-        routes=plane.routes,
-        demand=np.ascontiguousarray(demand.T),
-        waves=np.zeros((2, network.arcs)),
-        load=np.zeros(network.arcs),
-        hop_limit=plane.setup.hop_limit,
-        u_turns=plane.u_turns,
-    )
+    """Bit/s by arc for `demand[source, target]`, split in proportion to the present routes."""
+    push = Push.over(plane)
+    push.demand[:] = demand.T
+    find_parts(push)
     for destination in np.flatnonzero(demand.any(axis=0)).tolist():
-        _push_toward(push, destination)
+        push_toward(push, destination)
     return push.load
 
 
 @dataclass(frozen=True, eq=False)
-class _Push(Record):
-    first: np.ndarray
-    target: np.ndarray
+class Push(Record):
+    forwarding: Forwarding
+    ordering: Ordering
     reverse: np.ndarray
     links: np.ndarray
     routes: np.ndarray
-    demand: np.ndarray  # by destination and source
-    waves: np.ndarray  # by arc, the traffic on its odd and on its even hops
-    load: np.ndarray
+    demand: np.ndarray  # bit/s by destination and source
+    load: np.ndarray  # bit/s by arc
+    shares: np.ndarray  # by destination and arc, as they were when traffic last came by
+    moved: np.ndarray  # one sum of the bit/s that have since changed port
+    part: np.ndarray  # by router, a label that all those it can reach share
+    # Bit/s, and those times their hops: at each router, then at each port that bars its way back.
+    waiting: np.ndarray
+    pending: np.ndarray  # by router, whether anything waits
     hop_limit: int
-    u_turns: bool
+
+    @classmethod
+    def over(cls, plane: Plane) -> "Push":
+        network = plane.setup.network
+        return cls(
+            forwarding=plane.forwarding,
+            ordering=Ordering.over(network.first, network.target),
+            reverse=network.reverse.astype(np.int64),
+            links=plane.links,
+            routes=plane.routes,
+            demand=np.zeros((network.size, network.size)),
+            load=np.zeros(network.arcs),
+            shares=np.zeros(plane.routes.shape, np.uint16),
+            moved=np.zeros(1),
+            part=np.zeros(network.size, np.int64),
+            waiting=np.zeros((network.size + network.arcs, 2)),
+            pending=np.zeros(network.size, bool),
+            hop_limit=plane.setup.hop_limit,
+        )
 
 
 @no_alloc
-def _push_toward(push: _Push, destination: int) -> None:
-    negligible = 0.0
-    for router in range(len(push.demand)):
-        rate = push.demand[destination, router]
-        negligible += 1e-12 * rate
-        if rate > 0:
-            _split(push, destination, router, -1, rate, 0)
-    for hop in range(push.hop_limit):
+def find_parts(push: Push) -> None:
+    """Label the routers by the part of the working network that they are in."""
+    first, target, stack = push.ordering.first, push.ordering.target, push.ordering.stack
+    for router in range(len(push.part)):
+        push.part[router] = -1
+    for root in range(len(push.part)):
+        depth = 0
+        if push.part[root] < 0:
+            stack[0], push.part[root], depth = root, root, 1
+        while depth:
+            depth -= 1
+            router = stack[depth]
+            for arc in range(first[router], first[router + 1]):
+                link = push.links[arc]
+                if link["up"] and link["loss"] < 1 and push.part[target[arc]] < 0:
+                    stack[depth], push.part[target[arc]] = target[arc], root
+                    depth += 1
+
+
+@no_alloc
+def push_toward(push: Push, destination: int) -> None:
+    """Add one destination's `demand` to `load`, and what has changed port to `moved`."""
+    first, routers = push.ordering.first, len(push.part)
+    negligible, moving = 0.0, True
+    for router in range(routers):
+        rate = push.demand[destination, router] * (push.part[router] == push.part[destination])
+        push.waiting[router, 0], push.waiting[router, 1], push.pending[router] = rate, 0.0, rate > 0
+        negligible += NEGLIGIBLE * rate
+    sort_upstream_first(push.ordering, push.routes[destination], destination)
+    while moving:
         moving = False
-        for arc in range(len(push.load)):
-            rate, push.waves[hop & 1, arc] = push.waves[hop & 1, arc], 0.0
-            if rate > negligible and push.links[arc]["up"]:
-                push.load[arc] += rate
-                if push.target[arc] != destination and hop + 1 < push.hop_limit:
-                    back = -1 if push.u_turns else push.reverse[arc]
-                    rate *= 1 - push.links[arc]["loss"]
-                    _split(push, destination, push.target[arc], back, rate, ~hop & 1)
-                    moving = True
-        if not moving:
+        for router in push.ordering.order:
+            if push.pending[router] and router != destination:
+                push.pending[router], moving = False, True
+                rate = _forward(push, destination, router, -1, negligible)
+                if not push.forwarding.u_turns:
+                    for back in range(first[router], first[router + 1]):
+                        if push.waiting[routers + back, 0] > 0:
+                            rate += _forward(push, destination, router, back, negligible)
+                push.moved[0] += rate * _share_moved(push, destination, router)
+
+
+@no_alloc
+def push_flow(push: Push, flow: int, router: int, destination: int, rate: float) -> None:
+    """Add to `load` a flow that keeps to one path."""
+    first, row, back = push.ordering.first, push.routes[destination], -1
+    for _ in range(push.hop_limit * (push.part[router] == push.part[destination])):
+        arc = arc_for_flow(row, first[router], first[router + 1], back, flow, push.forwarding.salt)
+        if arc < 0 or not push.links[arc]["up"]:
+            break
+        push.load[arc] += rate
+        rate *= 1 - push.links[arc]["loss"]
+        router, back = (
+            push.ordering.target[arc],
+            -1 if push.forwarding.u_turns else push.reverse[arc],
+        )
+        if router == destination:
             break
 
 
 @inline
-def _split(push: _Push, destination: int, router: int, back: int, rate: float, wave: int) -> None:
-    row, first, last = push.routes[destination], push.first[router], push.first[router + 1]
+def _forward(push: Push, destination: int, router: int, back: int, negligible: float) -> float:
+    """Send on what waits at a router, or at its port `back`. Returns its rate."""
+    ordering, row, routers = push.ordering, push.routes[destination], len(push.part)
+    first, last = ordering.first[router], ordering.first[router + 1]
+    here = router if back < 0 else routers + back
+    rate, hops = push.waiting[here, 0], push.waiting[here, 1] + push.waiting[here, 0]
+    push.waiting[here, 0] = push.waiting[here, 1] = 0.0
     total, barred = ways_on(row, first, last, back)
-    if total > 0:
-        for arc in range(first, last):
-            push.waves[wave, arc] += rate * (row[arc] * (arc != barred) / total)
+    if not (total > 0 and hops <= (push.hop_limit + 0.5) * rate):
+        return rate
+    for arc in range(first, last):
+        share = row[arc] / total
+        if share * rate > negligible and arc != barred and push.links[arc]["up"]:
+            push.load[arc] += share * rate
+            share *= 1 - push.links[arc]["loss"]
+            there = ordering.target[arc]
+            push.pending[there] = True
+            if not push.forwarding.u_turns and ordering.feeds[push.reverse[arc]]:
+                there = routers + push.reverse[arc]
+            push.waiting[there, 0] += share * rate
+            push.waiting[there, 1] += share * hops
+    return rate
 
 
 @inline
-def ways_on(row: np.ndarray, first: int, last: int, back: int) -> tuple[float, int]:
-    """The total weight of the arcs by which traffic may leave a router, and the arc barred.
-
-    The arc `back` is barred unless it is the only way, since turning back beats dropping.
-    """
-    total = 0.0
-    for arc in range(first, last):
-        total += row[arc] * (arc != back)
-    return (total, back) if total > 0 or back < 0 else (row[back], -1)
+def _share_moved(push: Push, destination: int, router: int) -> float:
+    """The share of a router's row that has gone to other ports since it was last remembered."""
+    row, shares = push.routes[destination], push.shares[destination]
+    first, last = push.ordering.first[router], push.ordering.first[router + 1]
+    total, lost = ways_on(row, first, last, -1)[0], 0
+    if 0 < total < np.inf:
+        for arc in range(first, last):
+            share = int(WHOLE * row[arc] / total + 0.5)
+            lost += max(int(shares[arc]) - share, 0)
+            shares[arc] = share
+    return lost / WHOLE

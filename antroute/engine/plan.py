@@ -24,7 +24,7 @@ class Plan:
     def __init__(self, setup: Setup, links: np.ndarray) -> None:
         self.links = links.copy()
         self.network = with_links(setup.network, links)
-        self.packet_bits = setup.traffic.mean_bits(0, setup.duration)
+        self.packet_bits = round(setup.traffic.mean_bits(0, setup.duration), 6)
         self.hop_limit = setup.hop_limit
         self._setup = setup
         self._shared: dict[Hashable, Any] = {}

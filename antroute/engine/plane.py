@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from antroute.engine.forwarding import Forwarding
 from antroute.engine.setup import Setup
 from antroute.network.overrides import link_state
 
@@ -42,6 +43,12 @@ TALLY = np.dtype(
     ]
 )
 
+# Totals over the packets born after the warm-up between two routers. `bits` is of those sent.
+PAIR = np.dtype(
+    [("source", "i4"), ("target", "i4")]
+    + [(total, "f8") for total in ("sent", "bits", "delivered", "dropped", "delay")]
+)
+
 # Delays are counted in bins that are the leading bits of the float itself: 128 to an octave.
 BIN_SHIFT = 45
 FIRST_BIN = int(np.float64(2.0**-30).view(np.int64)) >> BIN_SHIFT
@@ -62,9 +69,9 @@ class Plane(ABC):
     """`collect(ticket, processing, now)` advances, then gives ARRIVED or LOST and frees the
     ticket, or gives the later time at which the message will have arrived and been processed."""
 
-    def __init__(self, setup: Setup, *, per_flow: bool, u_turns: bool) -> None:
+    def __init__(self, setup: Setup, forwarding: Forwarding) -> None:
         network = setup.network
-        self.setup, self.per_flow, self.u_turns = setup, per_flow, u_turns
+        self.setup, self.forwarding = setup, forwarding
         self.links = link_state(network, setup.overrides, 0.0)  # as they are
         self.known = self.links.copy()  # as their routers have noticed
         self.known["loss"] = 0
@@ -72,17 +79,35 @@ class Plane(ABC):
         self.meters = np.zeros(network.arcs, METER)
         self.originated = np.zeros((network.size, network.size))  # bits by source and target
         self.tally = np.zeros(2, TALLY)  # of packets born in the warm-up, and after it
+        self.dropped = np.zeros((2, network.arcs))  # likewise, by the arc that they were for or on
         self.histogram = np.zeros(BINS)  # delays of those born after it
         self.control_bits = np.zeros(1)
+        self._forgone = np.zeros(network.arcs)  # capacity × time less this is `possible`
+
+    def backlog(self, now: float) -> np.ndarray:
+        """The seconds that each arc needs to send what is queued."""
+        return np.maximum(self.meters["busy_until"] - now, 0)
 
     def transmitted(self, now: float) -> np.ndarray:
         """The bits that each arc has sent so far."""
-        backlog = np.maximum(self.meters["busy_until"] - now, 0)
-        return self.meters["accepted"] - backlog * self.links["capacity"]
+        return self.meters["accepted"] - self.backlog(now) * self.links["capacity"]
+
+    def possible(self, now: float) -> np.ndarray:
+        """The bits that each arc's capacity, as it has changed, adds up to so far."""
+        return self.links["capacity"] * now - self._forgone
+
+    def change(self, arc: int, link: np.void, now: float) -> None:
+        """Give an arc new `LINK` values. This may come at any time, unannounced."""
+        self._forgone[arc] += (link["capacity"] - self.links["capacity"][arc]) * now
+        self.links[arc] = link
+
+    def extend(self, setup: Setup) -> None:
+        """Go on with a setup that has more traffic or overrides, none of them in the past."""
+        self.setup = setup
 
     @abstractmethod
-    def change(self, arc: int, link: np.void, now: float) -> None:
-        """Give an arc new `LINK` values."""
+    def pairs(self) -> np.ndarray:
+        """`PAIR` rows. A pair of routers may have several, which add up."""
 
     @abstractmethod
     def due(self, ticket: int) -> float:

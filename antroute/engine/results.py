@@ -15,12 +15,12 @@ class Incident:
     until_s: float
     lost: float
     lost_unnoticed: float  # of those, the ones that a dead link took before it could be noticed
-    recovery_s: float | None  # until loss was back within a point of what it had been
+    recovery_s: float | None  # until loss was near what it had been, and no link was overloaded
     adaptation_s: float | None  # until, besides, mean delay was within 25% of the optimum
     delay_mean_s: float | None
     optimal_delay_s: float | None
     delay_before_s: float | None = None  # the mean over the ten seconds before the event
-    peak_utilisation: float | None = None  # offered, in the second half of the period
+    peak_utilisation: float | None = None  # the highest offered load in the period
     optimal_peak_utilisation: float | None = None
 
 
@@ -48,6 +48,22 @@ class Trace:
     watched: np.ndarray  # the destinations whose trails are kept, the most affected first
     frame_trails: np.ndarray  # by frame, watched destination and arc: 255ths of the router's row
     ant_hops: np.ndarray  # rows of ant, arc, departure and arrival, for a sample of the ants
+
+    # Results stored in format 1 lack the rest.
+    peak_utilisation: np.ndarray | None = None  # a time series
+
+    # By arc, after the warm-up.
+    link_throughput_bps: np.ndarray | None = None
+    link_peak: np.ndarray | None = None  # offered utilisation
+    link_dropped: np.ndarray | None = None
+    link_queue_packets: np.ndarray | None = None  # the mean number waiting or being sent
+    link_longest_queue_s: np.ndarray | None = None  # among the samples
+
+    series_arcs: np.ndarray | None = None  # those that the scenario watches
+    link_series: np.ndarray | None = None  # by interval and such arc: utilisation, drops, backlog
+    pairs: np.ndarray | None = None  # `plane.PAIR` rows, after the warm-up
+    observed_names: np.ndarray | None = None  # what users' observers returned
+    observed: np.ndarray | None = None  # rows of time, place among those names, and value
 
     @property
     def loss(self) -> np.ndarray:
@@ -80,8 +96,16 @@ class Run:
     peak_utilisation: float
     incidents: tuple[Incident, ...]
     trace: Trace = field(repr=False, compare=False)
+    peak_link: str | None = None  # the link direction that had the peak load
+    peak_at_s: float | None = None  # and when it first did
+    churn: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the trace, as JSON would hold it."""
         plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "trace"}
         return plain | {"incidents": [asdict(incident) for incident in self.incidents]}
+
+
+def whole(total: float) -> float:
+    """A whole number of packets as an int. Only the fluid plane has fractions."""
+    return int(total) if float(total).is_integer() else float(total)

@@ -1,6 +1,6 @@
 """The public interface for protocols: a router, its ports, and the hooks that it calls."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from random import Random
 from typing import Annotated, Any, Literal
 
@@ -9,13 +9,14 @@ import simpy
 
 from antroute.engine.clock import Clock, Hop
 from antroute.engine.plan import Plan
+from antroute.errors import InputError
 from antroute.settings import Settings, Word
 
 Process = Generator[simpy.Event, Any, None]
 
 
-class Protocol:
-    """A routing protocol. Each router runs its own instance, which fills `router.routes`."""
+class Routing:
+    """What a `Protocol` and a `Controller` share."""
 
     class Options(Settings):
         """The keys of the protocol's table in a scenario. Subclass it to add your own."""
@@ -23,14 +24,44 @@ class Protocol:
         split: Annotated[Literal["packet", "flow"], Word] = "packet"
         u_turns: bool = True  # may data leave by the port it came in on, when it has a choice?
 
+    options: Any
+
+    live_options: tuple[str, ...] = ("evaporation",)
+    """The options that may change during a run. `options` is then replaced by a new object."""
+
+    flickers = False
+    """Whether the routes swing several times a second. Samples of them would then say little, so
+    peak load is counted at the ports."""
+
+    def start(self) -> None:
+        """Called at time 0, once every router has its protocol."""
+
+    def options_changed(self) -> None:
+        """Called after `options` has been replaced, for a class that keeps copies of them."""
+
+    @classmethod
+    def changed_options(cls, options: Any, values: Mapping[str, Any]) -> Any:
+        """`options` with new `values`, by key. Only `live_options` may be among them."""
+        values = {key.lower().replace("-", "_"): value for key, value in values.items()}
+        changed = cls.Options.read(
+            {key: getattr(options, key) for key in options.model_fields_set} | values
+        )
+        if fixed := [key for key in values if key not in cls.live_options]:
+            raise InputError(
+                f"`{fixed[0]}` cannot change during a run, as {cls.__name__}.live_options lacks it; "
+                "set it in the protocol's table"
+            )
+        return changed
+
+
+class Protocol(Routing):
+    """A routing protocol. Each router runs its own instance, which fills `router.routes`."""
+
     trails: np.ndarray | None = None
     """Pheromone by destination and port, for the pictures. Without it they show the routes."""
 
     def __init__(self, router: "Router", options: Any) -> None:
         self.router, self.options, self.env = router, options, router.env
-
-    def start(self) -> None:
-        """Called at time 0, once every router has its protocol."""
 
     def receive(self, message: Any, port: "Port") -> None:
         """Called when a message that a neighbour posted arrives on `port`."""

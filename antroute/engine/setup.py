@@ -4,7 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
+import numpy as np
+
+from antroute.network.buffers import USUAL_BUFFER, Buffer
 from antroute.network.model import Network
 from antroute.network.overrides import Override
 from antroute.network.traffic import Traffic
@@ -36,10 +40,18 @@ class Setup:
     seed: int = 1
     overrides: Sequence[Override] = ()
     episodes: Sequence[Episode] = ()
+    steps: Sequence[float] = ()  # when a matrix of traffic starts or stops
     engine: str = "packet"
-    buffer: int = 1000  # packets at a port, the one being sent included
+    buffer: Buffer = USUAL_BUFFER
     router_buffer: float = math.inf  # bits shared by a router's ports
     hop_limit: int = 64
     ttl: float = math.inf  # seconds
     detection: float = 0.03
     resolution: float = 0.1  # of the time series
+    watched_arcs: Sequence[int] = ()  # those that get a time series of their own
+
+    @cached_property
+    def grid(self) -> np.ndarray:
+        """The times that bound the intervals of the series."""
+        starts = np.arange(0, self.duration * (1 - 1e-9), self.resolution).round(9)
+        return np.append(starts, self.duration)

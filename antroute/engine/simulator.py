@@ -1,22 +1,30 @@
-"""One run: a protocol on every router, events on the links, and a data plane beneath."""
+"""One run: a protocol on every router, events on the links, a data plane, and observers."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pkgutil import resolve_name
 from random import Random
+from typing import Any
 
 import numpy as np
 
 from antroute.engine.clock import Clock
-from antroute.engine.measure import Observer
+from antroute.engine.controller import Controller
+from antroute.engine.forwarding import SPLITS, Forwarding
+from antroute.engine.links import LinkChanges
+from antroute.engine.observers.custom import Observer
+from antroute.engine.observers.recorder import Recorder
 from antroute.engine.plan import Plan
 from antroute.engine.plane import Plane
 from antroute.engine.results import Run
-from antroute.engine.router import Process, Protocol, Router
-from antroute.engine.setup import Setup, Stream
+from antroute.engine.router import Router, Routing
+from antroute.engine.setup import Episode, Setup, Stream
 from antroute.errors import InputError
-from antroute.network.overrides import link_states
+from antroute.network.overrides import Override
+from antroute.network.traffic import Traffic
 from antroute.streams import stream
 
 # Each is imported when it is used.
@@ -24,6 +32,7 @@ PLANES = {
     "packet": "antroute.engine.packet.plane:PacketPlane",
     "fluid": "antroute.engine.fluid.plane:FluidPlane",
 }
+PIECES = 200  # of a run, after each of which the plane's limits are checked
 
 
 @contextmanager
@@ -42,15 +51,20 @@ def reclaimed() -> Iterator[None]:
 
 
 class Simulator:
+    """The engine, in its own terms of arcs and arrays. `Simulation` speaks a scenario's."""
+
     def __init__(
-        self, setup: Setup, protocol: type[Protocol], options: Protocol.Options | None = None
+        self,
+        setup: Setup,
+        protocol: type[Routing],
+        options: Routing.Options | None = None,
+        observers: Sequence[Observer] = (),
     ) -> None:
-        options = options or protocol.Options()
-        network = setup.network
-        self.setup = setup
-        self.plane: Plane = resolve_name(PLANES[setup.engine])(
-            setup, per_flow=options.split == "flow", u_turns=options.u_turns
-        )
+        self.options = options = options or protocol.Options()
+        self._kind, network = protocol, setup.network
+        salt = int(stream(setup.seed, Stream.SPLITTING)[0]) >> 1
+        forwarding = Forwarding(SPLITS.index(options.split), options.u_turns, salt)
+        self.plane: Plane = resolve_name(PLANES[setup.engine])(setup, forwarding)
         self.env = Clock(self.plane)
         plan = Plan(setup, self.plane.known)
         random = Random(int(stream(setup.seed, Stream.ROUTING)[0]))
@@ -59,52 +73,83 @@ class Simulator:
         for port, reverse in zip(self.ports, network.reverse.tolist(), strict=True):
             port.far_end = self.ports[reverse]
             port.neighbour = port.far_end.router
-        for router in self.routers:
-            router.protocol = protocol(router, options)
-        self.env.process(self.change_links())
-        for router in self.routers:
-            router.protocol.start()
+        self.controller: Controller | None = None
+        self._start(protocol)
+        self._recorder = Recorder(
+            self.env, self.routers, observers, self, metered=protocol.flickers
+        )
+        self._links = LinkChanges(self.env, self.ports, self._recorder.turn)
+
+    @property
+    def setup(self) -> Setup:
+        return self.plane.setup
+
+    @property
+    def now(self) -> float:
+        """The simulated time, in seconds."""
+        return self.env.now
+
+    def advance(self, until: float, progress: Callable[[float], None] | None = None) -> None:
+        """Simulate up to a time. `progress` is told the share of the run that has passed."""
+        piece = self.setup.duration / PIECES
+        while True:
+            self.env.run(until if until < self.now + 1.5 * piece else self.now + piece)
+            self.plane.check()
+            if progress:
+                progress(self.now / self.setup.duration)
+            if self.now == until:
+                break
 
     def run(self, label: str = "", progress: Callable[[float], None] | None = None) -> Run:
-        """Simulate to the end. `progress` is told the share of the time that has passed."""
-        observer = Observer(self.env, self.routers)
-        agenda = observer.agenda()
-        for step, (time, tasks) in enumerate(agenda):
-            self.env.run_to(time)
-            for task in tasks:
-                task()
-            if step % (len(agenda) // 200 + 1) == 0:
-                self.plane.check()
-                if progress:
-                    progress(time / self.setup.duration)
-        self.plane.check()
+        """Simulate to the end, and sum up."""
+        self.advance(self.setup.duration, progress)
+        return self.summary(label, self.setup.episodes)
+
+    def summary(self, label: str, episodes: Sequence[Episode]) -> Run:
+        """The run so far, with an incident for each of these episodes."""
         if not 0 <= self.plane.routes.min() <= self.plane.routes.max() < np.inf:
             raise InputError(
                 "its routes hold a NaN, infinite or negative weight; keep them finite and 0 or more"
             )
-        return observer.summary(label)
+        return self._recorder.summary(label, episodes, self._links.times)
 
-    def change_links(self) -> Process:
-        """Apply the setup's overrides, and tell the routers after the detection time."""
-        setup, plane = self.setup, self.plane
-        for time, links in link_states(setup.network, setup.overrides, setup.duration):
-            yield self.env.at(time)
-            changed = np.flatnonzero(_differ(links, plane.links))
-            for arc in changed.tolist():
-                plane.change(arc, links[arc], time)
-            self.env.retime_hops()
-            self.env.process(self._notice(changed, links[changed]))
+    def add_overrides(self, overrides: Iterable[Override], episodes: Sequence[Episode]) -> None:
+        """Change links from now or later. `episodes` replaces the list of those to report."""
+        overrides = list(overrides)
+        self.plane.extend(
+            replace(self.setup, overrides=[*self.setup.overrides, *overrides], episodes=episodes)
+        )
+        self._recorder.expect_turns()
+        self._links.add(overrides)
+        self.env.changes.call_due()
 
-    def _notice(self, arcs: np.ndarray, links: np.ndarray) -> Process:
-        yield self.env.timeout(self.setup.detection)
-        links["loss"] = 0
-        news = arcs[_differ(links, self.plane.known[arcs])]
-        self.plane.known[arcs] = links
-        for port in (self.ports[arc] for arc in news):
-            port.router.protocol.port_changed(port)
+    def add_sources(self, traffic: Traffic, steps: Iterable[float]) -> None:
+        """Add traffic that starts now or later, and whose matrix changes at the times `steps`."""
+        joined, steps = Traffic.join([self.setup.traffic, traffic]), [*self.setup.steps, *steps]
+        self.plane.extend(replace(self.setup, traffic=joined, steps=steps))
+        self._recorder.expect_turns()
+        self._recorder.load.traffic_changed()
 
+    def change_options(self, time: float, values: Mapping[str, Any]) -> None:
+        """Give every router other values for some options, now or later."""
+        self._kind.changed_options(self.options, values)  # refuse at once
+        self.env.changes.add(time, partial(self._set_options, values))
 
-def _differ(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    """Which links differ in any field. A missing weight equals a missing weight."""
-    pairs = ((these[field], those[field]) for field in these.dtype.names or ())
-    return np.any([(a != b) & ~(np.isnan(a) & np.isnan(b)) for a, b in pairs], axis=0)
+    def _start(self, protocol: Any) -> None:
+        if issubclass(protocol, Controller):
+            self.controller, protocol = protocol(self.routers, self.options), protocol.agent
+        for router in self.routers:
+            router.protocol = protocol(router, self.options)
+            if self.controller:
+                router.protocol.controller = self.controller
+        for part in self._parts():
+            part.start()
+
+    def _set_options(self, values: Mapping[str, Any]) -> None:
+        self.options = self._kind.changed_options(self.options, values)
+        for part in self._parts():
+            part.options = self.options
+            part.options_changed()
+
+    def _parts(self) -> list[Routing]:
+        return [*(router.protocol for router in self.routers), *filter(None, [self.controller])]

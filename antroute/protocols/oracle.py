@@ -1,32 +1,32 @@
 """The AntNet paper's Daemon: it sees every queue at once, and sends no messages."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from antroute import pheromone
-from antroute.engine.router import Port, Process, Protocol
+from antroute.engine.controller import Controller
+from antroute.engine.router import Port, Process
 from antroute.jit import inline, no_alloc
 from antroute.record import Record
-from antroute.settings import Period, Share, Timer
+from antroute.settings import Period, Seconds, Share, Timer
 
 
-class Oracle(Protocol):
-    class Options(Protocol.Options):
+class Oracle(Controller):
+    class Options(Controller.Options):
         interval: Timer = 0.005
+        observation_delay: Seconds = 0.0
+        installation_delay: Seconds = 0.0
         memory: Period = 0.1  # the time constant of each queue's exponential mean
         mean_weight: Share = 0.4  # that mean's weight beside the present queue
 
+    flickers = True
+
     def start(self) -> None:
-        self.steer = self.router.plan.once("oracle", self._oversee)
-
-    def port_changed(self, port: Port) -> None:
-        self.steer(self.env.now)
-
-    def _oversee(self) -> Callable[[float], None]:
-        """Start the one process that steers all routers."""
-        plane, plan, options = self.env.plane, self.router.plan, self.options
+        plane, plan, options = self.env.plane, self.plan, self.options
+        # With no delays it works on the routers' own tables, which spares a copy at every look.
+        self._instant = not (options.observation_delay or options.installation_delay)
+        self._routes = plane.routes if self._instant else plane.routes.copy()
         network = plan.network
         view = View(
             first=network.first,
@@ -34,7 +34,7 @@ class Oracle(Protocol):
             links=plane.links,
             known=plane.known,
             meters=plane.meters,
-            routes=plane.routes,
+            routes=self._routes,
             mean_wait=np.zeros(network.arcs),
             costs=np.zeros(network.arcs),
             distance=np.zeros((network.size, network.size)),
@@ -46,16 +46,24 @@ class Oracle(Protocol):
             memory=options.memory,
             mean_weight=options.mean_weight,
         )
-        steer_all = view.bind(steer)
+        self._steer = view.bind(steer)
+        self._steer(0.0)
+        first = self._routes if self._instant else self._routes.copy()
+        for router in self.routers:
+            router.protocol.install(first[:, router.arcs])
+        self.env.process(self.keep_time())
 
-        def watch() -> Process:
-            while True:
-                yield self.env.timeout(options.interval)
-                steer_all(self.env.now)
+    def react(self) -> None:
+        self._steer(self.env.now)
+        if not self._instant:
+            self.env.process(self._install_later(self._routes.copy()))
 
-        steer_all(0.0)
-        self.env.process(watch())
-        return steer_all
+    def link_changed(self, port: Port) -> None:
+        self.react()
+
+    def _install_later(self, routes: np.ndarray) -> Process:
+        yield self.env.timeout(self.options.observation_delay + self.options.installation_delay)
+        self.install(routes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from antroute.engine.router import Protocol
+from antroute.engine.controller import Controller
+from antroute.engine.router import Protocol, Routing
 from antroute.errors import InputError, suggest
 
 BUILT_IN = {
@@ -26,25 +27,27 @@ BUILT_IN = {
 }
 
 
-def find_protocol(kind: str | type[Protocol], base: Path = Path()) -> type[Protocol]:
+def find_protocol(kind: str | type[Routing], base: Path = Path()) -> type[Routing]:
     """A built-in protocol, or `module:Class` from a file in `base` or an installed module."""
     if isinstance(kind, type):
         found = kind
     elif ":" in kind:
-        found = _load(kind, base)
+        found = load_class(kind, base)
     elif (name := kind.strip().lower().replace("_", "-")) in BUILT_IN:
-        found = _load(f"antroute.protocols.{BUILT_IN[name]}", base)
+        found = load_class(f"antroute.protocols.{BUILT_IN[name]}", base)
     else:
         raise InputError(
             f"unknown protocol {kind!r}; {suggest(kind, BUILT_IN)} "
             '(for a label of your own, add a line such as kind = "ospf")'
         )
-    if not (isinstance(found, type) and issubclass(found, Protocol)):
-        raise InputError(f"{kind!r} is not a protocol; make it a subclass of antroute.Protocol")
+    if not (isinstance(found, type) and issubclass(found, Protocol | Controller)):
+        raise InputError(
+            f"{kind!r} is not a protocol; make it a subclass of antroute.Protocol or Controller"
+        )
     return found
 
 
-def protocol_file(kind: str | type[Protocol], base: Path) -> Path | None:
+def protocol_file(kind: str | type[Routing], base: Path) -> Path | None:
     """The file beside the scenario that defines a user's protocol, if there is one."""
     if isinstance(kind, type) or ":" not in kind:
         return None
@@ -52,7 +55,8 @@ def protocol_file(kind: str | type[Protocol], base: Path) -> Path | None:
     return file if file.is_file() else None
 
 
-def _load(kind: str, base: Path) -> type[Protocol]:
+def load_class(kind: str, base: Path) -> Any:
+    """What `module:Class` names, in a file in `base` or in an installed module."""
     module, _, name = kind.rpartition(":")
     if file := protocol_file(kind, base):
         contents = _run(file)

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
+from antroute.results.details import DETAILS, Columns
 from antroute.engine.results import Run
 from antroute.engine.setup import Episode
 from antroute.errors import InputError, suggest
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 METRICS = (
     *("loss", "throughput_bps", "delay_mean_s", "delay_p50_s", "delay_p90_s", "delay_p99_s"),
     *("peak_utilisation", "overhead", "hops_mean", "stretch", "looped", "reordered"),
+    "churn",
 )
 INCIDENT_METRICS = (
     "lost",
@@ -49,6 +52,8 @@ class Comparison(Printed):
     episodes: tuple[Episode, ...]  # one for each event, in the order of a run's `incidents`
     settings: dict[str, Any] = field(default_factory=dict)  # in a sweep, this point's values
     folder: Path | None = None  # where it is stored
+    # In format 1, peak load and the bounds cover only the time until the network first changes.
+    stored_format: int | None = None
 
     @property
     def protocols(self) -> list[str]:
@@ -97,7 +102,7 @@ class Comparison(Printed):
         return {label: {metric: paired(label, metric) for metric in metrics} for label in others}
 
     def rows(self, kind: str = "runs") -> list[Row]:
-        """One of the `TABLES`, as a dictionary for each row."""
+        """One of `table`'s kinds, as a dictionary for each row."""
         if kind == "runs":
             rows = [_flat(run, self.bounds) for run in self.runs]
         elif kind == "incidents":
@@ -110,13 +115,31 @@ class Comparison(Printed):
             rows = _tidy(self.summary())
         elif kind == "differences":
             rows = _tidy(self.differences(), reference=self.protocols[0])
+        elif kind in DETAILS:
+            rows = [row for run in self.runs for row in _rows(self.details(kind, run))]
         else:
-            raise InputError(f"no table {kind!r}; {suggest(kind, TABLES)}")
+            raise InputError(f"no table {kind!r}; {suggest(kind, [*TABLES, *DETAILS])}")
         return [self.settings | row for row in rows]
 
     def table(self, kind: str = "runs") -> "pd.DataFrame":
-        """A tidy table of the "runs", "incidents", "summary" or "differences"."""
-        return data_frame(self.rows(kind))
+        """A tidy table. Its `kind` is "runs", "incidents", "summary", "differences", "links",
+        "pairs", "series", "link_series" or "observed"."""
+        if kind not in DETAILS:
+            return data_frame(self.rows(kind))
+        frames = [data_frame(self.details(kind, run)) for run in self.runs]
+        settings = data_frame([self.settings] * sum(map(len, frames)))
+        return _joined([settings, _joined(frames, "index")], "columns")
+
+    def details(self, kind: str, run: Run) -> Columns:
+        """One `run`'s part of a `kind` of table that has several rows for it, as columns."""
+        measured = self.scenario.duration - self.scenario.warmup
+        columns = DETAILS[kind](run.trace, self.network, measured)
+        length = len(next(iter(columns.values()), ()))
+        columns = {"protocol": run.protocol, "seed": run.seed, **columns}
+        return {
+            name: np.broadcast_to(np.nan if values is None else values, length)
+            for name, values in columns.items()
+        }
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the arrays, as JSON would hold it."""
@@ -162,6 +185,8 @@ class Sweep(Printed):
 
     def table(self, kind: str = "runs") -> "pd.DataFrame":
         """A comparison's table, with a column for each varied key."""
+        if kind in DETAILS:
+            return _joined([point.table(kind) for point in self], "index")
         return data_frame(self.rows(kind))
 
     def to_dict(self) -> dict[str, Any]:
@@ -237,9 +262,21 @@ def _flat(run: Run, bounds: Bounds) -> Row:
     }
 
 
-def data_frame(rows: list[Row]) -> "pd.DataFrame":
+def _rows(columns: Columns) -> list[Row]:
+    """With None for NaN, as JSON and spreadsheets want."""
+    lists = ([v if v == v else None for v in column.tolist()] for column in columns.values())
+    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+
+
+def _joined(frames: "list[pd.DataFrame]", axis: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.concat(frames, axis=axis, ignore_index=axis == "index")
+
+
+def data_frame(rows: list[Row] | Columns) -> "pd.DataFrame":
     """A column of nothing but None becomes one of NaN."""
     import pandas as pd
 
     frame = pd.DataFrame(rows)
-    return frame.astype({column: float for column in frame if frame[column].isna().all()})
+    return frame.astype({column: float for column in frame if len(frame) and frame[column].isna().all()})

@@ -33,24 +33,25 @@ class Places:
         if event.group is not None:
             return self.group(event.group)
         named = [event.link] if event.link else event.links
-        return network.links.tolist() if named is None else self._links(named)
+        return network.links.tolist() if named is None else self.links(named)
 
     def group(self, name: str) -> list[int]:
         if name not in self._groups:
             remedy = suggest(name, self._groups) if self._groups else "list it under [groups]"
             raise InputError(f"no group {name!r}; {remedy}")
-        return self._links(self._groups[name])
+        return self.links(self._groups[name])
 
     @cached_property
     def _busiest(self) -> int:
         return busiest_link(self._network, self._demand)
 
-    def _links(self, named: list[Link]) -> list[int]:
+    def links(self, named: list[Link]) -> list[int]:
         """Each once, however often and from whichever end it is named."""
-        arcs = [arc for link in named for arc in self._link(link)]
+        arcs = [arc for link in named for arc in self.arcs(link)]
         return list(dict.fromkeys(min(arc, int(self._network.reverse[arc])) for arc in arcs))
 
-    def _link(self, link: Link) -> list[int]:
+    def arcs(self, link: Link) -> list[int]:
+        """Those that lead from the first router named to the second."""
         if link == "busiest":
             return [self._busiest]
         network, (one, other, *which) = self._network, link
@@ -106,6 +107,12 @@ class Timetable:
         )
         return [*self.fixed, *drawn]
 
+    def latest_overrides(self, seed: int) -> list[Override]:
+        """Those of the last event alone."""
+        (event, links), number = self._events[-1], len(self._events) - 1
+        drawn = self._random_overrides(event, links, (seed, Stream.FAILURES, number))
+        return [*self._fixed_overrides(event, links), *drawn]
+
     def episodes(self) -> list[Episode]:
         """Each event's time in force, cut short by the next event."""
         starts = [*sorted(event.at for event, _ in self._events), self._scenario.duration]
@@ -127,7 +134,7 @@ class Timetable:
             for start in np.arange(event.at, self._end(event) - 1e-9, event.every).tolist():
                 end = min(start + (event.duration or event.every / 2), event.until or math.inf)
                 yield Override(arcs, values, start, end)
-        elif event.kind in ("fail", "change"):
+        elif event.kind in ("fail", "change", "repair"):
             yield Override(arcs, values, event.at, event.at + (event.duration or math.inf))
 
     def _random_overrides(
@@ -157,12 +164,15 @@ class Timetable:
     def _label(self, event: EventSettings, links: list[int]) -> str:
         if event.kind == "mark":
             return "mark"
+        if event.options:
+            return ", ".join(f"{key} set to {value}" for key, value in event.options.items())
         place = event.node or event.group
         if not place:
             place = self._network.link_name(links[0]) if len(links) == 1 else f"{len(links)} links"
         what = {
             "fail": "flapping" if event.every else "failure",
             "change": f"{' and '.join(event.changes)} change",
+            "repair": "repair",
             "open": "opening",
             "random": "random failure",
         }[event.kind]
@@ -176,4 +186,6 @@ def _units(event: EventSettings, links: list[int]) -> list[list[int]]:
 
 
 def _values(event: EventSettings) -> dict[str, float]:
+    if event.kind == "repair":
+        return {"up": True, "loss": 0.0}
     return event.changes or ({"loss": 1.0} if event.silent else {"up": False})

@@ -1,7 +1,7 @@
 """A validated scenario: its top-level keys, and the tables below them."""
 
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -31,6 +31,20 @@ def _seeds(value: Any) -> Any:
     return range(1, value + 1)
 
 
+def _watched(value: Any) -> Any:
+    """One link stands for a list of it."""
+    if isinstance(value, str):
+        return "all" if value.lower() == "all" else [value]
+    is_link = isinstance(value, list | tuple) and not any(
+        isinstance(v, list | tuple) for v in value
+    )
+    return [value] if is_link and value and list(value) != ["busiest"] else value
+
+
+def _observers(value: Any) -> Any:
+    return [value] if isinstance(value, str | type) else value
+
+
 def protocol_tables(value: Any) -> Any:
     """A list of names stands for those protocols with their defaults."""
     names = listed(value) if not isinstance(value, dict) else None
@@ -57,6 +71,8 @@ class Scenario(Part):
         list[EventSettings], Field(max_length=MAX_EVENTS), BeforeValidator(listed)
     ] = Field(default_factory=list)
     groups: dict[str, Links] = Field(default_factory=dict)
+    watch: Annotated[Literal["all"] | Links | None, BeforeValidator(_watched)] = None
+    observers: Annotated[list[Any], BeforeValidator(_observers)] = Field(default_factory=list)
     protocols: Annotated[
         dict[str, dict[str, Any]], Field(min_length=1), BeforeValidator(protocol_tables)
     ]

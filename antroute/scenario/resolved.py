@@ -2,7 +2,8 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import chain
@@ -12,18 +13,19 @@ from typing import Any
 import numpy as np
 
 from antroute.digests import digest
-from antroute.engine.results import Run
-from antroute.engine.router import Protocol
+from antroute.engine.observers.custom import Observer
+from antroute.engine.router import Routing
 from antroute.engine.setup import Episode, Setup, Stream
-from antroute.engine.simulator import Simulator, reclaimed
 from antroute.errors import InputError, located
 from antroute.execution.user_code import naming_user_faults
 from antroute.network import bounds, paths
 from antroute.network.overrides import link_state, link_states, usable_capacity
 from antroute.network.topology import load_network
 from antroute.network.traffic import Traffic
-from antroute.protocols.registry import find_protocol, protocol_file
+from antroute.protocols.registry import find_protocol, load_class, protocol_file
 from antroute.scenario.events import Places, Timetable
+from antroute.scenario.keys.events import EventSettings
+from antroute.scenario.keys.traffic import TrafficSettings
 from antroute.scenario.model import Scenario
 from antroute.scenario.optimum import Bounds
 from antroute.scenario.remarks import on_metrics, on_units
@@ -31,6 +33,7 @@ from antroute.scenario.workload import Workload
 
 USUAL_HOPS_PER_SECOND = 15e6  # only to warn of a long run
 MAX_HOPS = 1e12  # in one packet run
+MAX_WATCHED = 10_000_000  # rows of the watched links' series
 
 _SOLUTIONS: dict[str, Any] = {}
 
@@ -50,19 +53,65 @@ class ResolvedScenario:
                 delay=links.delay,
                 default_delay=links.default_delay,
             )
-            self.workloads: list[Workload] = []
-            for number, settings in enumerate(scenario.traffic, 1):
-                with located(f"traffic[{number}]"):
-                    workload = Workload(settings, self.network, scenario.base, scenario.duration)
-                    workload.scale_to_load(self.least_peak)
-                self.workloads.append(workload)
+            tables = enumerate(scenario.traffic, 1)
+            self.workloads = [self._workload(*table) for table in tables]
             demand = np.sum([workload.shape() for workload in self.workloads], axis=0)
             self.places = Places(scenario, self.network, demand)
             self.timetable = Timetable(scenario, self.network, self.places)
             for workload in self.workloads:
                 if workload.settings.load_basis == "after-events":
                     workload.scale_to_load(self._worst_peak_utilisation)
+            self.observers = [self._observer(kind) for kind in scenario.observers]
+            self._watched_arcs = self._watched()
+            self._check_option_changes()
             self._refuse_endless()
+
+    def with_event(self, event: EventSettings) -> "ResolvedScenario":
+        """A copy with one more event. Its traffic keeps its scale."""
+        return self._amended(events=[*self.scenario.events, event])
+
+    def with_traffic(self, table: TrafficSettings) -> "ResolvedScenario":
+        """A copy with one more table of traffic."""
+        amended = self._amended(traffic=[*self.scenario.traffic, table])
+        amended.workloads = [*self.workloads, amended._workload(len(self.workloads) + 1, table)]
+        if table.load_basis == "after-events":
+            amended.workloads[-1].scale_to_load(self._worst_peak_utilisation)
+        return amended
+
+    def until(self, time: float) -> "ResolvedScenario":
+        """As if the run ended at this time, with the same traffic up to then."""
+        if time >= self.scenario.duration or time <= self.scenario.warmup:
+            return self
+        events = [event for event in self.scenario.events if event.at < time]
+        return self._amended(duration=time, events=events)
+
+    def _amended(self, **values: Any) -> "ResolvedScenario":
+        amended = copy(self)
+        for name in vars(self):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(amended, name)
+        amended.scenario = self.scenario.model_copy(update=values)
+        if "duration" not in values:
+            Scenario.read(dict(amended.scenario))  # refuses what comes after the end
+        amended.timetable = Timetable(amended.scenario, self.network, self.places)
+        return amended
+
+    def option_changes(
+        self, label: str, events: Iterable[EventSettings] | None = None
+    ) -> list[tuple[float, dict[str, Any]]]:
+        """When events give a protocol which options. One that names no protocol is for all that
+        have its options."""
+        known = self.protocols[label][0].Options.model_fields
+        return [
+            (event.at, event.options)
+            for event in (self.scenario.events if events is None else events)
+            if event.options
+            and (
+                event.protocol == label
+                if event.protocol
+                else all(key.lower() in known for key in event.options)
+            )
+        ]
 
     @property
     def assumptions(self) -> list[str]:
@@ -70,12 +119,19 @@ class ResolvedScenario:
         demands = (text for part in self.workloads for text in part.demands.assumptions)
         options = {label: own for label, (_, own) in self.protocols.items()}
         read = *self.network.assumptions, *demands, *self.places.assumptions
-        return [*dict.fromkeys(read), *on_metrics(self.network, options), *on_units(self.scenario)]
+        unused = [
+            f"events[{number}] sets options for none of the protocols that ran."
+            for number, event in enumerate(self.scenario.events, 1)
+            if event.options and not any(self.option_changes(own, [event]) for own in options)
+        ]
+        remarks = *on_metrics(self.network, options), *on_units(self.scenario), *unused
+        return [*dict.fromkeys(read), *remarks]
 
     @property
     def files(self) -> list[Path]:
         """Every input file other than the scenario's own."""
-        code = filter(None, map(self.protocol_file, self.protocols))
+        kinds = *map(self.scenario.kind, self.protocols), *self.scenario.observers
+        code = filter(None, (protocol_file(kind, self.scenario.base) for kind in kinds))
         demands = (file for part in self.workloads for file in part.demands.files)
         return list(dict.fromkeys([*self.network.files, *demands, *code]))
 
@@ -136,11 +192,11 @@ class ResolvedScenario:
         return float(peak * (total / solved_for))
 
     def traffic(self, seed: int) -> Traffic:
-        parts = [
-            workload.traffic(np.random.default_rng((seed, Stream.DEMAND, number)))
-            for number, workload in enumerate(self.workloads)
-        ]
-        return Traffic.join(parts)
+        return Traffic.join([self.table_traffic(n, seed) for n in range(len(self.workloads))])
+
+    def table_traffic(self, number: int, seed: int) -> Traffic:
+        """That of one table, counted from 0."""
+        return self.workloads[number].traffic(np.random.default_rng((seed, Stream.DEMAND, number)))
 
     def setup(self, seed: int) -> Setup:
         scenario, links = self.scenario, self.scenario.network
@@ -152,23 +208,56 @@ class ResolvedScenario:
             seed=seed,
             overrides=self.timetable.overrides(seed),
             episodes=self.episodes,
+            steps=[time for part in self.workloads for time in part.steps],
             engine=links.engine,
-            buffer=links.buffer,
+            buffer=links.port_buffer,
             router_buffer=8 * (links.router_buffer or math.inf),
             hop_limit=self.hop_limit,
             ttl=links.ttl or math.inf,
             detection=links.detection,
-            resolution=scenario.resolution or _resolution(scenario.duration),
+            resolution=self._resolution,
+            watched_arcs=self._watched_arcs,
         )
 
-    def run(self, label: str, seed: int, progress: Callable[[float], None] | None = None) -> Run:
-        """Simulate one protocol on one seed."""
-        where, setup = f"{self.scenario.origin}: protocols.{label}", self.setup(seed)
-        protocol, options = self.protocols[label]
-        with naming_user_faults(where, protocol), located(where), reclaimed():
-            return Simulator(setup, protocol, options).run(label, progress)
+    def _workload(self, number: int, settings: TrafficSettings) -> Workload:
+        with located(f"traffic[{number}]"):
+            workload = Workload(settings, self.network, self.scenario.base, self.scenario.duration)
+            workload.scale_to_load(self.least_peak)
+        return workload
 
-    def _protocol(self, label: str) -> tuple[type[Protocol], Protocol.Options]:
+    def _observer(self, kind: Any) -> type[Observer]:
+        with naming_user_faults("observers"), located("observers"):
+            named = isinstance(kind, str) and ":" in kind
+            found = load_class(kind, self.scenario.base) if named else kind
+            if not (isinstance(found, type) and issubclass(found, Observer)):
+                raise InputError(
+                    f'give a subclass of antroute.Observer, or "file:Class", not {kind!r:.60}'
+                )
+        return found
+
+    def _watched(self) -> list[int]:
+        watch, network = self.scenario.watch or [], self.network
+        with located("watch"):
+            links = network.links.tolist() if watch == "all" else self.places.links(watch)
+            if (rows := 2 * len(links) * self.scenario.duration / self._resolution) > MAX_WATCHED:
+                raise InputError(
+                    f"{rows:,.0f} rows pass the limit of {MAX_WATCHED:,}; "
+                    "watch fewer links, or lengthen `resolution`"
+                )
+        return sorted([*links, *network.reverse[links].tolist()])
+
+    def _check_option_changes(self) -> None:
+        for number, event in enumerate(self.scenario.events, 1):
+            with located(f"events[{number}]"):
+                for label, (protocol, options) in self.protocols.items():
+                    for _, values in self.option_changes(label, [event]):
+                        protocol.changed_options(options, values)
+
+    @property
+    def _resolution(self) -> float:
+        return self.scenario.resolution or _resolution(self.scenario.duration)
+
+    def _protocol(self, label: str) -> tuple[type[Routing], Routing.Options]:
         with naming_user_faults(f"protocols.{label}"), located(f"protocols.{label}"):
             protocol = find_protocol(self.scenario.kind(label), self.scenario.base)
         table = self.scenario.protocols[label]
@@ -240,12 +329,6 @@ def _solved(bound: Callable[..., Any], *problem: Any) -> Any:
 @lru_cache(maxsize=1)  # it may be large, and a sweep holds many experiments
 def _first_traffic(resolved: ResolvedScenario) -> Traffic:
     return resolved.traffic(1)
-
-
-def warm_up(progress: object = None) -> None:
-    """Load the libraries and kernels that any run needs."""
-    table = {"duration": 1, "network": {"topology": "simplenet"}, "traffic": {"rate": 1e3}}
-    ResolvedScenario(Scenario.read(table | {"protocols": {"static": {}}})).run("static", 1)
 
 
 def _resolution(duration: float) -> float:

@@ -40,6 +40,11 @@ class Workload:
         settings = self.settings
         return settings.arrivals in ("poisson", "cbr") and not (settings.drawn or settings.spread)
 
+    @property
+    def steps(self) -> list[float]:
+        """When each of its matrices starts and stops."""
+        return [time for span in self._spans for time in span]
+
     def shape(self) -> np.ndarray:
         """A typical matrix at the present scale."""
         return np.mean(self._scaled(np.random.default_rng(0)), axis=0)

@@ -1,8 +1,11 @@
 """Comparisons as a store's records, and back. docs/using/results.md describes the format."""
 
+import logging
+import re
 from collections.abc import Mapping
 from dataclasses import MISSING, asdict, fields
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,17 +16,21 @@ from antroute.engine.results import Incident, Run, Trace
 from antroute.engine.setup import Episode
 from antroute.network.model import Network
 from antroute.results.comparison import TABLES, Bounds, Comparison, Sweep
+from antroute.results.details import DETAILS
 from antroute.scenario.model import Scenario
-from antroute.storage.folder import Store
+from antroute.storage.folder import Store, slug
 
 MOST_TRACES_HELD = 100  # with more runs, a trace is read from its file whenever it is used
+MOST_ROWS_SAVED = 100_000  # in a table that has several rows for each run
+
+log = logging.getLogger("antroute")
 
 Record = TypeVar("Record")
 
 
 def save_point(store: Store, point: Comparison, protocols: dict[str, Any], order: int) -> None:
     """Save all but the runs. `protocols` has each label's `options`, and its `runs`' common key."""
-    key = f"points/{digest(point.settings)[:16]}"
+    key = _point_key(point.settings)
     scenario = plain(point.scenario)
     if key in store:
         before = store.document(key)
@@ -44,6 +51,10 @@ def save_point(store: Store, point: Comparison, protocols: dict[str, Any], order
     store.put(key, document, arrays)
 
 
+def _point_key(settings: dict[str, Any]) -> str:
+    return f"points/{digest(settings)[:16]}"
+
+
 def run_key(common: str, seed: int) -> str:
     return f"runs/{common}-seed{seed}"
 
@@ -54,6 +65,8 @@ def save_run(store: Store, key: str, run: Run) -> None:
 
 def read_run(store: Store, key: str, *, lazily: bool) -> Run:
     document = store.document(key)
+    if not re.fullmatch(run_key(f"{slug(document['protocol'])}-\\w+", document["seed"]), key):
+        raise store.damaged(key)
     incidents = tuple(_built(Incident, incident) for incident in document["incidents"])
     trace = _StoredTrace(store, key) if lazily else _built(Trace, store.arrays(key))
     return _built(Run, document | {"incidents": incidents, "trace": trace})
@@ -71,22 +84,32 @@ def save_tables(store: Store) -> None:
     everything = Sweep(tuple(read_comparisons(store, most_held=0)))
     for kind in TABLES:
         store.put_table(kind, everything.rows(kind))
+    for kind in DETAILS:
+        sizes = (len(own.details(kind, own.runs[0])["seed"]) * len(own.runs) for own in everything)
+        if all(total <= MOST_ROWS_SAVED for total in accumulate(sizes)):
+            store.put_table(kind, everything.rows(kind))
+        else:
+            store.drop_table(kind)
+            log.info(
+                f'{kind}.csv would be very long; antroute.load(folder).table("{kind}") has it.'
+            )
 
 
 class _StoredTrace(Trace):
     def __init__(self, store: Store, key: str) -> None:
         vars(self)["_read"] = partial(store.arrays, key)
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattribute__(self, name: str) -> Any:
         if name not in Trace.__dataclass_fields__:
-            raise AttributeError(name)
-        return self._read(name).get(name)
+            return super().__getattribute__(name)
+        return vars(self)["_read"](name).get(name)
 
 
 def read_comparisons(store: Store, most_held: int = MOST_TRACES_HELD) -> list[Comparison]:
     lazily = len(store.keys("runs")) > most_held
-    documents = {key: store.document(key) for key in store.keys("points")}
-    in_order = sorted(documents, key=lambda key: documents[key]["order"])
+    documents = {key: store.document(key, any_name=True) for key in store.keys("points")}
+    own = (key for key, point in documents.items() if key == _point_key(point["settings"]))
+    in_order = sorted(own, key=lambda key: documents[key]["order"])  # without stray copies
     points = (_comparison(store, key, documents[key], lazily) for key in in_order)
     return [point for point in points if point.runs]
 
@@ -104,6 +127,7 @@ def _comparison(store: Store, key: str, document: dict[str, Any], lazily: bool) 
         tuple(_built(Episode, episode) for episode in document["episodes"]),
         document["settings"],
         store.folder,
+        store.format,
     )
 
 

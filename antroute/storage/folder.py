@@ -24,7 +24,7 @@ from filelock import FileLock, Timeout
 from antroute.digests import code_digest
 from antroute.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, LOCK, PARTIAL = "manifest.json", ".lock", ".partial"
 _PACKAGES = ("antroute", "numba", "numpy", "simpy")
 
@@ -50,14 +50,15 @@ class Store:
             raise Occupied(f"there is no folder {folder}; give the one that a command saved")
         try:
             self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
-            stored, self.kind = self.manifest["antroute_format"], self.manifest["kind"]
+            self.format, self.kind = int(self.manifest["antroute_format"]), self.manifest["kind"]
+            self.manifest["facts"] = dict(self.manifest["facts"])
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             raise Occupied(
                 f"{folder} holds no antroute results, or their {MANIFEST} is damaged; "
                 "give the folder that a command saved"
             ) from None
-        if stored != FORMAT:
-            raise Occupied(f"{folder} is in format {stored}, from a later antroute; upgrade")
+        if self.format > FORMAT:
+            raise Occupied(f"{folder} is in format {self.format}, from a later antroute; upgrade")
 
     def __contains__(self, key: str) -> bool:
         return self._path(key).is_file()
@@ -66,8 +67,9 @@ class Store:
         """The records whose keys begin with `group/`."""
         return [f"{group}/{file.stem}" for file in sorted((self.folder / group).glob("[!.]*.npz"))]
 
-    def document(self, key: str) -> Any:
-        with self._open(key) as record:
+    def document(self, key: str, *, any_name: bool = False) -> Any:
+        """Unless `any_name`, a record that was saved under another key counts as damaged."""
+        with self._open(key, any_name) as record:
             return json.loads(record.read("document.json"))
 
     def arrays(self, key: str, only: str | None = None) -> dict[str, np.ndarray]:
@@ -82,6 +84,7 @@ class Store:
         """Save a record, whole or not at all. Its key is a relative path, such as "runs/1"."""
         data = io.BytesIO()
         with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as record:
+            record.comment = key.encode()
             record.writestr("document.json", json.dumps(document))
             for name, array in (arrays or {}).items():
                 with record.open(f"{name}.npy", "w", force_zip64=True) as member:
@@ -95,6 +98,15 @@ class Store:
             lines: list[list[Any]] = [columns, *([row.get(c) for c in columns] for row in rows)]
             csv.writer(text).writerows(map(_cell, line) for line in lines)
             _replace(self.folder / f"{name}.csv", text.getvalue().encode("utf-8-sig"))
+
+    def drop_table(self, name: str) -> None:
+        (self.folder / f"{name}.csv").unlink(missing_ok=True)
+
+    def damaged(self, key: str) -> InputError:
+        return InputError(
+            f"{self._path(key)} is damaged or misnamed; "
+            "delete it and repeat the command that made it"
+        )
 
     def retract(self, names: Iterable[str]) -> None:
         """Forget the facts among these that this writer brought: no result depends on them."""
@@ -115,14 +127,14 @@ class Store:
         return self.folder / f"{key}.npz"
 
     @contextmanager
-    def _open(self, key: str) -> Iterator[zipfile.ZipFile]:
+    def _open(self, key: str, any_name: bool = False) -> Iterator[zipfile.ZipFile]:
         try:
             with zipfile.ZipFile(self._path(key)) as record:
+                if not any_name and record.comment not in (b"", key.encode()):
+                    raise KeyError(key)
                 yield record
         except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError):
-            raise InputError(
-                f"{self._path(key)} is damaged; delete it and repeat the command that made it"
-            ) from None
+            raise self.damaged(key) from None
 
 
 @contextmanager

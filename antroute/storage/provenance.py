@@ -26,9 +26,9 @@ def scenario_facts(scenario: Scenario, varied: Iterable[str] = ()) -> Facts:
 def input_facts(resolved: ResolvedScenario, point: Mapping[str, Any] | None = None) -> Facts:
     """What a store must agree with outside the scenario: files, data in memory, and users' code."""
     facts = {_file_name(resolved, file): file_digest(file) for file in resolved.files}
-    for protocol, _ in resolved.protocols.values():
-        if not protocol.__module__.startswith("antroute."):
-            facts[_code_name(protocol)] = class_digest(protocol)
+    for kind in *(protocol for protocol, _ in resolved.protocols.values()), *resolved.observers:
+        if not kind.__module__.startswith("antroute."):
+            facts[_code_name(kind)] = class_digest(kind)
     where = f" at {dict(sorted(plain(point).items()))}" if point else ""
     return facts | {f"the network or its demands{where}": _inputs(resolved)}
 

@@ -21,7 +21,8 @@ from antroute.execution.worker import Progress
 from antroute.results.comparison import Bounds, Comparison, Sweep
 from antroute.scenario.model import Scenario
 from antroute.scenario.reading import ScenarioLike, load_scenario
-from antroute.scenario.resolved import ResolvedScenario, warm_up
+from antroute.scenario.resolved import ResolvedScenario
+from antroute.simulation import simulate, warm_up
 from antroute.storage import comparisons as stored
 from antroute.storage.folder import Numbered, Store, writing
 from antroute.storage.provenance import (
@@ -236,7 +237,7 @@ def _simulate(wanted: dict[str, Job], store: Store | None, **how: Any) -> dict[s
                 runs[key] = stored.read_run(store, key, lazily=True)
 
     execute(
-        [partial(ResolvedScenario.run, *wanted[key]) for key in missing],
+        [partial(simulate, *wanted[key]) for key in missing],
         finished,
         prepare=warm_up,
         **how,

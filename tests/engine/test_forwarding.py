@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import antroute
-from antroute.engine.incidents import settling_time
+from antroute.engine.observers.incidents import settling_time
 from antroute.engine.packet.sources import _alias_table
 from antroute.engine.simulator import Simulator
 from antroute.scenario.resolved import ResolvedScenario

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import antroute
-from antroute.engine.measure import percentile
+from antroute.engine.observers.totals import percentile
 from antroute.engine.plane import BIN_EDGES
 
 SERVICE = 4096 / 1e6

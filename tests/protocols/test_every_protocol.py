@@ -8,6 +8,7 @@ from protocols.worlds import ADAPTIVE, ALL, experiment, fail, next_hops, simulat
 from antroute.network import bounds
 from antroute.scenario.reading import load_scenario
 from antroute.scenario.resolved import ResolvedScenario
+from antroute.simulation import simulate
 from antroute.studies.paper import published
 
 ANTS = ("antnet", "antnet-fa")
@@ -108,7 +109,7 @@ def test_one_of_two_parallel_links_carries_on(protocol, which):
 def loaded():
     traffic = {"matrix": "gravity", "load": 0.8}
     world = experiment("nsfnet", ALL, duration=12, warmup=2, traffic=traffic)
-    return world, {label: world.run(label, 3) for label in ALL}
+    return world, {label: simulate(world, label, 3) for label in ALL}
 
 
 def test_one_seed_gives_every_protocol_the_same_packets(loaded):
@@ -116,7 +117,7 @@ def test_one_seed_gives_every_protocol_the_same_packets(loaded):
     for run in runs.values():
         assert np.array_equal(run.trace.sent, runs["static"].trace.sent)
         assert run.sent == run.delivered + sum(run.dropped.values()) + run.in_flight
-    assert not np.array_equal(world.run("static", 4).trace.sent, runs["static"].trace.sent)
+    assert not np.array_equal(simulate(world, "static", 4).trace.sent, runs["static"].trace.sent)
 
 
 def test_no_protocol_beats_the_least_peak_utilisation(loaded):
@@ -148,8 +149,8 @@ def test_tuned_weights_and_full_knowledge_pay(loaded):
 )
 def test_overhead_is_near_the_papers_table_2(figure, protocol, seconds, factor):
     timing = {"duration": 30 + seconds, "warmup": 30, "traffic.start": 0 if figure == 11 else 25}
-    run = ResolvedScenario(load_scenario(f"paper/figure-{figure}", timing, [protocol])).run(
-        protocol, 1
+    run = simulate(
+        ResolvedScenario(load_scenario(f"paper/figure-{figure}", timing, [protocol])), protocol, 1
     )
     (theirs,) = (
         values["overhead"]

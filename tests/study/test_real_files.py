@@ -2,8 +2,7 @@
 
 import pytest
 
-from antroute import load_scenario
-from antroute.scenario.resolved import ResolvedScenario
+import antroute
 
 PATTERNS = "zoo/*.gml", "zoo/*.graphml", "repetita/*.graph", "sndlib-syntax/*", "typed/*"
 
@@ -17,7 +16,7 @@ def test_each_file_runs(outside_data, pattern):
         traffic = {"rate": "100 Mbit/s", "targets": 3}
         scenario = {"duration": 0.2, "network": links, "traffic": traffic, "protocols": ["ospf"]}
         packet, fluid = (
-            ResolvedScenario(load_scenario(scenario, {"network.engine": engine})).run("ospf", 1)
+            antroute.run(scenario, settings={"network.engine": engine}).runs[0]
             for engine in ("packet", "fluid")
         )
         for run in packet, fluid:

@@ -106,7 +106,7 @@ def test_a_scenario_can_be_altered_again_and_keeps_its_objects():
     first = load_scenario(triangle(network={"topology": network}, seeds=np.int64(3)))
     second = load_scenario(first, {"network.buffer": 5})
     assert second.network.topology is network
-    assert (first.network.buffer, second.network.buffer, second.seeds) == (1000, 5, (1, 2, 3))
+    assert (first.network.buffer, second.network.buffer, second.seeds) == (None, 5, (1, 2, 3))
 
 
 def test_a_router_may_be_called_off():

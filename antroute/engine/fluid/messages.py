@@ -3,6 +3,7 @@
 import numpy as np
 
 from antroute.engine import plane
+from antroute.engine.fluid.queueing import buffer_room
 from antroute.engine.fluid.state import DESTROYED, State
 from antroute.engine.fluid.stepping import CONTROL_MEMORY, reach, read
 from antroute.engine.pool import NONE, allocate, release
@@ -16,7 +17,7 @@ METER_WIDTH = plane.METER.itemsize // 8
 def send(state: State, arc: int, bits: float, priority: bool, now: float) -> tuple[int, float]:
     """Queue a control message. An urgent one is never refused for want of room."""
     port, link, lane = state.ports[arc], state.links[arc], state.lanes[arc, int(priority)]
-    full = (state.buffer - 1) * port["size"] / link["capacity"]
+    full = (buffer_room(state, arc) - 1) * port["size"] / link["capacity"]
     if not link["up"] or (
         not priority and (lane["sent"] > now + full or uniform(state.chance) > port["admitted"])
     ):

@@ -18,7 +18,8 @@ from antroute.engine.fluid.state import (
     Ledger,
     State,
 )
-from antroute.engine.plane import Plane
+from antroute.engine.forwarding import BY_FLOW, Forwarding
+from antroute.engine.plane import PAIR, Plane
 from antroute.engine.pool import POOL
 from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError
@@ -33,12 +34,14 @@ UNKNOWN = "direct_hops", "looped", "reordered"  # these belong to single packets
 
 
 class FluidPlane(Plane):
-    def __init__(self, setup: Setup, *, per_flow: bool, u_turns: bool) -> None:
+    def __init__(self, setup: Setup, forwarding: Forwarding) -> None:
         network, traffic = setup.network, setup.traffic
         ends = np.unique(traffic.flows["target"]).astype(np.int64)
         hops = fewest_hops(network, ends)
-        _refuse_the_impossible(setup, per_flow, len(ends), int(hops.max(initial=0)))
-        super().__init__(setup, per_flow=per_flow, u_turns=u_turns)
+        _refuse_the_impossible(
+            setup, forwarding.split == BY_FLOW, len(ends), int(hops.max(initial=0))
+        )
+        super().__init__(setup, forwarding)
         for field in UNKNOWN:
             self.tally[field] = np.nan
 
@@ -92,9 +95,11 @@ class FluidPlane(Plane):
             longest_step=min(0.01 * coarseness, setup.duration / 20),
             tolerance=min(2e-4 * coarseness**2, 0.04),
             warmup=setup.warmup,
-            buffer=setup.buffer,
+            buffer_packets=setup.buffer.packets,
+            buffer_seconds=setup.buffer.seconds,
+            buffer_bits=setup.buffer.bits,
             hop_limit=setup.hop_limit,
-            u_turns=u_turns,
+            u_turns=forwarding.u_turns,
         )
         self.advance = state.bind(stepping.advance)
         self.send = state.bind(messages.send)
@@ -109,7 +114,10 @@ class FluidPlane(Plane):
             sent = state.messages[: state.pool["used"][0] + 1]
             sent["arc"][(sent["arc"] == arc) & (sent["due"] > now)] = DESTROYED
             state.lanes[arc] = 0
-        self.links[arc] = link
+        super().change(arc, link, now)
+
+    def pairs(self) -> np.ndarray:
+        return np.zeros(0, PAIR)
 
     def due(self, ticket: int) -> float:
         return float(self.state.messages["due"][ticket])

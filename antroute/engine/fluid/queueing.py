@@ -31,7 +31,7 @@ def plan_arc(state: State, arc: int, seconds: float) -> None:
     # Smoother traffic acts like an M/M/1 queue of smaller packets, with room for more of them.
     variability = _variability(port)
     unit = port["size"] * variability
-    room = (state.buffer - 1) / variability + 1
+    room = (buffer_room(state, arc) - 1) / variability + 1
     waiting, busy, admitted = _queue(port["queued"] / unit, offered / unit, service / unit, room)
     port["will_queue"] = max(waiting * unit, port["queued"] - service)
     port["admitted"], port["busy"], port["quantum"] = admitted, busy, unit / capacity
@@ -44,6 +44,13 @@ def plan_arc(state: State, arc: int, seconds: float) -> None:
     # First in, first out: what the arc held leaves before anything that it admits.
     port["released"] = _share(arrived, port["held"])
     port["through"] = _share(arrived - port["held"], offered * admitted)
+
+
+@inline
+def buffer_room(state: State, arc: int) -> float:
+    """How many mean packets an arc's buffer holds."""
+    bits = max(state.buffer_seconds * state.links[arc]["capacity"], state.buffer_bits)
+    return max(state.buffer_packets, bits / state.ports[arc]["size"])
 
 
 @inline

@@ -147,6 +147,8 @@ class State(Record):
     longest_step: float
     tolerance: float  # with more of its traffic off plan than this, a step is solved again
     warmup: float
-    buffer: int
+    buffer_packets: int
+    buffer_seconds: float
+    buffer_bits: float
     hop_limit: int
     u_turns: bool

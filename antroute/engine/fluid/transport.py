@@ -21,11 +21,10 @@ from antroute.engine.fluid.state import (
     PARCEL,
     State,
 )
-from antroute.engine.offered import ways_on
+from antroute.engine.forwarding import FAINT, ways_on
 from antroute.jit import inline, no_alloc
 
 NEGLIGIBLE = 1e-18  # packets
-FAINT = 1e-9  # a smaller share of a row matters only where it is the last way left
 UNFINISHED = 1e-3  # the share of a step's traffic whose next lap of a loop may wait for the next
 MOST_LAPS = 32
 

@@ -4,76 +4,102 @@ import math
 
 import numpy as np
 
-from antroute.engine.packet import forwarding, sources
-from antroute.engine.packet.state import DATA, PACKET, WIRE, State
-from antroute.engine.plane import Plane
+from antroute.engine.forwarding import Forwarding
+from antroute.engine.packet import events, sources
+from antroute.engine.packet.state import (
+    DATA,
+    FLOW_STATE,
+    LANE,
+    PACKET,
+    WIRE,
+    State,
+    calendar_with_room,
+)
+from antroute.engine.plane import PAIR, Plane
 from antroute.engine.pool import NONE, POOL
 from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError
 from antroute.network.paths import fewest_hops
+from antroute.network.traffic import Traffic
 from antroute.streams import stream
 
 POOL_BYTES = 2**31  # reserved at most; only what packets really use is ever touched
 
 
 class PacketPlane(Plane):
-    def __init__(self, setup: Setup, *, per_flow: bool, u_turns: bool) -> None:
-        super().__init__(setup, per_flow=per_flow, u_turns=u_turns)
-        network, traffic = setup.network, setup.traffic
-        lanes, successors = sources.assign_lanes(traffic.sources)
-        words = math.ceil(network.size / 64)
-        slots = min(_most_packets(setup), POOL_BYTES // (PACKET.itemsize + 8 * words))
+    def __init__(self, setup: Setup, forwarding: Forwarding) -> None:
+        super().__init__(setup, forwarding)
+        network = setup.network
         wires = np.zeros(network.arcs, WIRE)
-        wires["far_router"] = network.target
-        wires["far_port"] = network.reverse - network.first[network.target]
-        leaves = 1 << (network.arcs + len(lanes)).bit_length()
+        wires["far_router"], wires["reverse"] = network.target, network.reverse
         self.state = state = State(
-            packets=np.zeros(slots, PACKET),
-            visited=np.zeros((slots, words), np.uint64),
+            packets=np.zeros(1, PACKET),
+            visited=np.zeros((1, math.ceil(network.size / 64)), np.uint64),
             pool=np.zeros(1, POOL),
             wires=wires,
-            calendar=np.full(2 * leaves, np.iinfo(np.int64).max),
+            calendar=np.zeros(0, np.int64),
             first=network.first.astype(np.uint32),
-            sources=traffic.sources,
-            successors=successors,
-            lanes=lanes,
-            windows=np.zeros((len(lanes), traffic.sources["window"].max(initial=0))),
-            flows=sources.flow_table(traffic, fewest_hops(network)),
+            sources=setup.traffic.sources[:0],
+            successors=np.zeros(0, np.int64),
+            lanes=np.zeros(0, LANE),
+            windows=np.zeros((0, 0)),
+            streams=np.zeros((0, 1), np.uint64),
+            flows=np.zeros(0, FLOW_STATE),
+            flow_drops=np.zeros(0),
             links=self.links,
             known=self.known,
             routes=self.routes,
             meters=self.meters,
             originated=self.originated,
             tally=self.tally,
+            dropped=self.dropped,
             histogram=self.histogram,
             control_bits=self.control_bits,
-            packet_stream=stream(setup.seed, Stream.PACKETS),
             loss_stream=stream(setup.seed, Stream.LOSS),
             split_stream=stream(setup.seed, Stream.SPLITTING),
-            flow_salt=int(stream(setup.seed, Stream.SPLITTING)[0]) >> 1,
+            packet_seed=int(stream(setup.seed, Stream.PACKETS)[0]) >> 1,
             warmup=setup.warmup,
-            buffer=setup.buffer,
+            buffer_packets=setup.buffer.packets,
+            buffer_seconds=setup.buffer.seconds,
+            buffer_bits=setup.buffer.bits,
             router_buffer=setup.router_buffer,
             hop_limit=setup.hop_limit,
             ttl=setup.ttl,
-            per_flow=per_flow,
-            u_turns=u_turns,
+            forwarding=forwarding,
         )
         state.packets["due"][NONE] = math.inf  # an empty link's next event
-        open_lane = state.bind(sources.open_lane)
-        for lane, source in enumerate(lanes["source"].tolist()):
-            open_lane(lane, source)
-        self.advance = state.bind(forwarding.advance)
-        self.send = state.bind(forwarding.send)
-        self.collect = state.bind(forwarding.collect)
-        self._apply_change = state.bind(forwarding.apply_change)
+        self.advance = state.bind(events.advance)
+        self.send = state.bind(events.send)
+        self.collect = state.bind(events.collect)
+        self._apply_change = state.bind(events.apply_change)
+        self.extend(setup)
+
+    def extend(self, setup: Setup) -> None:
+        super().extend(setup)
+        state = self.state
+        slots = min(_most_packets(setup), POOL_BYTES // (PACKET.itemsize + state.visited[0].nbytes))
+        if slots > len(state.packets):
+            used = state.pool["used"][0] + 1
+            packets, visited = state.packets[:used], state.visited[:used]
+            state.update(
+                packets=_padded(packets, slots), visited=_padded(visited, slots, visited.shape[1])
+            )
+        if len(setup.traffic.sources) > len(state.sources) or not len(state.calendar):
+            self._add_sources(setup.traffic)
 
     def change(self, arc: int, link: np.void, now: float) -> None:
         meter = self.meters[arc]
         if not link["up"]:  # what was queued is never sent
             meter["accepted"] -= max(meter["busy_until"] - now, 0) * self.links["capacity"][arc]
-        self.links[arc] = link
+        super().change(arc, link, now)
         self._apply_change(arc, now)
+
+    def pairs(self) -> np.ndarray:
+        flows = self.state.flows
+        pairs = np.zeros(len(flows), PAIR)
+        for field in PAIR.names or ():
+            pairs[field] = self.state.flow_drops if field == "dropped" else flows[field]
+        return pairs
 
     def due(self, ticket: int) -> float:
         return float(self.state.packets["due"][ticket]) if ticket != NONE else 0.0
@@ -94,6 +120,35 @@ class PacketPlane(Plane):
                 total, slot = total + counted[slot], following[slot]
         return total
 
+    def _add_sources(self, traffic: Traffic) -> None:
+        """Give lanes to the sources beyond those that have them."""
+        state, network = self.state, self.setup.network
+        known, old_lanes = len(state.sources), len(state.lanes)
+        lanes, successors = sources.assign_lanes(traffic.sources, known)
+        flows = sources.flow_table(traffic, fewest_hops(network))
+        flows[: len(state.flows)] = state.flows
+        count = old_lanes + len(lanes)
+        state.update(
+            sources=traffic.sources,
+            successors=np.append(state.successors, successors[known:]),
+            lanes=np.concatenate([state.lanes, lanes], dtype=LANE),
+            windows=_padded(state.windows, count, traffic.sources["window"].max(initial=0)),
+            streams=_padded(state.streams, count, 1),
+            flows=flows,
+            flow_drops=_padded(state.flow_drops, len(flows)),
+            calendar=calendar_with_room(state.calendar, network.arcs + count),
+        )
+        open_lane = state.bind(sources.open_lane)
+        for lane, source in enumerate(lanes["source"].tolist(), old_lanes):
+            open_lane(lane, source)
+
+
+def _padded(array: np.ndarray, *shape: int) -> np.ndarray:
+    """A larger copy, whose new part takes no memory until it is used."""
+    padded = np.zeros(shape, array.dtype)
+    padded[tuple(map(slice, array.shape))] = array
+    return padded
+
 
 def _most_packets(setup: Setup) -> int:
     """A generous bound on the packets and messages that can be in the network at once."""
@@ -102,5 +157,6 @@ def _most_packets(setup: Setup) -> int:
         max([getattr(network, key).max(), *(c.values.get(key, 0) for c in setup.overrides)])
         for key in ("capacity", "delay")
     )
-    per_arc = setup.buffer + 2 * capacity * delay / traffic.sources["bits"].min(initial=np.inf)
+    bits = traffic.sources["bits"].min(initial=np.inf)
+    per_arc = 2 * (setup.buffer.room(capacity, bits) + capacity * delay / bits)
     return int(min(network.arcs * per_arc, 2 * traffic.packets(0, setup.duration))) + 2**20

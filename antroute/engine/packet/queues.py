@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from antroute.engine.forwarding import signed
 from antroute.engine.packet.prefetch import prefetch
-from antroute.engine.packet.state import URGENT, State, next_leaf, schedule, signed
+from antroute.engine.packet.state import URGENT, State, next_leaf, schedule
 from antroute.engine.pool import NONE
 from antroute.jit import inline, no_alloc
 
@@ -62,9 +63,13 @@ def pop(state: State, arc: np.uint32) -> np.uint32:
 @inline
 def is_full(state: State, arc: np.uint32, now: float) -> bool:
     wire = state.wires[arc]
-    if wire["queued"] >= state.buffer:  # only then is the exact count worth finding
-        being_sent(state, arc, now)
-    return wire["queued"] >= state.buffer
+    if wire["queued"] < state.buffer_packets:
+        return False
+    backlog = max(state.meters[arc]["busy_until"] - now, 0.0)
+    if backlog < state.buffer_seconds or backlog * state.links[arc]["capacity"] < state.buffer_bits:
+        return False
+    being_sent(state, arc, now)  # only now is the exact count worth finding
+    return wire["queued"] >= state.buffer_packets
 
 
 @no_alloc

@@ -1,4 +1,4 @@
-"""Where packets come from. All draws are made in order of birth, whatever the routes are."""
+"""Where packets come from. Each source has its own random stream, whatever else happens."""
 
 import heapq
 import math
@@ -9,16 +9,16 @@ from antroute.engine.packet.state import DATA, FLOW_STATE, LANE, State, schedule
 from antroute.engine.pool import NONE, allocate
 from antroute.jit import inline, no_alloc
 from antroute.network.traffic import Traffic
-from antroute.streams import exponential, uniform
+from antroute.streams import exponential, scramble, uniform
 
 
-def assign_lanes(sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Chain the sources into the fewest lanes. Returns the lanes and each source's successor."""
+def assign_lanes(sources: np.ndarray, first: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Chain the sources from `first` on into the fewest lanes. Gives those, and the successors."""
     successors = np.full(len(sources), -1)
     leaders: list[int] = []
     lasts: list[tuple[float, int]] = []
     starts, stops = sources["start"].tolist(), sources["stop"].tolist()
-    for source in np.argsort(sources["start"], kind="stable").tolist():
+    for source in (first + np.argsort(sources["start"][first:], kind="stable")).tolist():
         if lasts and lasts[0][0] <= starts[source]:
             successors[heapq.heappop(lasts)[1]] = source
         else:
@@ -64,9 +64,11 @@ def open_lane(state: State, index: int, source: int) -> None:
         state.windows[index, place] = 0
     while source >= 0:
         coming = state.sources[source]
+        label = np.uint64(state.packet_seed) ^ np.uint64(source)
+        state.streams[index, 0] = np.uint64(scramble(label) * 2.0**53) << np.uint64(11)
         due = coming["start"]
         if not coming["fixed_gap"]:
-            due += coming["gap"] * exponential(state.packet_stream)
+            due += coming["gap"] * exponential(state.streams[index])
         if due < coming["stop"]:
             lane["due"], lane["source"] = due, source
             break
@@ -79,10 +81,10 @@ def emit(state: State, index: int) -> np.uint32:
     """Create the packet that a lane has due."""
     lane = state.lanes[index]
     source = state.sources[lane["source"]]
-    column = uniform(state.packet_stream) * source["flows"]
+    column = uniform(state.streams[index]) * source["flows"]
     entry = state.flows[np.uint32(source["first_flow"] + int(column))]
     flow = entry["choices"][np.uint8(column - int(column) >= entry["keep"])]
-    bits = source["bits"] * (1.0 if source["fixed_size"] else exponential(state.packet_stream))
+    bits = source["bits"] * (1.0 if source["fixed_size"] else exponential(state.streams[index]))
 
     slot = allocate(state.pool, state.packets)
     if slot != NONE:
@@ -93,7 +95,10 @@ def emit(state: State, index: int) -> np.uint32:
         for word in range(state.visited.shape[1]):
             state.visited[slot, word] = 0
         state.originated[state.flows[flow]["source"], packet["target"]] += bits
-        state.tally[np.uint8(packet["born"] >= state.warmup)]["sent"] += 1
+        counted = np.uint8(packet["born"] >= state.warmup)
+        state.tally[counted]["sent"] += 1
+        state.flows[flow]["sent"] += counted
+        state.flows[flow]["bits"] += counted * bits
     return slot
 
 
@@ -102,7 +107,7 @@ def next_due(state: State, index: int) -> float:
     """When a lane's present source would send again."""
     lane = state.lanes[index]
     source = state.sources[lane["source"]]
-    gaps = 1.0 if source["fixed_gap"] else exponential(state.packet_stream)
+    gaps = 1.0 if source["fixed_gap"] else exponential(state.streams[index])
     return lane["due"] + source["gap"] * gaps
 
 

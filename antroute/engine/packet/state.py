@@ -1,14 +1,16 @@
 """The packet plane's arrays, and the calendar that orders its events."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from antroute.engine.forwarding import Forwarding, signed
 from antroute.jit import inline
 from antroute.record import Record
 
 DATA, MESSAGE, URGENT, LANDED, DESTROYED = range(5)  # the last two await collection
+
+LEAST_MASK = 1023  # so that the order of close events does not depend on the number of lanes
 
 PACKET = np.dtype(
     [
@@ -35,7 +37,7 @@ WIRE = np.dtype(
         ("unsent", "u4"),  # the first packet not yet known to have left the port
         ("queued", "u4"),  # how many there are from that one on
         ("far_router", "u4"),
-        ("far_port", "u4"),
+        ("reverse", "u4"),
     ],
     align=True,
 )
@@ -47,6 +49,7 @@ FLOW_STATE = np.dtype(
     [
         ("keep", "f8"),  # Walker's alias table: the chance of the first of the `choices` of flow
         ("newest", "f8"),  # the latest birth among its delivered packets
+        *((total, "f8") for total in ("sent", "bits", "delivered", "delay")),  # as in a `PAIR`
         ("choices", "u4", 2),
         ("source", "u2"),
         ("target", "u2"),
@@ -68,30 +71,39 @@ class State(Record):
     successors: np.ndarray  # by source, the next in its lane, or -1
     lanes: np.ndarray
     windows: np.ndarray  # by lane, when its latest packets leave their first router
+    streams: np.ndarray  # by lane, its present source's own random stream
     flows: np.ndarray
+    flow_drops: np.ndarray
     links: np.ndarray
     known: np.ndarray
     routes: np.ndarray
     meters: np.ndarray
     originated: np.ndarray
     tally: np.ndarray
+    dropped: np.ndarray
     histogram: np.ndarray
     control_bits: np.ndarray
-    packet_stream: np.ndarray
     loss_stream: np.ndarray
     split_stream: np.ndarray
-    flow_salt: int
+    packet_seed: int
     warmup: float
-    buffer: int
+    buffer_packets: int
+    buffer_seconds: float
+    buffer_bits: float
     router_buffer: float
     hop_limit: int
     ttl: float
-    per_flow: bool
-    u_turns: bool
+    forwarding: Forwarding
 
 
-# Indices are stored unsigned, which spares Numba's check for a negative one at every access.
-signed: Any = np.int64
+def calendar_with_room(calendar: np.ndarray, count: int) -> np.ndarray:
+    """A calendar for at least `count` leaves, with the events of a smaller one."""
+    leaves, old = 1 << count.bit_length(), calendar[len(calendar) // 2 :]
+    tree = np.full(2 * leaves, np.iinfo(np.int64).max)
+    tree[leaves:][: len(old)] = old & ~((leaves - 1) | LEAST_MASK) | np.arange(len(old))
+    while leaves := leaves // 2:
+        tree[leaves : 2 * leaves] = tree[2 * leaves : 4 * leaves].reshape(-1, 2).min(axis=1)
+    return tree
 
 
 @inline
@@ -117,7 +129,7 @@ def calendar_key(state: State, leaf: int, time: float) -> int:
 
     Events closer than a few parts in 10^11 of the clock are taken in order of leaf.
     """
-    return float_bits(time) & ~leaf_mask(state) | leaf
+    return float_bits(time) & ~(leaf_mask(state) | LEAST_MASK) | leaf
 
 
 @inline

@@ -1,6 +1,6 @@
 """An `[[events]]` table."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -21,7 +21,9 @@ CHANGEABLE = ("capacity", "delay", "weight", "loss")
 class EventSettings(Part):
     place = "under [[events]]"
 
-    kind: Annotated[Literal["fail", "change", "open", "random", "mark"], Word] = "fail"
+    kind: Annotated[Literal["fail", "change", "repair", "open", "random", "set", "mark"], Word] = (
+        "fail"
+    )
     at: Seconds = 0.0
     duration: Period | None = None
     every: Period | None = None
@@ -38,6 +40,8 @@ class EventSettings(Part):
     loss: Share | None = None
     mtbf: Period | None = None
     mttr: Period | None = None
+    protocol: str | None = None
+    options: dict[str, Any] | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -45,6 +49,8 @@ class EventSettings(Part):
         allowed = {
             "fail": (*places, "duration", "every", "until", "silent"),
             "change": (*places, "duration", "every", "until", *CHANGEABLE),
+            "repair": places,
+            "set": ("protocol", "options"),
             "open": (*places, "duration"),
             "random": (*places, "until", "silent", "mtbf", "mttr"),
             "mark": ("duration",),
@@ -56,10 +62,12 @@ class EventSettings(Part):
         if "at" not in self.model_fields_set and self.kind != "random":
             raise InputError('`at` is missing; add when it happens, as in at = "60 s"')
         chosen = sum(key in given for key in places)
-        if chosen > 1 or (chosen == 0 and self.kind not in ("random", "mark")):
+        if chosen > 1 or (chosen == 0 and self.kind not in ("random", "set", "mark")):
             raise InputError("give one of `link`, `links`, `node` and `group`")
         if self.kind == "change" and not self.changes:
             raise InputError("a change needs `delay`, `capacity`, `weight` or `loss`")
+        if self.kind == "set" and not self.options:
+            raise InputError("give the new `options`, as in options = { evaporation = 0.5 }")
         if self.kind == "random" and not (self.mtbf and self.mttr):
             raise InputError("random failures need `mtbf` and `mttr`")
         if self.every and self.duration and self.duration >= self.every:

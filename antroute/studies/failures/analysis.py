@@ -15,7 +15,7 @@ from antroute.execution.executor import check_jobs, execute
 from antroute.execution.worker import Progress
 from antroute.network.model import Network
 from antroute.scenario.reading import ScenarioLike
-from antroute.scenario.resolved import warm_up
+from antroute.simulation import warm_up
 from antroute.storage.folder import Store, writing
 from antroute.storage.provenance import input_facts, protocol_records, scenario_facts
 from antroute.studies.batch import Out

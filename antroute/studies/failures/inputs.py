@@ -72,7 +72,7 @@ def _setup(resolved: ResolvedScenario, demand: np.ndarray) -> Setup:
         warmup=lead,
         seed=scenario.seeds[0],
         engine="fluid",
-        buffer=scenario.network.buffer,
+        buffer=scenario.network.port_buffer,
         hop_limit=resolved.hop_limit,
         detection=scenario.network.detection,
     )

@@ -83,7 +83,11 @@ class Computed:
     """A protocol whose settled routes are the shortest paths under costs fixed beforehand."""
 
     def __init__(self, setup: Setup, demand: np.ndarray, protocol: Any, options: Any) -> None:
-        self._network, self._demand, self._buffer = setup.network, demand, setup.buffer
+        self._network, self._demand, self._buffer = (
+            setup.network,
+            demand,
+            setup.buffer.room(setup.network.capacity, setup.traffic.mean_bits(0, setup.duration)),
+        )
         plan = Plan(setup, link_state(setup.network, (), 0.0))
         self._costs = protocol.planned_costs(plan, options)
         self._reroutes, self._multipath = protocol is not Static, options.multipath

@@ -20,7 +20,7 @@ _MOST_ITERATIONS = 2000
 
 
 def overflow(
-    network: Network, flows: np.ndarray, orders: np.ndarray, up: np.ndarray, buffer: int
+    network: Network, flows: np.ndarray, orders: np.ndarray, up: np.ndarray, buffer: np.ndarray
 ) -> tuple[np.ndarray, float]:
     """The bit/s offered to each arc if only dead links dropped, and the bit/s really lost.
 
@@ -52,7 +52,7 @@ def overflow(
     return unqueued, float(offered(admitted) @ (1 - admitted))
 
 
-def _room(load: np.ndarray, buffer: int) -> np.ndarray:
+def _room(load: np.ndarray, buffer: np.ndarray) -> np.ndarray:
     """The chance that a packet finds room in an M/M/1/K queue."""
     slope = np.maximum(np.abs(np.log(np.maximum(load, 1e-300))), 1e-15)
     return np.expm1(-slope * buffer) / np.expm1(-slope * (buffer + 1)) / np.maximum(load, 1)

@@ -13,7 +13,7 @@ from multiprocessing import Pipe
 import numpy as np
 
 from antroute.engine.offered import offered_by_tables
-from antroute.engine.router import Protocol
+from antroute.engine.router import Routing
 from antroute.engine.setup import Setup
 from antroute.engine.simulator import Simulator
 from antroute.errors import located
@@ -36,8 +36,8 @@ class Simulated:
 
     setup: Setup
     demand: np.ndarray
-    protocol: type[Protocol]
-    options: Protocol.Options
+    protocol: type[Routing]
+    options: Routing.Options
     where: str  # for messages
 
     @property
@@ -69,8 +69,7 @@ class _Trial(Simulator):
     def fail(self, up: np.ndarray) -> Verdict:
         plane, start = self.plane, self.setup.warmup
         failure = replace(self.setup.overrides[0], arcs=np.flatnonzero(~up))
-        self.setup = replace(self.setup, overrides=[failure])
-        self.env.process(self.change_links())
+        self.add_overrides([failure], ())
         totals, utilisations = [self._totals()], []
         for window in range(MOST_WINDOWS):
             load = np.zeros(len(up))

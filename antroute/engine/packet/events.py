@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from antroute.engine import plane
+from antroute.engine.forwarding import BY_FLOW, arc_for_flow, arc_for_packet, signed
 from antroute.engine.packet import queues, sources
 from antroute.engine.packet.state import (
     DATA,
@@ -17,12 +18,10 @@ from antroute.engine.packet.state import (
     float_bits,
     leaf_mask,
     next_leaf,
-    signed,
 )
 from antroute.engine.pool import NONE, allocate, release
 from antroute.jit import inline, no_alloc
-from antroute.pheromone import choose
-from antroute.streams import scramble, uniform
+from antroute.streams import uniform
 
 
 @no_alloc
@@ -38,7 +37,7 @@ def advance(state: State, until: float) -> None:
             packet, loss = state.packets[slot], state.links[arc]["loss"]
             now, router = packet["due"], state.wires[arc]["far_router"]
             if loss > 0 and uniform(state.loss_stream) < loss:
-                _drop(state, slot, plane.LINK_LOSS)
+                _drop(state, slot, plane.LINK_LOSS, leaf)
                 continue
             if packet["kind"] != DATA:
                 packet["kind"] = LANDED
@@ -46,8 +45,8 @@ def advance(state: State, until: float) -> None:
             if router == packet["target"]:
                 _deliver(state, slot, now)
                 continue
-            ingress = -1 if state.u_turns else signed(state.wires[arc]["far_port"])
-            _forward(state, slot, router, ingress, -1, now)
+            back = -1 if state.forwarding.u_turns else signed(state.wires[arc]["reverse"])
+            _forward(state, slot, router, back, -1, now)
         else:
             slot, now = sources.emit(state, lane), state.lanes[lane]["due"]
             if slot == NONE:
@@ -91,7 +90,7 @@ def apply_change(state: State, arc: int, now: float) -> None:
     port = np.uint32(arc)
     if not state.links[port]["up"]:
         while state.wires[port]["head"] != NONE:
-            _drop(state, queues.pop(state, port), plane.FAILURE)
+            _drop(state, queues.pop(state, port), plane.FAILURE, arc)
         state.meters[port]["busy_until"] = state.wires[port]["last_due"] = now
     elif queues.being_sent(state, port, now) != NONE:
         queues.retime_after(state, port, state.wires[port]["unsent"])
@@ -99,7 +98,7 @@ def apply_change(state: State, arc: int, now: float) -> None:
 
 @inline
 def _forward(
-    state: State, slot: np.uint32, router: np.uint32, ingress: int, lane: int, now: float
+    state: State, slot: np.uint32, router: np.uint32, back: int, lane: int, now: float
 ) -> None:
     packet = state.packets[slot]
     word, bit = router >> np.uint32(6), np.uint64(1) << np.uint64(router & np.uint32(63))
@@ -108,22 +107,18 @@ def _forward(
         state.tally[np.uint8(packet["born"] >= state.warmup)]["looped"] += 1
     state.visited[slot, word] |= bit
 
-    if state.per_flow:
-        label = np.uint64(packet["flow"]) << np.uint64(16) | np.uint64(router)
-        draw = scramble(label ^ np.uint64(state.flow_salt))
+    row = state.routes[packet["target"]]
+    first, last = signed(state.first[router]), signed(state.first[router + np.uint32(1)])
+    if state.forwarding.split == BY_FLOW:
+        way = arc_for_flow(row, first, last, back, signed(packet["flow"]), state.forwarding.salt)
     else:
-        draw = uniform(state.split_stream)
-    first = state.first[router]
-    row = state.routes[packet["target"], first : state.first[router + np.uint32(1)]]
-    port = choose(row, draw, ingress)
-    if port < 0 and ingress >= 0 and row[ingress] > 0:
-        port = ingress  # turning back beats dropping
-    arc = np.uint32(signed(first) + port)
+        way = arc_for_packet(row, first, last, back, uniform(state.split_stream))
+    arc = np.uint32(way)
     window = state.sources[state.lanes[lane]["source"]]["window"] if lane >= 0 else 0
 
     if window and state.windows[lane, state.lanes[lane]["admitted"] % window] > now:
         cause = plane.WINDOW
-    elif port < 0:
+    elif way < 0:
         cause = plane.NO_ROUTE
     elif packet["hops"] >= state.hop_limit:
         cause = plane.HOP_LIMIT
@@ -141,7 +136,7 @@ def _forward(
             state.windows[lane, state.lanes[lane]["admitted"] % window] = packet["sent"]
             state.lanes[lane]["admitted"] += 1
         return
-    _drop(state, slot, cause)
+    _drop(state, slot, cause, -1 if cause == plane.WINDOW else way)
 
 
 @inline
@@ -167,16 +162,22 @@ def _deliver(state: State, slot: np.uint32, now: float) -> None:
     tally["fewest_hops"] += flow["fewest_hops"]
     tally["reordered"] += packet["born"] < flow["newest"]
     flow["newest"] = max(flow["newest"], packet["born"])
+    flow["delivered"] += counted
+    flow["delay"] += counted * delay
     where = (float_bits(delay) >> plane.BIN_SHIFT) - plane.FIRST_BIN
     state.histogram[min(max(where, 0), plane.BINS - 1)] += counted
     release(state.pool, state.packets, slot)
 
 
 @inline
-def _drop(state: State, slot: np.uint32, cause: int) -> None:
+def _drop(state: State, slot: np.uint32, cause: int, arc: int) -> None:
     packet = state.packets[slot]
     if packet["kind"] == DATA:
-        state.tally[np.uint8(packet["born"] >= state.warmup)]["dropped"][cause] += 1
+        counted = np.uint8(packet["born"] >= state.warmup)
+        state.tally[counted]["dropped"][cause] += 1
+        state.flow_drops[packet["flow"]] += counted
+        if arc >= 0:
+            state.dropped[counted, arc] += 1
         release(state.pool, state.packets, slot)
     else:
         packet["kind"] = DESTROYED

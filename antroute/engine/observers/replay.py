@@ -23,6 +23,7 @@ class Replay:
         self._transmitted = np.zeros(setup.network.arcs)
         self._frames: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
         clock.to_follow = ANTS_PER_FRAME
+        clock.observations.each(np.minimum(self.times[1:], setup.duration).tolist(), self.capture)
 
     def capture(self) -> None:
         plane, before = self._clock.plane, self._transmitted
@@ -33,9 +34,11 @@ class Replay:
         self._clock.to_follow = ANTS_PER_FRAME
 
     def arrays(self) -> dict[str, np.ndarray]:
-        utilisation, working, trails = map(np.array, zip(*self._frames, strict=True))
+        utilisation, working, trails = (
+            np.array([frame[n] for frame in self._frames]) for n in range(3)
+        )
         return {
-            "frame_time": self.times,
+            "frame_time": self.times[: len(self._frames) + 1],
             "frame_utilisation": utilisation,
             "frame_working": working,
             "watched": self._watched,

@@ -1,0 +1,124 @@
+"""The forwarding rule: by which port traffic leaves a router. Both planes and offered load use it.
+
+A row holds the weights toward one destination, by arc. A router's ports are the arcs from `first`
+up to `last`, and `back` is the one that traffic came in by, or -1 if it may leave by any.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from antroute.jit import inline, no_alloc
+from antroute.pheromone import choose
+from antroute.record import Record
+from antroute.streams import scramble
+
+SPLITS = "packet", "flow"
+BY_PACKET, BY_FLOW = range(len(SPLITS))
+
+# Indices are stored unsigned, which spares Numba's check for a negative one at every access.
+signed: Any = np.int64
+
+FAINT = 1e-9  # a smaller share of a row matters only where it is the last way left
+
+
+@dataclass(frozen=True, eq=False)
+class Forwarding(Record):
+    """How a protocol's tables are to be read."""
+
+    split: int
+    u_turns: bool  # may data leave by the port it came in on, when it has a choice?
+    salt: int  # of the hash that places flows
+
+
+@inline
+def barred_arc(row: np.ndarray, first: int, last: int, back: int) -> int:
+    """The arc that traffic may not take: `back`, unless it is the only way. Then -1."""
+    if back >= 0 and row[back] > 0:
+        for arc in range(first, last):
+            if arc != back and row[arc] > 0:
+                return back
+    return -1
+
+
+@inline
+def ways_on(row: np.ndarray, first: int, last: int, back: int) -> tuple[float, int]:
+    """The total weight over which a fluid splits, and the arc that it leaves out."""
+    total, barred = 0.0, barred_arc(row, first, last, back)
+    for arc in range(first, last):
+        total += row[arc] * (arc != barred)
+    return total, barred
+
+
+@inline
+def arc_for_packet(row: np.ndarray, first: int, last: int, back: int, draw: float) -> int:
+    """An arc in proportion to its weight, given a uniform draw. -1 if there is no route."""
+    barred = barred_arc(row, first, last, back)
+    port = choose(row[np.uint32(first) : np.uint32(last)], draw, barred - first)
+    return first + port if port >= 0 else -1
+
+
+@no_alloc
+def arc_for_flow(row: np.ndarray, first: int, last: int, back: int, flow: int, salt: int) -> int:
+    """The arc that a flow keeps to, by weighted rendezvous hashing. -1 if there is no route.
+
+    Each arc runs a race of its own length for each flow, at the speed of its weight. So when a
+    weight changes, only the flows that must move to or from that arc do.
+    """
+    barred, chosen, soonest = barred_arc(row, first, last, back), -1, math.inf
+    for arc in range(first, last):
+        if row[arc] > 0 and arc != barred:
+            label = np.uint64(flow) << np.uint64(32) | np.uint64(arc)
+            finish = -math.log1p(-scramble(label ^ np.uint64(salt))) / row[arc]
+            if finish <= soonest:
+                chosen, soonest = arc, finish
+    return chosen
+
+
+@dataclass(frozen=True, eq=False)
+class Ordering(Record):
+    """Room in which to sort a network's routers."""
+
+    first: np.ndarray
+    target: np.ndarray
+    order: np.ndarray
+    feeds: np.ndarray  # by arc, whether its router sends more than a faint share by it
+    cursor: np.ndarray  # by router, its next arc to follow; -1 until it is reached
+    stack: np.ndarray
+
+    @classmethod
+    def over(cls, first: np.ndarray, target: np.ndarray) -> "Ordering":
+        order, cursor, stack = np.zeros((3, len(first) - 1), np.int64)
+        return cls(
+            first, target.astype(np.int64), order, np.zeros(len(target), bool), cursor, stack
+        )
+
+
+@no_alloc
+def sort_upstream_first(ordering: Ordering, row: np.ndarray, destination: int) -> None:
+    """Fill `feeds`, and `order` so that traffic flows only forward in it, except round a loop."""
+    first, cursor, stack = ordering.first, ordering.cursor, ordering.stack
+    for router in range(len(cursor)):
+        cursor[router] = -1
+        faint = FAINT * ways_on(row, first[router], first[router + 1], -1)[0]
+        for arc in range(first[router], first[router + 1]):
+            ordering.feeds[arc] = (row[arc] > faint) & (router != destination)
+    place = len(cursor)
+    for root in range(len(cursor)):  # a depth-first search lists each router after those it feeds
+        depth = 0
+        if cursor[root] < 0:
+            stack[0], cursor[root], depth = root, first[root], 1
+        while depth:
+            router = stack[depth - 1]
+            arc = cursor[router]
+            if arc == first[router + 1]:
+                depth, place = depth - 1, place - 1
+                ordering.order[place] = router
+                continue
+            cursor[router] += 1
+            onward = ordering.target[arc]
+            if ordering.feeds[arc] and cursor[onward] < 0:
+                stack[depth], cursor[onward] = onward, first[onward]
+                depth += 1

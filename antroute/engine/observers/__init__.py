@@ -1,0 +1,1 @@
+"""What watches a run. Each observer reads the plane at its own times, and changes nothing."""
