@@ -51,7 +51,8 @@ class Store:
         try:
             self.manifest: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
             self.format, self.kind = int(self.manifest["antroute_format"]), self.manifest["kind"]
-            self.manifest["facts"] = dict(self.manifest["facts"])
+            if self.format <= FORMAT:
+                self.manifest["facts"] = dict(self.manifest["facts"])
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             raise Occupied(
                 f"{folder} holds no antroute results, or their {MANIFEST} is damaged; "

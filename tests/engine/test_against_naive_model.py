@@ -10,8 +10,8 @@ import simpy
 
 from antroute.engine.plane import CAUSES
 from antroute.engine.setup import Setup
-from antroute.network.buffers import Buffer
 from antroute.engine.simulator import Simulator
+from antroute.network.buffers import Buffer
 from antroute.network.overrides import Override
 from antroute.network.topology import load_network
 from antroute.network.traffic import FLOW, Packets, bursts
@@ -157,7 +157,9 @@ def test_every_packet_and_message_meets_the_same_end(seed):
     flows["source"], flows["target"], flows["share"] = sources, targets, 1
     traffic = bursts(flows, born, born + 1e-6, 1.0, Packets(fixed_size=True), fixed_gap=True)
     traffic.sources["bits"] = bits
-    setup = Setup(network, traffic, 10.0, overrides=overrides, buffer=Buffer(BUFFER), detection=99.0)
+    setup = Setup(
+        network, traffic, 10.0, overrides=overrides, buffer=Buffer(BUFFER), detection=99.0
+    )
     simulation = Simulator(setup, Static, Static.Options(metric="delay"))
     env, tally, heard = simulation.env, simulation.plane.tally[1], {}
 

@@ -60,7 +60,7 @@ def test_the_command_reports_saves_and_resumes(tmp_path, monkeypatch, capsys):
     assert "off chart" in capsys.readouterr().out
     assert {"paper.csv", "paper.png"} < {file.name for file in (tmp_path / "summary-1").iterdir()}
 
-    monkeypatch.setattr(ResolvedScenario, "run", None)
+    monkeypatch.setattr("antroute.studies.batch.simulate", None)
     assert main([*command, "--json", "--out", str(tmp_path / "figure-8-quick-1")]) == 0
     rows = json.loads(capsys.readouterr().out)["readings"]
     ours = {(row["figure"], row["protocol"], row["metric"]): row["ours"] for row in rows}

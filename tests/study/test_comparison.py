@@ -85,7 +85,7 @@ def test_progress_moves_within_a_single_run():
         ({"network.buffer": range(1, 10**12)}, {}, "limit of 10,000 points"),
         ({"network.buffer": range(1, 99)}, {"seeds": 9999}, "limit of 100,000"),
         ({"network.buffer": range(1, 99)}, {"seeds": 99}, "need a folder"),
-        ({"network.buffer": [1, -1]}, {}, "network.buffer: should be greater"),
+        ({"network.buffer": [1, -1]}, {}, "network.buffer: give from 1"),
         ({"network.bufer": [1]}, {}, "did you mean 'buffer'"),
         ({"network.buffer": "1,2"}, {}, "give a list"),
         ({"network.buffer": []}, {}, "at least one value"),

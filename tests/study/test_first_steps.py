@@ -44,7 +44,7 @@ def test_an_event_has_its_own_peak_load(engine):
     cut, flapping = run.incidents
     assert result.bounds.peak_utilisation == pytest.approx(0.2)
     assert (cut.peak_utilisation, cut.optimal_peak_utilisation) == pytest.approx((0.4, 0.4))
-    assert (flapping.peak_utilisation, flapping.optimal_peak_utilisation) == (None, None)
+    assert flapping.peak_utilisation == pytest.approx(0.4)
 
     crowded = {"matrix": {("a", "b"): 4e5, ("a", "c"): 7e5}}
     (run,) = antroute.run(scenario | {"traffic": crowded}).runs

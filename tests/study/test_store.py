@@ -13,21 +13,21 @@ from study.samples import NET_CSV, PROTOCOL, SCENARIO, contents, graph, triangle
 import antroute
 from antroute import InputError
 from antroute.cli import main
-from antroute.scenario.resolved import ResolvedScenario
 from antroute.storage import comparisons as archive
 from antroute.storage import folder as store
+from antroute.studies import batch
 
 
 @pytest.fixture
 def simulated(monkeypatch):
     """The label and seed of each run that is really simulated."""
-    calls, run = [], ResolvedScenario.run
+    calls, run = [], batch.simulate
 
     def counted(self, label, seed, progress):
         calls.append((label, seed))
         return run(self, label, seed, progress)
 
-    monkeypatch.setattr(ResolvedScenario, "run", counted)
+    monkeypatch.setattr(batch, "simulate", counted)
     return calls
 
 
@@ -170,11 +170,29 @@ def test_a_damaged_run_is_named_and_can_be_made_again(here, simulated):
     made = antroute.run("s.toml", out="out")
     file = next(here.glob("out/runs/ospf-*"))
     file.write_bytes(file.read_bytes()[:500])
-    with pytest.raises(InputError, match=f"{file.name} is damaged; delete it"):
+    with pytest.raises(InputError, match=f"{file.name} is damaged or misnamed; delete it"):
         antroute.load("out")
     file.unlink()
     assert antroute.run("s.toml", out="out").runs == made.runs
     assert len(simulated) == 5
+
+
+def test_a_copied_record_is_never_taken_for_another(here):
+    made = antroute.sweep("s.toml", {"network.buffer": [5, 50]}, protocols=["ospf"], out="out")
+    point = next(here.glob("out/points/*"))
+    point.with_stem(f"{point.stem} copy").write_bytes(point.read_bytes())
+    assert antroute.load("out").rows() == made.rows()
+    one, other = sorted(here.glob("out/runs/*-seed1.npz"))
+    other.write_bytes(one.read_bytes())
+    with pytest.raises(InputError, match=f"{other.name} is damaged or misnamed"):
+        antroute.load("out")
+
+
+def test_a_manifest_without_its_facts_is_damaged(here):
+    antroute.run("s.toml", out="out")
+    (here / "out/manifest.json").write_text('{"antroute_format": 2, "kind": "run"}')
+    with pytest.raises(InputError, match=r"manifest\.json is damaged"):
+        antroute.run("s.toml", out="out")
 
 
 def test_users_text_is_neither_a_formula_nor_a_path(tmp_path):
@@ -220,6 +238,6 @@ def test_format_1_still_gives_a_report(name, shown, tmp_path):
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path):
-    (tmp_path / "manifest.json").write_text(json.dumps({"antroute_format": 2, "kind": "run"}))
-    with pytest.raises(InputError, match="format 2, from a later antroute; upgrade"):
+    (tmp_path / "manifest.json").write_text(json.dumps({"antroute_format": 3, "kind": "run"}))
+    with pytest.raises(InputError, match="format 3, from a later antroute; upgrade"):
         antroute.load(tmp_path)
