@@ -41,7 +41,7 @@ class Routing:
 
     @classmethod
     def changed_options(cls, options: Any, values: Mapping[str, Any]) -> Any:
-        """`options` with new `values`, by key. Only `live_options` may be among them."""
+        """`options` with new `values`, by key, which must be among the `live_options`."""
         values = {key.lower().replace("-", "_"): value for key, value in values.items()}
         changed = cls.Options.read(
             {key: getattr(options, key) for key in options.model_fields_set} | values

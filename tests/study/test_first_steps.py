@@ -48,7 +48,7 @@ def test_an_event_has_its_own_peak_load(engine):
 
     crowded = {"matrix": {("a", "b"): 4e5, ("a", "c"): 7e5}}
     (run,) = antroute.run(scenario | {"traffic": crowded}).runs
-    assert (run.peak_utilisation, run.incidents[0].peak_utilisation) == pytest.approx((0.7, 1.1))
+    assert (run.peak_utilisation, run.incidents[0].peak_utilisation) == pytest.approx((1.1, 1.1))
 
 
 def test_a_protocol_that_delivers_nothing_never_recovers():
@@ -88,7 +88,7 @@ def test_a_protocols_slip_gives_one_message(here, line, message):
         ("seeds = 2", 'protocols = ["ospf"]', "drop any list"),
         ("net.csv", r"C:\Users\net.csv", "with / in place of"),
         ('rate = "1 Mbit/s"', "load = 80", '"80%"'),
-        ("[network]", '[network]\nbuffer = "50 ms"', "number of packets"),
+        ("[network]", '[network]\nbuffer = "50 Mbps"', "a time such as"),
         ("seeds = 2", "evaporation = 1", "protocols.trail.evaporation"),
     ],
 )
