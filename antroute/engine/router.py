@@ -48,7 +48,7 @@ class Routing:
         )
         if fixed := [key for key in values if key not in cls.live_options]:
             raise InputError(
-                f"`{fixed[0]}` cannot change during a run, as {cls.__name__}.live_options lacks it; "
+                f"`{fixed[0]}` cannot change during a run (see {cls.__name__}.live_options); "
                 "set it in the protocol's table"
             )
         return changed

@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from antroute.results.details import DETAILS, Columns
+
 from antroute.engine.results import Run
 from antroute.engine.setup import Episode
 from antroute.errors import InputError, suggest
 from antroute.network.model import Network
+from antroute.results.details import DETAILS, Columns
 from antroute.results.shown import Printed
-from antroute.scenario.optimum import Bounds
-from antroute.scenario.model import Scenario
 from antroute.results.statistics import Estimate, estimate
+from antroute.scenario.model import Scenario
+from antroute.scenario.optimum import Bounds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -279,4 +280,6 @@ def data_frame(rows: list[Row] | Columns) -> "pd.DataFrame":
     import pandas as pd
 
     frame = pd.DataFrame(rows)
-    return frame.astype({column: float for column in frame if len(frame) and frame[column].isna().all()})
+    return frame.astype(
+        {column: float for column in frame if len(frame) and frame[column].isna().all()}
+    )

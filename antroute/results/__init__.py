@@ -1,0 +1,1 @@
+"""What the studies return, and the statistics over their seeds."""
