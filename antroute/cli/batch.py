@@ -8,6 +8,7 @@ from antroute import report
 from antroute.errors import InputError
 
 RESULTS = Path("results")
+MOST_ASSUMED = 4  # lines, unless all are asked for
 
 
 def add_scenario(parser: argparse.ArgumentParser, *, seeds: bool = True) -> None:
@@ -21,7 +22,7 @@ def add_scenario(parser: argparse.ArgumentParser, *, seeds: bool = True) -> None
 
 
 def add_protocols(parser: argparse._ActionsContainer, meaning: str) -> None:
-    parser.add_argument("--protocol", action="extend", type=_labels, metavar="A,B", help=meaning)
+    parser.add_argument("--protocol", action="extend", type=names, metavar="A,B", help=meaning)
 
 
 def add_execution(parser: argparse.ArgumentParser, out: str) -> None:
@@ -62,8 +63,11 @@ def conclude(result: Any, options: argparse.Namespace) -> dict[str, Any]:
     from antroute.studies.loading import load
 
     if not options.json:
-        for assumption in result.assumptions:
+        shown = result.assumptions[: None if getattr(options, "full", True) else MOST_ASSUMED]
+        for assumption in shown:
             say(f"Assumed: {assumption}")
+        if rest := len(result.assumptions) - len(shown):
+            say(f"Assumed: {rest} more, which --full and the report list.")
     note(f"Saved in {result.folder}")
     if options.draws:
         # Like the tables beside them, the figures cover the folder's earlier runs too.
@@ -71,5 +75,6 @@ def conclude(result: Any, options: argparse.Namespace) -> dict[str, Any]:
     return result.to_dict()
 
 
-def _labels(text: str) -> list[str]:
+def names(text: str) -> list[str]:
+    """The items of a list such as "a, b"."""
     return list(filter(None, map(str.strip, text.split(","))))

@@ -1,4 +1,4 @@
-"""Write the HTML report and figures of stored results."""
+"""Write the report of stored results again, or export their figures and tables."""
 
 import argparse
 from dataclasses import replace
@@ -6,15 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from antroute import report
-from antroute.cli.batch import add_protocols
+from antroute.cli.batch import add_protocols, names
 from antroute.errors import InputError
 
-_CHOICES = ("protocol", "router", "destination", "gif")
+_OF_RUNS = ("protocol", "router", "destination", "gif")
+_OF_EXPORTS = ("only", "width", "out")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="where a command saved results")
     parser.set_defaults(compiles=False)
+    add = parser.add_argument_group("for a paper or a spreadsheet").add_argument
+    several: dict[str, Any] = {"action": "extend", "type": names, "metavar": "A,B"}
+    add("--export", **several, help="in place of the report, write pdf, svg, png, tex or csv files")
+    add("--only", **several, help="only these figures or tables, such as over-time or links")
+    add("--width", help="of the figures: column (the default), page, or a length such as 8.5cm")
+    add("--out", type=Path, metavar="FOLDER", help="where the files go (DIR/export)")
     group = parser.add_argument_group("for the results of `antroute run`")
     add_protocols(group, "only these protocols, in this order")
     add = group.add_argument
@@ -29,32 +36,45 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
 
     folder = options.folder.expanduser()
     kind = "solve" if (folder / "result.json").is_file() else Store(folder).kind
-    given = [name for name in _CHOICES if getattr(options, name)]
-    if given and kind != "run":
-        raise InputError(f"--{given[0]} needs the results of `antroute run`; leave it out")
-    files = _of_comparison(folder, options) if kind == "run" else {"path": _of(kind, folder)}
+    if kind != "run":
+        _refuse(options, _OF_RUNS, "the results of `antroute run`")
+    if not options.export:
+        _refuse(options, _OF_EXPORTS, "--export")
+    files = _of_solver(folder, options) if kind == "solve" else _of_study(folder, options)
     if not options.json:
-        say("\n".join(map(str, files.values())))
-    return {key: str(path.resolve()) for key, path in files.items()}
+        say("\n".join(str(path) for paths in files.values() for path in paths))
+    whole = {key: [str(path.resolve()) for path in paths] for key, paths in files.items()}
+    return {key: paths if key == "files" else paths[0] for key, paths in whole.items()}
 
 
-def _of_comparison(folder: Path, options: argparse.Namespace) -> dict[str, Path]:
+def _refuse(options: argparse.Namespace, given: tuple[str, ...], needed: str) -> None:
+    for name in given:
+        if getattr(options, name):
+            raise InputError(f"--{name} needs {needed}; leave it out")
+
+
+def _of_study(folder: Path, options: argparse.Namespace) -> dict[str, list[Path]]:
     from antroute.studies.loading import load
 
     result: Any = load(folder)
-    labels = dict.fromkeys(options.protocol or ())
-    runs = tuple(run for label in labels for run in result.runs_of(label))
-    result = replace(result, runs=runs or result.runs)
-    files = {"gif": report.gif(result, options.gif, options.destination)} if options.gif else {}
-    saved = report.save(result, folder, router=options.router, destination=options.destination)
-    return files | {"path": saved[-1]}
+    if options.protocol:
+        runs = (run for label in dict.fromkeys(options.protocol) for run in result.runs_of(label))
+        result = replace(result, runs=tuple(runs))
+    choices = {name: own for name in ("router", "destination") if (own := getattr(options, name))}
+    files = {"gif": [report.gif(result, options.gif, options.destination)]} if options.gif else {}
+    if not options.export:
+        return files | {"path": report.save(result, folder, **choices)[-1:]}
+    out, wanted = options.out or folder / "export", options.only or ()
+    choices["width"] = options.width or "column"
+    return files | {"files": report.export(result, out, options.export, only=wanted, **choices)}
 
 
-def _of(kind: str, folder: Path) -> Path:
-    from antroute.studies.loading import load
+def _of_solver(folder: Path, options: argparse.Namespace) -> dict[str, list[Path]]:
+    from antroute.report.html.solver import stored_page
 
-    if kind == "solve":
-        from antroute.report.html.solver import stored_page
-
-        return report.write(folder / report.REPORT, stored_page(folder).html.encode())
-    return report.save(load(folder), folder)[-1]
+    if options.export:
+        raise InputError(
+            "--export needs the problem, which a solver's folder lacks; "
+            "give the result of `antroute.solve` to `antroute.report.export` in Python"
+        )
+    return {"path": [report.write(folder / report.REPORT, stored_page(folder).html.encode())]}

@@ -23,5 +23,5 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
     if not options.json:
         say_finding(comparison_finding(result))
         for table in comparison_tables(result).values() if options.full else main_tables(result):
-            show(table)
+            show(table, brief=not options.full)
     return batch.conclude(result, options)

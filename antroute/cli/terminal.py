@@ -16,7 +16,7 @@ from antroute.cli import printable
 if TYPE_CHECKING:
     from antroute.report.text import tables
 
-_GAP = "   "  # between columns
+_GAP = "  "  # between columns
 _out = Console(markup=False, emoji=False, highlight=False)
 _err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
@@ -36,10 +36,12 @@ def note(text: str) -> None:
     _err.print(printable(text), style="dim", soft_wrap=True)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, labels: int = 1) -> None:
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], *, labels: int = 1, brief: bool = False
+) -> None:
     """Print a table whose first `labels` columns are text and the rest figures.
 
-    Nothing is cut: the columns that a narrow terminal has no room for follow in a further block.
+    The columns that a narrow terminal has no room for follow in a further block, unless `brief`.
     """
     lines = [[printable(cell) for cell in line] for line in (header, *rows)]
     columns = [
@@ -53,7 +55,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, labels: int =
             blocks.append(columns[:labels])
         blocks[-1].append(column)
     rule = "-" if _out.options.ascii_only else "─"
-    for number, block in enumerate(blocks):
+    for number, block in enumerate(blocks[:1] if brief else blocks):
         heading, *body = map(_GAP.join, zip(*block, strict=True))
         _out.out("\n" * bool(number) + heading.rstrip(), style="bold", highlight=False)
         _out.out(rule * cell_len(heading), *map(str.rstrip, body), sep="\n", highlight=False)
@@ -65,11 +67,11 @@ def _aligned(cells: Sequence[str], *, left: bool) -> list[str]:
     return [cell + space if left else space + cell for cell, space in spaced]
 
 
-def show(result: "tables.TextTable") -> None:
+def show(result: "tables.TextTable", *, brief: bool = False) -> None:
     """Print a table with its title and notes, if it has rows."""
     if result.rows:
         _out.print(printable(result.title), style="bold", soft_wrap=True)
-        table(result.header, result.rows, labels=result.labels)
+        table(result.header, result.rows, labels=result.labels, brief=brief)
         say("\n".join([*result.notes, ""]))
 
 

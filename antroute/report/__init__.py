@@ -1,6 +1,6 @@
 """Plots and the HTML report. Nothing heavy is imported until something is drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 REPORT = "report.html"
 
-# For each class of result, the module of `pages` that has its `figures`, `page` and `brief`.
+# For each class of result, the module of `html` with its `figures`, `tables`, `page` and `brief`.
 _KINDS = {
     "Comparison": "comparison",
     "Sweep": "sweep",
@@ -25,22 +25,53 @@ _KINDS = {
 
 
 def save(result: Any, folder: str | Path, **choices: Any) -> list[Path]:
-    """Write a result's figures as PNG files, then its report, and return their paths.
+    """Write the figures of a `result` in a `folder` as PNG files, and then its report.
 
     For a comparison, `choices` may name the `router` and `destination` whose trails are drawn.
+    Returns the files' paths, the report's last.
     """
     pictures, made = _draw(result, choices)
     files = {f"{name}.png": png for name, png in pictures.items()} | {REPORT: made.html.encode()}
     return [write(Path(folder).expanduser() / name, data) for name, data in files.items()]
 
 
+def export(
+    result: Any,
+    folder: str | Path,
+    formats: str | Iterable[str] = ("pdf", "tex"),
+    *,
+    only: str | Iterable[str] = (),
+    width: str = "column",
+    **choices: Any,
+) -> list[Path]:
+    """Write the figures and tables of a `result` in a `folder`, and return their paths.
+
+    `formats` are any of "pdf", "svg" and "png" for figures, "tex" for the page's tables, and "csv"
+    for the tables of raw values. `only` names the figures or tables wanted, such as "over-time"
+    or "links". `width` is the figures': "column", "page" or a length such as "8.5 cm".
+    `choices` are those of `save`.
+    """
+    from antroute.report.exports import exports
+
+    formats, only = ([own] if isinstance(own, str) else own for own in (formats, only))
+    makers = exports(_kind(result), result, formats, only, width, choices)
+    made = ((name, make()) for name, make in makers.items())
+    return [write(Path(folder).expanduser() / name, data) for name, data in made if data]
+
+
 def page(result: Any, **choices: Any) -> "Page":
-    """A result's whole report, which a notebook shows and whose `html` is the file's text."""
+    """The whole report of a `result`, which a notebook shows and whose `html` is the file's text.
+
+    `choices` are those of `save`.
+    """
     return _draw(result, choices)[1]
 
 
 def gif(result: Any, file: str | Path, destination: str | None = None) -> Path:
-    """Write a comparison's replay as an animated GIF of less than 2 MB."""
+    """Write the replay of a `result` of `run` to a `file`, as an animated GIF of less than 2 MB.
+
+    The trails shown lead to `destination`, by default the one that the first event affects most.
+    """
     from antroute.report.figures.animation import animation
     from antroute.results.comparison import Comparison
 

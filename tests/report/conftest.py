@@ -1,6 +1,6 @@
 import networkx as nx
 import pytest
-from browsers import browser, visit  # noqa: F401
+from browsers import browser, firefox, visit  # noqa: F401
 from report.browsing import command
 
 import antroute

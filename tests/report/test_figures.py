@@ -104,7 +104,7 @@ def test_a_crowded_load_map_names_only_the_busiest_and_failed_links(scenario):
     network = scenario["network"] | {"topology": nx.cycle_graph(map(str, range(70)))}
     changes = {"network": network, "events": [{"at": 4, "link": ["0", "1"]}], "duration": 6}
     figure = plots.link_load(antroute.run(scenario | changes, protocols=["ospf"], seeds=1))
-    busiest = figure.texts[5].get_text().partition(", ")[2].split(" → ")
+    busiest = figure.texts[5].get_text().removeprefix("on ").split(" → ")
     assert {text.get_text() for text in figure.axes[1].texts} == {"0", "1", *busiest}
 
 

@@ -158,8 +158,8 @@ def test_a_sweep_of_an_option_names_every_best_value(made_up):
         made_up({"protocols.a.x": x}, a=([ms], 0)) for x, ms in [(1, 9), (2, 5), (3, 5), (4, 7)]
     ]
     assert sweep_finding(Sweep(tuple(points))) == (
-        "a’s loss stayed at 0%. a’s mean delay was best from protocols.a.x = 2 to 3 (5 ms) and "
-        "worst at protocols.a.x = 1 (9 ms). Each point had one seed, which gives no interval."
+        "a’s loss did not clearly depend on x. a’s mean delay was best from x = 2 to 3 (5 ms), "
+        "against 9 ms at x = 1. Each point had one seed, which gives no interval."
     )
 
 

@@ -48,7 +48,7 @@ def test_the_report_covers_the_whole_folder(here):
 def test_a_sweep_finds_its_own_folder_again(command):
     sweep = "sweep", "s.toml", "--vary", "traffic.rate=1 Mbit/s,2 Mbit/s"
     overall, after_event = command(*sweep, "--full")[1].split("Event: failure of a – b")
-    assert "2 Mbit/s       static" in overall
+    assert "2 Mbit/s      static" in overall
     assert after_event.count("never") >= 2
     assert "s-2" in command(*sweep, "--set=warmup=0.5")[2]
     _, out, err = command(*sweep, "--json", "--seeds=3")
@@ -105,7 +105,7 @@ def test_a_narrow_terminal_gets_every_figure_whole_and_no_control_character(monk
     monkeypatch.setattr(terminal, "_out", Console(force_terminal=True, width=30))
     terminal.table(["name", "one", "two"], [["a\x1b[2J", "12.3 ± 0.4 ms", "45.6 ± 0.7 ms"]])
     rows = [line for line in capsys.readouterr().out.splitlines() if "ms" in line]
-    assert rows == [r"a\x1b[2J   12.3 ± 0.4 ms", r"a\x1b[2J   45.6 ± 0.7 ms"]
+    assert rows == [r"a\x1b[2J  12.3 ± 0.4 ms", r"a\x1b[2J  45.6 ± 0.7 ms"]
 
 
 def test_help_imports_nothing_heavy():

@@ -1,6 +1,7 @@
 """A scenario's events on a time axis."""
 
 from itertools import pairwise
+from textwrap import wrap
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -8,7 +9,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from antroute.drawing.style import EVENT, EVENT_INK, SHADE, short
+from antroute.drawing.style import EVENT, EVENT_INK, SHADE, narrow, short
 from antroute.engine.setup import Episode
 from antroute.report.text.events import extents
 from antroute.report.text.numbers import LONG
@@ -73,6 +74,8 @@ def name_events(axes: Axes, result: Comparison) -> None:
     duration = result.scenario.duration
     times, letters = [*starts, duration], 16 * (axes.figure.bbox.width / axes.figure.dpi - 1)
     for start, following in pairwise(times):
-        text = short(starts[start], max(2, int(letters * (following - start) / duration)))
+        room = max(2, int(letters * (following - start) / duration))
+        text = "\n".join(wrap(starts[start], room)) if narrow() and room > 10 else starts[start]
+        text = text if text.count("\n") == 1 else short(starts[start], room)
         where: Any = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
         axes.annotate(text, (start, 1), (0, 3), fontsize="small", color=EVENT_INK, **where)

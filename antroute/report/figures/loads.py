@@ -58,7 +58,8 @@ def link_load(result: Comparison) -> Figure:
                 if len(down):
                     crosses = axes.plot(*middles(network, points)[down].T, zorder=4, **CROSS)
                 lead = {"weight": "bold", "color": palette[label]}
-                heading = [(short(label, letters - 4), lead), (worded(*span), {"size": "small"})]
+                peak = f"{worded(*span)}, at most {show(load.max(), '%')}"
+                heading = [(short(label, letters - 4), lead), (peak, {"size": "small"})]
                 heading.append((_busiest(network, load, letters), {"size": "small"}))
                 for line, (text, look) in enumerate(heading):
                     fig.text(left + 0.015, bottom + (tall + 0.38 - 0.15 * line) / total, text, look)
@@ -74,11 +75,11 @@ def link_load(result: Comparison) -> Figure:
 
 
 def _busiest(network: Network, load: np.ndarray, letters: int) -> str:
-    arc, length = load.argmax(), (letters - 14) // 2
+    arc, length = load.argmax(), (letters - 3) // 2
     source, target = (
         short(network.names[end[arc]], length) for end in (network.source, network.target)
     )
-    return f"busiest: {show(load[arc], '%')}, {source} → {target}"
+    return f"on {source} → {target}"
 
 
 def _spans(result: Comparison) -> list[Span]:

@@ -46,7 +46,7 @@ def trails(
         names[most - 1 :] = [f"{len(ports) - most + 1} other ports"]
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)  # each was rounded
     gaps = {}
-    with figure(9, 1.5 + narrow() + min(1.35, 0.5 + 3 / len(runs)) * len(runs)) as fig:
+    with figure(9, 1.5 + 2 * narrow() + min(1.35, 0.5 + 3 / len(runs)) * len(runs)) as fig:
         panels = fig.subplots(len(runs), sharex=True, squeeze=False)[:, 0]
         for axes, run, own in zip(panels, runs, shares, strict=True):
             steps = np.append(0, times), np.hstack([own[:, :1], own])
@@ -66,7 +66,7 @@ def trails(
         time_axis(panels[-1], result.scenario.duration)
         ends = short(network.names[here]), short(network.names[target])
         title = f"Trails or routes at {ends[0]} toward {ends[1]}, seed {runs[0].seed}"
-        panels[0].set_title(title, pad=18)
+        panels[0].set_title(title, pad=24 if narrow() else 18)
         legend(fig, dict(zip(names, layers, strict=True)) | gaps)
     return fig
 

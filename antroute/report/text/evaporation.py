@@ -45,7 +45,7 @@ def evaporation_table(result: EvaporationStudy) -> TextTable:
         for event, episode in enumerate(episodes)
         for label in result.by_rate.protocols
         for rate, point in by_rate(result).items()
-        for row in event_rows(point, event, names, best=False)
+        for row in event_rows(point, event, names)
         if row[0] == label
     ]
     labels = [*["event"] * several, "protocol", "evaporation"]

@@ -38,14 +38,14 @@ def event_table(
         event = lasting[events[0]]
         covered = span(event.start, result.episodes[events[0]].end)
         notes = [f"These figures cover {covered}, when the next event began."] * bool(cut)
-        rows = event_rows(result, events[0], names, best=not brief)
+        rows = event_rows(result, events[0], names, brief=brief)
         return TextTable(
             f"Event: {event.label}, {span(event.start, event.end)}", header, rows, notes
         )
     rows = [
         [lasting[at].label, span(lasting[at].start, lasting[at].end), *row]
         for at in events
-        for row in event_rows(result, at, names, best=not brief)
+        for row in event_rows(result, at, names, brief=brief)
     ]
     notes = ["An event’s figures stop where the next event begins."] * bool(cut)
     return TextTable("Events", ["event", "time", *header], rows, notes, labels=3)
@@ -59,15 +59,18 @@ def event_measures(points: Iterable[Comparison], *, brief: bool = False) -> list
 
 
 def event_rows(
-    result: Comparison, event: int, names: Sequence[str], *, best: bool = True
+    result: Comparison, event: int, names: Sequence[str], *, brief: bool = False
 ) -> list[list[str]]:
-    """Each protocol's label and measures in one event, and then the best possible."""
+    """Each protocol's label and measures in one event, and then the best possible.
+
+    `brief` leaves out that row, and the intervals.
+    """
     episode = result.episodes[event]
 
     def cell(label: str, name: str) -> str:
         runs = result.runs_of(label)
         value = estimate(getattr(run.incidents[event], name) for run in runs)
-        text = interval(value, OF_EVENT[name].unit)
+        text = interval(replace(value, half_width=None) if brief else value, OF_EVENT[name].unit)
         if name == "adaptation_s" and not episode.optimal_delay:
             return "–"
         if name in SETTLING and value.n < len(runs):
@@ -77,7 +80,7 @@ def event_rows(
     rows = [[label, *(cell(label, name) for name in names)] for label in result.protocols]
     bounds = {PEAK: episode.optimal_peak, DELAY: episode.optimal_delay}
     cells = [written(bounds[n], OF_EVENT[n].unit) if bounds.get(n) else "" for n in names]
-    return [*rows, [BEST, *cells]] if best and any(cells) else rows
+    return [*rows, [BEST, *cells]] if any(cells) and not brief else rows
 
 
 def costliest(result: Comparison) -> list[int]:

@@ -5,7 +5,7 @@ panel in a sweep's figures. A measure that no run has is left out.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from antroute.engine.results import Run
 from antroute.results.comparison import Comparison
@@ -44,15 +44,15 @@ OF_RUN = {
         "queues, can take it below zero.",
         main=True,
     ),
-    "delay_p99_s": Measure(
-        "99% delay", "s", "99 in 100 delivered packets arrived within this time.", main=True
-    ),
     PEAK: Measure(
         "peak load",
         "%",
         "The most traffic that the routes offered to any link, as a share of its capacity. "
         "Past 100% the link cannot carry it all.",
         main=True,
+    ),
+    "delay_p99_s": Measure(
+        "99% delay", "s", "99 in 100 delivered packets arrived within this time.", main=True
     ),
     "overhead": Measure(
         "overhead",
@@ -76,7 +76,7 @@ OF_RUN = {
     ),
 }
 
-# The fields of an `Incident`.
+# The fields of an `Incident`. The terminal shows the main ones.
 OF_EVENT = {
     "lost": Measure(
         "packets lost", "packets", "The packets dropped during the event, anywhere.", main=True
@@ -87,7 +87,7 @@ OF_EVENT = {
         "Of the packets lost, those that a dead link took before any router could notice it.",
     ),
     PEAK: OF_RUN[PEAK],
-    DELAY: OF_RUN[DELAY],
+    DELAY: replace(OF_RUN[DELAY], main=False),
     "recovery_s": Measure(
         "recovery",
         "s",

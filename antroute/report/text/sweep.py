@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import count
 
 from antroute.report.text.comparison import headings, main_measures, protocol_rows, replications
@@ -9,8 +10,8 @@ from antroute.report.text.events import event_measures, event_rows
 from antroute.report.text.findings import MOST_NAMED, few, ranking_of
 from antroute.report.text.grids import in_order, quantities
 from antroute.report.text.measures import OF_EVENT, Measure, by_seed, measured
-from antroute.report.text.numbers import counted, distinct, listed, setting, settings_text
-from antroute.report.text.rankings import BETTER, SAME, WORSE, Ranking, rank
+from antroute.report.text.numbers import distinct, listed, setting, settings_text
+from antroute.report.text.rankings import BETTER, SAME, UNCLEAR, WORSE, Ranking, rank
 from antroute.report.text.tables import BEST, TextTable
 from antroute.results.comparison import Comparison, Sweep
 
@@ -42,7 +43,7 @@ def sweep_finding(result: Sweep) -> str:
     if single := sum(len({run.seed for run in point.runs}) == 1 for point in result):
         which = "Each point" if single == len(result) else f"Of {len(result)} points, {single}"
         sentences.append(f"{which} had one seed, which gives no interval.")
-    return " ".join(sentences)
+    return " ".join(sentences).replace(f"protocols.{subject}.", "")
 
 
 def sweep_table(result: Sweep) -> TextTable:
@@ -87,25 +88,36 @@ def behind_settings(
 
 
 def _extremes(result: Sweep, subject: str, name: str, measure: Measure) -> str:
-    """The points at which a protocol did best and worst."""
-    values = {at: by_seed(point, name).get(subject) for at, point in enumerate(result)}
-    ranking = rank(
-        {str(at): seeds for at, seeds in values.items() if seeds},
-        measure.unit,
-        more_is_better=measure.more_is_better,
+    """Where a protocol did best, as its options vary or else as anything does.
+
+    Any other keys are held at the values at which its options matter most.
+    """
+    keys = [key for key in result.vary if key.startswith(f"protocols.{subject}.")] or [*result.vary]
+    slices: dict[str, list[Comparison]] = {}
+    for point in (point for point in result if subject in point.protocols):
+        held = settings_text({key: own for key, own in point.settings.items() if key not in keys})
+        only = replace(point, settings={key: point.settings[key] for key in keys})
+        slices.setdefault(held, []).append(only)
+    opening, found = f"{subject}’s {measure.heading}", {}
+    for held, points in slices.items():
+        values = {str(at): by_seed(point, name)[subject] for at, point in enumerate(points)}
+        ranking = rank(values, measure.unit, more_is_better=measure.more_is_better)
+        if not ranking.behind:
+            continue
+        best, worst, figures = ranking.leaders[0], ranking.behind[-1], ranking.figures
+        last = [at for at in ranking.behind if ranking.verdict(at, worst) == SAME]
+        good, bad, close = (
+            _where(Sweep(tuple(points)), [*map(int, some)]) if some else ""
+            for some in (ranking.leaders, last, ranking.unclear)
+        )
+        found[abs(ranking.means[worst] - ranking.means[best])] = (
+            f"With {held}, " * bool(held)
+            + f"{opening} was best {good} ({figures[best]}), against {figures[worst]} {bad}"
+            + f"{', with no clear gap ' * bool(close)}{close}."
+        )
+    return (
+        found[max(found)] if found else f"{opening} did not clearly depend on {listed(keys, 'or')}."
     )
-    opening, figures = f"{subject}’s {measure.heading}", ranking.figures
-    if not figures:
-        return f"{opening} is unknown."
-    best, worst = figures[ranking.leaders[0]], list(figures)[-1]
-    if not ranking.behind:
-        spread = f"did not clearly vary, from {best} to {figures[worst]}"
-        return f"{opening} {spread if ranking.unclear else f'stayed at {best}'}."
-    last = [at for at in ranking.behind if ranking.verdict(at, ranking.behind[-1]) == SAME]
-    good, bad = (_where(result, sorted(map(int, own))) for own in (ranking.leaders, last))
-    text = f"{opening} was best {good} ({best}) and worst {bad} ({figures[last[-1]]})"
-    close = f"; {counted(len(ranking.unclear), 'other point')} came too close to the best to call"
-    return f"{text}{close * bool(ranking.unclear)}."
 
 
 def _parting(result: Sweep, rankings: list[Ranking], subject: str, rival: str) -> str:
@@ -131,7 +143,9 @@ def _parting(result: Sweep, rankings: list[Ranking], subject: str, rival: str) -
         than = "" if clauses else f" than {rival}’s"
         clauses.append(f"{word}{than} {_where(result, points)} ({pair(widest)}{place})")
     if clauses:
-        return ", but ".join(clauses)
+        return ", but ".join(clauses) + ", with no clear gap elsewhere" * (
+            UNCLEAR in verdicts.values()
+        )
     if set(verdicts.values()) == {SAME}:
         return f"the same as {rival}’s at every point"
     return f"not clearly different from {rival}’s at any point"
