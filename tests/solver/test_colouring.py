@@ -80,6 +80,16 @@ def test_trails_earn_their_place():
     assert live < frozen
 
 
+def test_evictions_find_a_hidden_colouring_among_large_cliques():
+    """Points that lie close together clash, unless they have the same hidden colour."""
+    graph = nx.random_geometric_graph(300, 0.4, seed=1)
+    hidden = np.random.default_rng(1).permutation(300) % 25
+    graph.remove_edges_from([(a, b) for a, b in graph.edges if hidden[a] == hidden[b]])
+    result = colour(graph, target=25, iterations=1)
+    assert result.cost <= 25 < result.problem.describe()["greedy_colours"]
+    assert result.details["found_by"] == "eviction search"
+
+
 def test_threads_do_not_change_the_answer():
     graph = nx.gnp_random_graph(90, 0.5, seed=2)
     assert len({str(colour(graph, threads=n, iterations=20).solution) for n in (1, 3)}) == 1
@@ -96,7 +106,7 @@ def test_a_graph_too_large_for_trails_is_still_searched():
     problem.most_trailed = 10
     result = antroute.solve(problem, iterations=5)
     assert result.cost < problem.describe()["greedy_colours"]
-    assert result.trails.size == 0
+    assert result.trails is None
 
 
 @pytest.mark.parametrize(

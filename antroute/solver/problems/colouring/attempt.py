@@ -56,24 +56,6 @@ class Attempt(Problem):
         return 1.0
 
 
-class Untrailed(Attempt):
-    """For graphs too large for a trail on every pair: each tabu search resumes the last."""
-
-    def __init__(self, graph: Graph, k: int, start: np.ndarray) -> None:
-        super().__init__(graph, k)
-        self.shape, self.colours = (0, 0), start
-
-    def construct(self, ant: Ant) -> np.ndarray:
-        return self.colours
-
-    def repaired(self, colours: np.ndarray, effort: int, random: np.ndarray) -> np.ndarray:
-        self.colours = super().repaired(self.colours, effort, random)
-        return self.colours
-
-    def components(self, value: np.ndarray) -> np.ndarray:
-        return np.empty(0, np.int64)
-
-
 @kernel
 def _build(ant: Ant, graph: Graph, k: int) -> np.ndarray:
     size, starts = graph.size, graph.starts

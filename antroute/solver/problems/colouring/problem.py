@@ -1,22 +1,17 @@
 """Graph colouring: attempts at ever fewer colours, or at a given number."""
 
-import itertools
-from dataclasses import replace
+import copy
 from typing import Any
 
 import numpy as np
 
 from antroute.solver.problem import Problem, Solution
-from antroute.solver.problems.colouring.attempt import Attempt, Untrailed, clashes
+from antroute.solver.problems.colouring.attempt import clashes
+from antroute.solver.problems.colouring.descent import Descent, squeeze
 from antroute.solver.problems.colouring.greedy import clique_size, dsatur, first_fit, peel
 from antroute.solver.problems.graphs import GivenGraph
 from antroute.solver.search import Search
-from antroute.solver.settings import Stop
-from antroute.streams import stream
-
-_IDLE = 15  # iterations without progress, after which a colony gives way to a new one
-_EFFORTS = (1, 1, 2, 1, 1, 2, 4)  # of successive colonies' tabu searches
-_LONE_EFFORT = 64  # of the one tabu search that goes on between colonies
+from antroute.solver.settings import Settings
 
 
 class Colouring(Problem):
@@ -24,6 +19,7 @@ class Colouring(Problem):
 
     algorithm = "ant-system"
     patience = 1000
+    found_by = "greedy colouring"  # the method that gave the best colouring
     most_trailed = 4000  # vertices: 128 MB of trails
 
     def __init__(self, given: GivenGraph) -> None:
@@ -37,47 +33,30 @@ class Colouring(Problem):
 
     def defaults(self, algorithm: str) -> dict[str, Any]:
         evaporation = 1.0 if algorithm == "ant-system" else 0.3
-        return {"ants": 8, "alpha": 3.0, "beta": 6.0, "evaporation": evaporation}
+        return {"ants": 4, "alpha": 8.0, "beta": 6.0, "evaporation": evaporation}
+
+    def prepare(self, settings: Settings) -> Problem:
+        return copy.copy(self)  # each search has its own `found_by`
 
     def plan(self, search: Search) -> None:
         self._offer(search, self._first)
-        outcomes: dict[float, float] = {}
+        descent = Descent(search, self.most_trailed)
         while search.best and not search.reason():
-            self._try(search, search.best.value, _count(search.best.value) - 1, outcomes)
+            self._try(search, descent, search.best.value, _count(search.best.value) - 1)
 
-    def _try(
-        self, search: Search, proper: np.ndarray, k: int, outcomes: dict[float, float]
-    ) -> None:
-        """Seek k colours until they suffice or the search ends, from a proper colouring.
-
-        Favouring high degrees helps on some graphs and harms on others. So each colony takes β
-        or 0, whichever left fewer clashes when it was last used; `outcomes` remembers that.
-        """
+    def _try(self, search: Search, descent: Descent, proper: np.ndarray, k: int) -> None:
+        """Seek k colours until they suffice or the search ends, from a proper colouring."""
         hard = self._cores >= k
-        core, part = self.graph.among(hard), _squeeze(proper[hard], k)
-        trailed = core.size <= self.most_trailed
-        attempt = Attempt(core, k) if trailed else Untrailed(core, k, part)
-        settings = search.settings if trailed else replace(search.settings, ants=1)
-
-        def settles(part: np.ndarray) -> bool:
+        core, easy = self.graph.among(hard), self._order[~hard[self._order]][::-1].copy()
+        for part, method in descent.tries(core, proper[hard], k):
             colours = np.full(self.graph.size, -1)
             colours[hard] = part
-            first_fit(self.graph, self._order[~hard[self._order]][::-1].copy(), colours)
+            first_fit(self.graph, easy, colours)
+            before = search.best
             self._offer(search, colours)
-            return attempt.cost(part) == 0 or search.reason() is not None
-
-        random = stream(settings.seed, k, 0, 0)
-        for attempt.effort in itertools.cycle(_EFFORTS):
-            if settings.local_search:
-                part = attempt.repaired(part, _LONE_EFFORT, random)
-            if settles(part):
-                return
-            beta = min(settings.beta, 0.0, key=lambda beta: outcomes.get(beta, 0))
-            chosen = replace(settings, beta=beta)
-            best = search.run(attempt, until=Stop(stagnation=_IDLE), settings=chosen).best
-            assert best is not None
-            outcomes[beta] = best.cost
-            if settles(best.value):
+            if search.best is not before:
+                self.found_by = method
+            if clashes(core, part) == 0 or search.reason():
                 return
 
     def _offer(self, search: Search, colours: np.ndarray) -> None:
@@ -100,7 +79,11 @@ class Colouring(Problem):
 
     def details(self, answer: Any) -> dict[str, Any]:
         loops = self.given.loops()
-        facts = {"colours": _count(self.given.unlabel(answer)), "lower_bound": self.lower_bound}
+        facts: dict[str, Any] = {
+            "colours": _count(self.given.unlabel(answer)),
+            "lower_bound": self.lower_bound,
+        }
+        facts["found_by"] = self.found_by
         return facts | ({"loops_ignored": loops} if loops else {})
 
     def describe(self) -> dict[str, Any]:
@@ -123,9 +106,9 @@ class FixedColouring(Colouring):
             self.bound = len(self.graph.neighbours) // 2
 
     def plan(self, search: Search) -> None:
-        self._offer(search, _squeeze(self._first, self.k))
+        self._offer(search, squeeze(self._first, self.k))
         if not search.reason():
-            self._try(search, self._first, self.k, {})
+            self._try(search, Descent(search, self.most_trailed), self._first, self.k)
 
     def _offer(self, search: Search, colours: np.ndarray) -> None:
         search.offer(Solution(colours, clashes(self.graph, colours)))
@@ -145,9 +128,3 @@ class FixedColouring(Colouring):
 
 def _count(colours: np.ndarray) -> int:
     return len(np.unique(colours))
-
-
-def _squeeze(colours: np.ndarray, k: int) -> np.ndarray:
-    """Keep the k largest classes, and deal out the other vertices among them."""
-    ranks = np.argsort(np.argsort(-np.bincount(colours), kind="stable"))[colours]
-    return np.where(ranks < k, ranks, np.arange(len(colours)) % k)
