@@ -42,7 +42,7 @@ _PROPAGATION = Option("propagation", on_or_off, "csp, sequencing: on, or off as 
 PROBLEMS: dict[str, Kind] = {
     "tsp": Kind(
         "tsp",
-        (".tsp", ".atsp", ".csv", ".tsv"),
+        (".tsp", ".atsp", ".csv", ".tsv", ".xlsx", ".xls", ".ods"),
         (Option("tour", str, "tsp: a TSPLIB tour file to start from"),),
     ),
     "dynamic-tsp": Kind(
@@ -141,7 +141,9 @@ def loader(source: Any, problem: str | None, options: dict[str, Any]) -> Callabl
 
 def problem_of(path: Path) -> str | None:
     """The problem that a file's suffix stands for, if any."""
-    suffix = path.suffix.lower()
+    from antroute.tabular.files import unpacked  # not above, as it brings NumPy into `--help`
+
+    suffix = unpacked(path).suffix.lower()
     return next((name for name, kind in PROBLEMS.items() if suffix in kind.suffixes), None)
 
 

@@ -9,10 +9,10 @@ from antroute.network.readers.formats import format_of
 from antroute.network.summary import describe_topology
 from antroute.solver import registry
 from antroute.tabular.files import read_text, unpacked
-from antroute.tabular.sheets import WORKBOOKS
+from antroute.tabular.sheets import TABLES
 
 # These may be topologies too, or code that reading would run.
-_NEEDS_SAYING = (".csv", ".tsv", *WORKBOOKS, ".xml", ".py")
+_NEEDS_SAYING = (*TABLES, ".xml", ".py")
 
 
 def info(source: Any = None, problem: str | None = None, **options: Any) -> dict[str, Any]:

@@ -35,8 +35,9 @@ def read_text(path: Path, most: int = MOST_BYTES) -> str:
     """A file's unpacked text, with every line ending in a plain newline."""
     from charset_normalizer import from_bytes
 
-    # A table of codes and figures is not prose, so no text is too odd to pass.
-    match = from_bytes(read_bytes(path, most), cp_isolation=_ENCODINGS, threshold=100).best()
+    # Codes and figures are not prose, so the first encoding that fits wins, however odd the text.
+    matches = from_bytes(read_bytes(path, most), cp_isolation=_ENCODINGS, threshold=100)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError('it is not text; unpack it, or save it as UTF-8 ("CSV UTF-8" in Excel)')
     if text[:1000].lstrip().lower().startswith(("<!doctype html", "<html")):

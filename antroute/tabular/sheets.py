@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -20,6 +21,7 @@ from antroute.tabular.table import Table
 Row = tuple[int, list[str]]  # a line number and its cells
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLES = (".csv", ".tsv", *WORKBOOKS)
 MOST_CELLS = 50_000_000
 
 _SEPARATORS = ";\t,| "
@@ -47,6 +49,18 @@ def read_table(source: Any, needs: Sequence[Field], takes: Sequence[Field] = ())
 def has_fields(fields: Iterable[Field], titles: list[str]) -> bool:
     """Whether a header has a column for each of these fields."""
     return all(any(field.unit_in(title) is not None for title in titles[:500]) for field in fields)
+
+
+def cells_of(line: str) -> list[str]:
+    """The cells of a line that is not part of a table, and so may have a separator of its own.
+
+    A comma separates them only where it cannot be a decimal mark.
+    """
+    line = line.partition("#")[0].replace('"', "").strip().strip(",;|")
+    for separator in ";|,":
+        if separator in line and not (separator == "," and re.search(r"\d\s+[-\d]", line)):
+            return [cell.strip() for cell in line.split(separator)]
+    return line.split()
 
 
 def cell_text(value: Any) -> str:

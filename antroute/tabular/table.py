@@ -116,12 +116,17 @@ class Table:
 
     def names(self, field: Field, *, needed: bool = True) -> list[str]:
         """A column of text, in which no cell may be blank if it is `needed`."""
-        names = self._merged(field, lambda at, _: np.array(self.columns[at], object), "")
+        names = self._merged(field, lambda at, _: np.array(self.names_at(at), object), "")
         if needed:
             self.refuse(names == "", f"it names no {field.name}; fill that in or delete the row")
-        if not self.separator and all(name.endswith(".0") for name in names):
-            return [name[:-2] for name in names]  # pandas has turned whole numbers into floats
         return names.tolist()
+
+    def names_at(self, at: int) -> list[str]:
+        """The column at this index as text."""
+        cells = self.columns[at]
+        if not self.separator and all(cell.endswith(".0") for cell in cells):
+            return [cell[:-2] for cell in cells]  # pandas has turned whole numbers into floats
+        return cells
 
     def indices(self, field: Field, index_of: Callable[[str], int]) -> np.ndarray:
         """A column of names, each turned into a number by a function such as `Network.router`."""

@@ -8,11 +8,13 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from antroute.errors import InputError
 from antroute.tabular import Field, read_table
 from antroute.tabular.fields import CAPACITY, DATE, DELAY, SOURCE, TARGET, TIME
-from antroute.tabular.files import read_bytes
+from antroute.tabular.files import read_bytes, read_text
 
 UP = Field("up", "up|state")
 TEXT = "time,from,to,Delay (ms),up,remark\n0,Malmö,Besançon,1.1,yes,x\n90,Besançon,Åre,,0,\n"
@@ -51,6 +53,12 @@ def check(source):
 def test_files_however_they_are_saved(name, data, tmp_path):
     (tmp_path / name).write_bytes(data)
     check(tmp_path / name)
+
+
+@given(st.text(st.characters(min_codepoint=32, codec="utf-8", exclude_characters="\ufeff")))
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path_factory, text):
+    (path := tmp_path_factory.getbasetemp() / "text").write_bytes(f"a,{text}".encode())
+    assert read_text(path) == f"a,{text}"
 
 
 def test_python_objects_and_workbooks_read_as_files_do(tmp_path):

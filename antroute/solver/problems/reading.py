@@ -1,8 +1,8 @@
 """Lines, numbers and rows from instance files, with errors that name the line."""
 
+import io
 import itertools
 import math
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antroute.errors import InputError
+from antroute.errors import InputError, located
+from antroute.tabular import files
+from antroute.tabular.figures import find_marks, is_bare, plain_figure
+from antroute.tabular.sheets import cells_of
 
 Line = tuple[int, str]  # its number and its text
 
-_NUMERIC = re.compile(r"[-+]?\.?\d[\d.,eE+-]*")
+MOST_BYTES = 1_000_000_000
 
 
 class Row(NamedTuple):
@@ -22,10 +25,15 @@ class Row(NamedTuple):
     values: np.ndarray
 
 
+def read_text(path: Path) -> str:
+    with located(path):
+        return files.read_text(path, MOST_BYTES).replace("−", "-")
+
+
 def read_lines(path: Path) -> Iterator[Line]:
     """Stripped lines, one by one, so that a reader can refuse a file by its header."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        yield from enumerate(map(str.strip, file), 1)
+    lines = io.TextIOWrapper(io.BytesIO(read_text(path).encode()), "utf-8")
+    return enumerate(map(str.strip, lines), 1)
 
 
 def check_length(path: Path, most: int, limit: str) -> None:
@@ -62,32 +70,36 @@ def read_rows(path: Path, most: int, limit: str) -> list[Row]:
     Left out: # comments, titles above the numbers, and `labels:`. A file of more than `most`
     numbers is past the `limit`.
     """
-    rows: list[Row] = []
+    listed: list[tuple[int, list[str]]] = []
     count = 0
     for line, text in read_lines(path):
         cells = cells_of(text)
-        if not cells or ((not rows or cells[-1].endswith(":")) and _is_wordy(cells)):
+        if not cells or ((not listed or cells[-1].endswith(":")) and _is_wordy(cells)):
             continue
         if (count := count + len(cells)) > most:
             raise _too_long(path, limit)
-        if len(values := numbers(path, [(line, " ".join(cells))])) != len(cells):
+        listed.append((line, cells))
+    if not listed:
+        raise InputError(f"{path}: it holds no rows of numbers; give a plain text file")
+    return [Row(*row) for row in zip(dict(listed), typed_numbers(path, listed), strict=True)]
+
+
+def typed_numbers(path: Path, rows: list[tuple[int, list[str]]]) -> Iterator[np.ndarray]:
+    """Each line's cells as numbers, which may have decimal commas or grouped digits."""
+    marked = (cell for _, cells in rows for cell in cells if "," in cell or "." in cell)
+    marks = find_marks(itertools.islice(marked, 10_000), ",")
+    for line, cells in rows:
+        text = " ".join(cells)
+        if "," in text or "." in marks.grouping or text.count(" ") >= len(cells):
+            with located(f"{path}, line {line}"):
+                text = " ".join(plain_figure(cell, marks) for cell in cells)
+        if len(values := numbers(path, [(line, text)])) != len(cells):
             raise InputError(f"{path}, line {line}: every cell must hold one number; correct it")
-        rows.append(Row(line, values))
-    if not rows:
-        raise InputError(f"{path}: it holds no rows of numbers; give a plain UTF-8 text file")
-    return rows
+        yield values
 
 
 def _is_wordy(cells: list[str]) -> bool:
-    return 2 * sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells) < len(cells)
-
-
-def cells_of(text: str) -> list[str]:
-    """A line's cells. A comma separates them only where it cannot be a decimal mark."""
-    text = text.partition("#")[0].replace('"', "").strip().strip(",;")
-    if ";" in text or ("," in text and not re.search(r"\d\s+[-\d]", text)):
-        return [cell.strip() for cell in text.split(";" if ";" in text else ",")]
-    return text.split()
+    return 2 * sum(map(is_bare, cells)) < len(cells)
 
 
 def table(path: Path, rows: list[Row], shape: tuple[int, int], what: str) -> np.ndarray:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from antroute.errors import InputError
+from antroute.errors import InputError, located
 from antroute.solver.problems.graphs import GivenGraph, check_size, cut_short
-from antroute.solver.problems.reading import Line, numbers, read_lines
+from antroute.solver.problems.reading import MOST_BYTES, Line, numbers, read_lines
+from antroute.tabular.files import read_bytes, unpacked
 
 _HEADER = re.compile(r"p\s+[a-z]+\s+(\d{1,18})\s+(\d{1,18})", re.IGNORECASE)
 _EDGE = re.compile(r"e\s+(\d+\s+\d+)(\s+\S+)?", re.IGNORECASE)  # a weight is ignored
@@ -16,17 +17,23 @@ _REMARKS = "cndvxCNDVX"  # comments, vertex weights and geometry
 
 
 def read_dimacs(path: Path) -> GivenGraph:
-    with path.open("rb") as file:
-        if binary := re.fullmatch(rb"\d{1,6}\n", file.readline(8)):
-            preamble = file.read(int(binary[0])).decode(errors="replace")
-            size, *_ = _preamble(path, enumerate(map(str.strip, preamble.splitlines()), 2))
-            edges = _unpack(path, size, np.frombuffer(file.read(), np.uint8))
-    if not binary:
+    with located(path):
+        data = read_bytes(path, MOST_BYTES)
+    if binary := re.match(rb"\d{1,6}\n", data):
+        end = binary.end() + int(binary[0])
+        preamble = data[binary.end() : end].decode(errors="replace")
+        size, *_ = _preamble(path, enumerate(map(str.strip, preamble.splitlines()), 2))
+        edges = _unpack(path, size, np.frombuffer(data[end:], np.uint8))
+    else:
         size, promised, lines = _preamble(path, read_lines(path))
         edges = _edges(path, size, lines)
-        if len(edges) < promised:
+        # Some headers count each edge in both directions, though it is listed in one.
+        doubled = 2 * len(edges) == promised and len(np.unique(np.sort(edges), axis=0)) == len(
+            edges
+        )
+        if len(edges) < promised and not doubled:
             raise cut_short(path, promised, len(edges), "edges")
-    name = path.name.removesuffix(".b").removesuffix(".col")
+    name = unpacked(path).name.removesuffix(".b").removesuffix(".col")
     return GivenGraph(name, edges, np.ones(len(edges)), np.ones(size))
 
 

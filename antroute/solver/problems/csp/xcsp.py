@@ -19,6 +19,7 @@ from antroute.solver.problems.csp.model import (
     check_constraints,
     check_labels,
 )
+from antroute.tabular.files import read_text
 
 # Each constraint that is understood, with the parts that it may have.
 _PARTS = {
@@ -31,10 +32,11 @@ _PARTS = {
 
 
 def read_xcsp(path: Path) -> tuple[Domains, Iterator[Constraint]]:
+    text = read_text(path)
     try:
-        root = fromstring(path.read_bytes().lstrip())
+        root = fromstring(text.lstrip())
     except (ParseError, LookupError, ValueError) as error:
-        raise InputError(f"it is not XML ({error}); give an unpacked XCSP3 file") from None
+        raise InputError(f"it is not XML ({error}); give an XCSP3 file") from None
     if root.get("format") != "XCSP3":
         raise InputError('it does not start with <instance format="XCSP3">; convert it to XCSP3')
     if root.get("type", "CSP") != "CSP" or root.find("objectives") is not None:
@@ -60,6 +62,12 @@ class _Reader:
             raise InputError("give each size as 1 or more")
         count = len(self.domains) + math.prod(shape)
         check_labels(count, 1)
+        if (model := element.get("as")) is not None:
+            if model not in self.shapes or model == name:
+                raise InputError(f"it is declared as {model!r}; declare that before it")
+            if shape:
+                self._copy(model, name)
+                return
         for part in list(element) or [element]:
             domain = self.domains.get(part.get("as")) or tuple(_integers(part.text or ""))
             check_labels(count, len(domain))
@@ -68,6 +76,17 @@ class _Reader:
             else:
                 cells = self.names(whom)
             self.domains |= dict.fromkeys(cells, domain)
+
+    def _copy(self, model: str, name: str) -> None:
+        """Give an array another's domains: cell by cell, or the one that they all have."""
+        theirs, cells = (self.names(n + "[]" * len(self.shapes[n])) for n in (model, name))
+        domains = [self.domains.get(cell, ()) for cell in theirs]
+        if self.shapes[model] != self.shapes[name]:
+            if len(set(domains)) > 1:
+                raise InputError(f"{model!r} has several domains and another size; list its own")
+            domains = domains[:1] * len(cells)
+        check_labels(len(self.domains) + len(cells), max(map(len, domains)))
+        self.domains |= {cell: d for cell, d in zip(cells, domains, strict=True) if d}
 
     def names(self, text: str) -> list[str]:
         """The terms of a list, with `x[]` and `x[2..5]` spelt out."""

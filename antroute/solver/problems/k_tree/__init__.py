@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import networkx as nx
+import numpy as np
 
 from antroute.errors import InputError
 from antroute.solver.problems.arrays import LARGEST, check_range
 from antroute.solver.problems.k_tree.problem import KTree
-from antroute.solver.problems.reading import cells_of, check_length, numbers, read_lines
+from antroute.solver.problems.reading import check_length, read_lines, typed_numbers
 from antroute.solver.settings import require
+from antroute.tabular.sheets import cells_of
 
 MOST_EDGES, MOST_EDGES_IN_TREE = 2_000_000, 3000
 
@@ -51,7 +53,7 @@ def _read(path: Path) -> Iterable[tuple[str, str, float]]:
     for line, cells in rows:
         if len(cells) != 3 or not all(cells) or len(cells[2].split()) > 1:
             raise InputError(f"{path}, line {line}: give an edge as `source target weight`")
-    weights = numbers(path, [(line, cells[2]) for line, cells in rows])
+    weights = np.concatenate(list(typed_numbers(path, [(at, cells[2:]) for at, cells in rows])))
     check_range(weights, f"{path}: the weights")
     listed = zip(rows, weights.tolist(), strict=True)
     return ((cells[0], cells[1], weight) for (_, cells), weight in listed)

@@ -8,7 +8,7 @@ import numpy as np
 from antroute.errors import InputError, located
 from antroute.solver.problems.arrays import amounts
 from antroute.solver.problems.open_shop.problem import OpenShop
-from antroute.solver.problems.reading import read_rows, table
+from antroute.solver.problems.reading import read_rows, read_text, table
 from antroute.solver.settings import require
 
 MOST_OPERATIONS = 10_000
@@ -34,7 +34,7 @@ def _read(path: Path) -> np.ndarray:
     """`jobs machines` and the times; the times alone; or Taillard's layout, in machine order."""
     # Taillard's layout has six figures on top, and two for each operation.
     first, *rows = read_rows(path, 2 * MOST_OPERATIONS + 6, f"{MOST_OPERATIONS:,} operations")
-    taillard = len(first.values) == 6 and b"machine seed" in path.read_bytes().lower()
+    taillard = len(first.values) == 6 and "machine seed" in read_text(path).lower()
     if len(first.values) != 2 and not taillard:
         return table(path, [first, *rows], (len(rows) + 1, len(first.values)), "times")
     if (first.values[:2] < 1).any() or (first.values[:2] % 1).any():

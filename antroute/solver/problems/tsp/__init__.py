@@ -1,11 +1,17 @@
 """The travelling salesman, symmetric or not."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from antroute.errors import located
+from antroute.solver.problems.reading import check_length
 from antroute.solver.problems.tsp import objects, spreadsheet, tsplib
+from antroute.solver.problems.tsp.instance import MOST_CITIES
 from antroute.solver.problems.tsp.problem import Salesman
+from antroute.tabular import Sheets, is_table
+from antroute.tabular.files import unpacked
+from antroute.tabular.sheets import TABLES, WORKBOOKS
 
 
 def load(
@@ -15,14 +21,20 @@ def load(
     weight: str = "weight",
     revisits: bool = True,
 ) -> Salesman:
-    """Read a TSPLIB or CSV file, an array of points or distances, or a NetworkX graph.
+    """Read a TSPLIB file, a table, an array of points or distances, or a NetworkX graph.
 
     `tour` is one to start from. `weight` names a graph's lengths. Where edges are missing, the tour
     takes shortest paths through other cities, unless `revisits` is off.
     """
-    if isinstance(source, Path):
-        tabular = source.suffix.lower() in (".csv", ".tsv")
-        instance = (spreadsheet if tabular else tsplib).read(source)
+    if isinstance(source, Path) and unpacked(source).suffix.lower() in TABLES:
+        if unpacked(source).suffix.lower() not in WORKBOOKS:
+            check_length(source, MOST_CITIES + 50, f"{MOST_CITIES:,} cities")
+        with located(source):
+            instance = spreadsheet.read(Sheets(source), unpacked(source).stem, revisits)
+    elif isinstance(source, Path):
+        instance = tsplib.read(source)
+    elif _has_titles(source):
+        instance = spreadsheet.read(Sheets(source), "table", revisits)
     elif hasattr(source, "is_directed"):
         instance = objects.from_graph(source, weight, revisits)
     else:
@@ -33,3 +45,11 @@ def load(
     if tour is not None:
         instance.tour(tour)
     return Salesman(instance, tour)
+
+
+def _has_titles(source: Any) -> bool:
+    """Whether this is a table with titled columns, and not an array or places by name."""
+    if isinstance(source, Mapping):
+        columns = (values for values in source.values() if hasattr(values, "__len__"))
+        return is_table(source) and any(len(values) > 3 for values in columns)
+    return is_table(source) and any(isinstance(title, str) for title in source.columns)

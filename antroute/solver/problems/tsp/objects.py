@@ -25,14 +25,14 @@ def from_array(source: Any, revisits: bool) -> Instance:
     square = array.shape[1] == len(array) and not named
     # Two or three rows could be either; only a table has zeros all down its diagonal.
     if square and (len(array) not in (2, 3) or not np.nan_to_num(array.diagonal(), posinf=0).any()):
-        _check_size("table", len(array))
-        return _tabled("table", labels, array, revisits, None)
+        check_size("table", len(array))
+        return tabled("table", labels, array, revisits, None)
     return Instance("points", labels, from_points(EXACT, array), "Euclidean", display=array[:, :2])
 
 
 def from_graph(graph: Any, weight: str, revisits: bool) -> Instance:
     name, index = str(graph.name or "graph"), {node: city for city, node in enumerate(graph)}
-    _check_size(name, len(index))
+    check_size(name, len(index))
     table = np.full((len(index), len(index)), np.inf)
     bare = not any(data for *_, data in graph.edges(data=True))
     for a, b, data in graph.edges(data=True):
@@ -47,15 +47,15 @@ def from_graph(graph: Any, weight: str, revisits: bool) -> Instance:
         table = np.minimum(table, table.T)
     places = [place for _, place in graph.nodes(data="pos")]
     display = np.array(places, float) if all(np.shape(p) == (2,) for p in places) else None
-    return _tabled(name, list(index), table, revisits, display)
+    return tabled(name, list(index), table, revisits, display)
 
 
-def _check_size(name: str, size: int) -> None:
+def check_size(name: str, size: int) -> None:
     if not 1 <= size <= MOST_TABLED:
         raise InputError(f"{name}: has {size:,} nodes; give from 1 to {MOST_TABLED:,}")
 
 
-def _tabled(
+def tabled(
     name: str, labels: list[Any], table: np.ndarray, revisits: bool, display: np.ndarray | None
 ) -> Instance:
     """An instance from a table in which ∞ marks a missing edge."""

@@ -1,6 +1,7 @@
 """TSPLIB's files: instances of TYPE TSP or ATSP, and tours."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,15 @@ from antroute.solver.problems import reading
 from antroute.solver.problems.arrays import check_range, plain
 from antroute.solver.problems.tsp import metric
 from antroute.solver.problems.tsp.instance import MOST_CITIES, MOST_TABLED, Instance
+from antroute.solver.problems.tsp.objects import tabled
+from antroute.tabular.files import unpacked
 
 # The function of each EDGE_WEIGHT_TYPE, and its number of coordinates.
 _FUNCTIONS = {
     "EUC_2D": (metric.ROUNDED, 2),
     "EUC_3D": (metric.ROUNDED, 3),
+    "EXACT_2D": (metric.EXACT, 2),
+    "EXACT_3D": (metric.EXACT, 3),
     "CEIL_2D": (metric.CEILING, 2),
     "MAN_2D": (metric.MANHATTAN, 2),
     "MAN_3D": (metric.MANHATTAN, 3),
@@ -41,7 +46,7 @@ class _File:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.text = path.read_text(encoding="utf-8-sig", errors="replace")
+        self.text = reading.read_text(path)
         self.values: dict[str, str] = {}
         self.sections: dict[str, tuple[int, int]] = {}
         marks = [
@@ -94,7 +99,8 @@ def read(path: Path) -> Instance:
     if "TYPE" in file.values and file.word("TYPE") not in ("TSP", "ATSP"):
         raise file.error(f"TYPE is {file.word('TYPE')}; give an instance of TYPE TSP or ATSP")
     dimension, kind = file.word("DIMENSION"), file.word("EDGE_WEIGHT_TYPE")
-    most = MOST_TABLED if kind == "EXPLICIT" else MOST_CITIES
+    sparse = "EDGE_DATA_SECTION" in file.sections
+    most = MOST_TABLED if kind == "EXPLICIT" or sparse else MOST_CITIES
     if not (dimension.isdecimal() and 1 <= float(dimension) <= most):
         raise file.error(f"DIMENSION is {dimension}; give a whole number from 1 to {most:,}")
     size, display = int(float(dimension)), None
@@ -104,6 +110,8 @@ def read(path: Path) -> Instance:
         function, axes = _FUNCTIONS[kind]
         labels, points = file.points("NODE_COORD_SECTION", size, axes)
         display = points[:, :2]
+        if kind[:3] in ("EUC", "MAN", "MAX", "CEI") and (points % 1).any():
+            _check_scale(file, kind, points)
         if kind == "GEO":  # degrees.minutes, with the value of π that the published optima use
             degrees = np.trunc(points) + (points - np.trunc(points)) * 5 / 3
             points, display = 3.141592 * degrees / 180, degrees[:, ::-1]
@@ -113,7 +121,11 @@ def read(path: Path) -> Instance:
     if display is None and "DISPLAY_DATA_SECTION" in file.sections:
         shown, points = file.points("DISPLAY_DATA_SECTION", size, 2)
         display = points[np.argsort(shown)]
-    return Instance(path.stem, labels, distances, kind, _fixed(file, labels), display)
+    name, fixed = unpacked(path).stem, _fixed(file, labels)
+    if sparse:
+        table = np.where(_listed_edges(file, labels), metric.tabulate(distances), np.inf)
+        return replace(tabled(name, labels, table, False, display), fixed=fixed)
+    return Instance(name, labels, distances, kind, fixed, display)
 
 
 def read_tour(path: Path) -> list[Any]:
@@ -147,6 +159,34 @@ def _table(file: _File, size: int) -> np.ndarray:
         raise file.error(f"EDGE_WEIGHT_FORMAT is {layout}; {suggest(layout, known)}")
     np.fill_diagonal(table, 0)
     return table
+
+
+def _check_scale(file: _File, kind: str, points: np.ndarray) -> None:
+    """Refuse cities so close together that rounding leaves nothing of their distances."""
+    if 0 < (span := np.linalg.norm(np.ptp(points, axis=0))) < 1.5:
+        result = "0" if span < 0.5 and kind.startswith("EUC") else "0, 1 or 2"
+        raise file.error(
+            f"{kind} rounds to whole numbers, so every distance rounds to {result}; multiply the "
+            f"coordinates by 1,000,000, or set EDGE_WEIGHT_TYPE to EXACT_{points.shape[1]}D"
+        )
+
+
+def _listed_edges(file: _File, labels: list[int]) -> np.ndarray:
+    """Which pairs of cities an incomplete graph joins."""
+    if (layout := file.word("EDGE_DATA_FORMAT")) not in (known := ("EDGE_LIST", "ADJ_LIST")):
+        raise file.error(f"EDGE_DATA_FORMAT is {layout}; {suggest(layout, known)}")
+    index = {label: city for city, label in enumerate(labels)}
+    joined = np.zeros((len(labels), len(labels)), bool)
+    start = None
+    for label in file.numbers("EDGE_DATA_SECTION").tolist():
+        if label != -1 and label not in index:
+            raise file.error(f"EDGE_DATA_SECTION names {label:g}; use the file's city numbers")
+        if label == -1 or start is None:
+            start = index.get(label)
+        else:
+            joined[start, index[label]] = True
+            start = start if layout == "ADJ_LIST" else None
+    return joined if "ATSP" in file.values.get("TYPE", "").upper() else joined | joined.T
 
 
 def _fixed(file: _File, labels: list[int]) -> np.ndarray:
