@@ -14,12 +14,14 @@ from antroute.protocols.registry import BUILT_IN
 from antroute.scenario.keys.common import listed
 from antroute.scenario.model import Scenario, protocol_tables
 from antroute.settings import Settings
+from antroute.tabular.files import read_text, unpacked
+from antroute.tabular.sheets import TABLES
 
 ScenarioLike = str | Path | Mapping[str, Any] | Scenario
 
 DEFAULT_PROTOCOLS = ("trail", "antnet", "ospf")
 MAX_FILE_BYTES = 10_000_000
-_TOPOLOGIES = (".csv", ".tsv", ".gml", ".graphml", ".graph", ".json", ".xml")
+_TOPOLOGIES = (*TABLES, ".dot", ".gml", ".graphml", ".graph", ".json", ".xml")
 
 
 def ready_scenarios() -> dict[str, Path]:
@@ -134,17 +136,14 @@ def _find(source: str | Path) -> Path:
 
 
 def _read(file: Path) -> dict[str, Any]:
-    if file.suffix.lower() in _TOPOLOGIES:
+    if unpacked(file).suffix.lower() in _TOPOLOGIES:
         raise InputError(
             "this is a topology, not a scenario; write a TOML file with `duration`, "
             f'[[traffic]], and topology = "{file.name}" under [network]'
         )
-    if file.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"a scenario may have at most {MAX_FILE_BYTES:,} bytes")
+    text = read_text(file, MAX_FILE_BYTES)
     try:
-        return tomllib.loads(text := file.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError("this is not UTF-8 text; save it as UTF-8") from None
+        return tomllib.loads(text)
     except RecursionError:
         raise InputError("its brackets are nested too deeply") from None
     except ValueError as error:

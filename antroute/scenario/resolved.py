@@ -52,6 +52,8 @@ class ResolvedScenario:
                 default_capacity=links.default_capacity,
                 delay=links.delay,
                 default_delay=links.default_delay,
+                capacity_unit=links.capacity_unit,
+                delay_unit=links.delay_unit,
             )
             tables = enumerate(scenario.traffic, 1)
             self.workloads = [self._workload(*table) for table in tables]

@@ -1,11 +1,14 @@
 """Opening an input file, which may be packed, and turning it into text."""
 
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from antroute.errors import InputError
 
 MOST_BYTES = 200_000_000
 
+_CHUNK = 2**18
 _PACKED = (".gz", ".bz2", ".xz", ".zst")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among all code pages, a short file is a toss-up
 
@@ -23,7 +26,8 @@ def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
         raise InputError("there is no such file; check the path")
     try:
         with xopen(path, "rb", threads=0) as file:
-            data = file.read(most + 1)
+            chunks = iter(partial(file.read, _CHUNK), b"")  # one read would allocate the limit
+            data = b"".join(islice(chunks, most // _CHUNK + 1))
     except Exception as error:  # each unpacking library has a class of its own
         raise InputError(f"it cannot be read ({error}); save or download it again") from None
     if len(data) > most:
@@ -40,6 +44,4 @@ def read_text(path: Path, most: int = MOST_BYTES) -> str:
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError('it is not text; unpack it, or save it as UTF-8 ("CSV UTF-8" in Excel)')
-    if text[:1000].lstrip().lower().startswith(("<!doctype html", "<html")):
-        raise InputError("this is a web page; download the raw file instead")
     return text.replace("\r\n", "\n").replace("\r", "\n")

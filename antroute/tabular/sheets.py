@@ -101,6 +101,8 @@ class Sheets:
             self.text = read_text(path)
             if not self.text or self.text.isspace():
                 raise InputError("the file is empty; save or download it again")
+            if self.text[:1000].lstrip().lower().startswith(("<!doctype html", "<html")):
+                raise InputError("this is a web page; download the raw file instead")
             data = cache(lambda: unicodedata.normalize("NFC", self.text).encode())
             self._readings = [_Reading(partial(_text_rows, data, s), s) for s in _SEPARATORS]
         self._top = cache(_top)

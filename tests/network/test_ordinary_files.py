@@ -14,6 +14,8 @@ import antroute
 from antroute.errors import InputError
 from antroute.network.demand import load_demands
 from antroute.network.topology import load_network, read_network, to_graph
+from antroute.scenario.reading import load_scenario
+from antroute.scenario.resolved import ResolvedScenario
 
 PAIR = [("p", "q", 4e7, 0.003)]
 LINE = build([("p", "q"), ("q", "r")])
@@ -129,6 +131,16 @@ def test_bare_numbers_need_a_unit_unless_they_are_overridden(save):
         assert links_of(load_network(source, capacity=4e7, delay=0.003)) == PAIR
     with pytest.raises(InputError, match="'ms' is not a unit of capacity"):
         load_network(graph, capacity_unit="ms")
+
+
+def test_a_scenario_names_the_unit_and_takes_tables():
+    links = pd.DataFrame({"source": ["p"], "target": ["q"], "capacity": [40], "delay": [3]})
+    network = {"topology": links, "capacity_unit": "Mbit/s", "delay_unit": "ms"}
+    matrix = {"time_s": [0, 1], "source": ["p", "q"], "target": ["q", "p"], "rate_kbps": [80, 40]}
+    scenario = {"duration": 2, "network": network, "traffic": {"matrix": matrix}}
+    resolved = ResolvedScenario(load_scenario(scenario, protocols=["ospf"]))
+    assert links_of(resolved.network) == PAIR
+    assert [m.sum() for m in resolved.workloads[0].demands.matrices] == [8e4, 4e4]
 
 
 def test_what_is_not_read_is_named(save):

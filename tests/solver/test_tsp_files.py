@@ -78,7 +78,7 @@ def test_tsplib_as_it_is_saved(tmp_path, text):
     ("text", "message"),
     [
         ("", "no DIMENSION"),
-        ("<html>Not found</html>", "web page"),
+        ("<html>Not found</html>", "no DIMENSION"),
         (SQUARE[:-20], "holds 11 numbers where DIMENSION calls for 15"),
         (SQUARE.replace("003 10", "003 ten"), "line 8"),
         (SQUARE.replace("003", "002"), "a city number of its own"),

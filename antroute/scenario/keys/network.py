@@ -55,6 +55,8 @@ class NetworkSettings(Part):
     default_capacity: BitRate | None = None
     delay: Delay | None = None
     default_delay: Delay | None = None
+    capacity_unit: str | None = None
+    delay_unit: str | None = None
     buffer: Annotated[int | str | None, BeforeValidator(_buffer)] = None
     router_buffer: Bytes | None = None
     hop_limit: Annotated[Count, Field(le=65_000)] | None = None

@@ -3,6 +3,7 @@
 import io
 import itertools
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -78,6 +79,8 @@ def read_rows(path: Path, most: int, limit: str) -> list[Row]:
             continue
         if (count := count + len(cells)) > most:
             raise _too_long(path, limit)
+        if not re.search(r"[;\t|]", text) and "," in "".join(cells):
+            numbers(path, [(line, " ".join(cells))])  # between spaces, 3,5 may be a pair: refuse
         listed.append((line, cells))
     if not listed:
         raise InputError(f"{path}: it holds no rows of numbers; give a plain text file")
