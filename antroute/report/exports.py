@@ -12,7 +12,7 @@ from antroute.drawing.style import at_width
 from antroute.errors import InputError, suggest
 from antroute.report.text.latex import latex
 from antroute.report.text.tables import TextTable
-from antroute.storage.folder import _cell as cell
+from antroute.storage.folder import spreadsheet_cell
 
 PICTURES = ("pdf", "svg", "png")
 FORMATS = (*PICTURES, "tex", "csv")
@@ -65,7 +65,7 @@ def _tex(table: TextTable) -> bytes:
 
 def _csv(result: Any, name: str) -> bytes:
     """Nothing if the table has no rows."""
-    frame = result.table(name).rename(columns=cell)
+    frame = result.table(name).rename(columns=spreadsheet_cell)
     words = frame.select_dtypes(exclude="number").columns
-    frame[words] = frame[words].map(cell)
+    frame[words] = frame[words].map(spreadsheet_cell)
     return frame.to_csv(index=False).encode("utf-8-sig") if len(frame) else b""

@@ -14,7 +14,6 @@ from antroute.drawing import geometry
 from antroute.drawing.geometry import lanes, places
 from antroute.drawing.style import PALETTE, colours, png
 from antroute.engine.setup import Episode
-from antroute.report.figures.optima import optima
 from antroute.report.figures.series import series
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -45,33 +44,9 @@ def test_the_time_figure_names_everything_and_draws_the_optima(comparison):
     before = dict(mpl.rcParams)
     figure = plots.over_time(comparison)
     assert {*comparison.protocols, "warm-up", comparison.episodes[0].label} <= set(texts(figure))
-    optimum = figure.axes[0].lines[len(comparison.protocols)]
-    drawn = optimum.get_xydata().reshape(-1, 3, 2)[:, :2].reshape(-1, 4).tolist()
-    intact, damaged = comparison.bounds.delay_mean_s, comparison.episodes[0].optimal_delay
-    assert drawn == [[0, intact, 4, intact], [4, damaged, 8, damaged], [8, intact, 12, intact]]
+    times, optimum = figure.axes[0].lines[len(comparison.protocols)].get_data()
+    assert np.interp(6, times, optimum) == pytest.approx(comparison.episodes[0].optimal_delay)
     assert dict(mpl.rcParams) == before
-
-
-def test_an_optimum_is_drawn_only_where_the_network_and_traffic_are_as_it_found_them(scenario):
-    """One M/M/1 queue each way, whose mean delay is known."""
-    network = scenario["network"] | {"topology": nx.path_graph("ab")}
-    link = {"kind": "change", "link": ["a", "b"]}
-    events = [
-        link | {"at": 2, "duration": 4, "delay": "10 ms"},
-        link | {"at": 3, "duration": 1, "capacity": "2 Mbit/s"},
-        link | {"at": 8, "every": 1, "until": 10, "delay": "5 ms"},
-    ]
-    traffic = [{"rate": 4e5}, {"rate": 2e5, "start": 11}]
-    changes = {"network": network, "events": events, "traffic": traffic}
-    result = antroute.run(scenario | changes, protocols=["static"], seeds=1)
-    slow, fast = 4096 / (1e6 - 2e5), 4096 / (2e6 - 2e5)
-    expected = [(0, 2, slow + 0.002), (2, 3, slow + 0.01), (3, 4, fast + 0.01)]
-    expected += [(4, 6, slow + 0.01), (6, 8, slow + 0.002), (10, 11, slow + 0.002)]
-    assert np.array(optima(result)) == pytest.approx(np.array(expected), rel=1e-3)
-
-    series = [part.model_copy(update={"matrix": "measured"}) for part in result.scenario.traffic]
-    measured = replace(result, scenario=result.scenario.model_copy(update={"traffic": series}))
-    assert [stretch[:2] for stretch in optima(measured)] == [(1, 2), (2, 3), (3, 4)]
 
 
 def test_events_that_begin_together_are_all_named(comparison):

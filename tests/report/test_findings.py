@@ -18,7 +18,8 @@ from antroute.results.comparison import EvaporationStudy, Sweep
 @pytest.fixture(scope="module")
 def made_up(comparison):
     """A comparison without events, from each protocol's delays in ms, one a seed, and its loss."""
-    blank = replace(comparison.runs[0], incidents=(), peak_utilisation=0.5)
+    trace = replace(comparison.runs[0].trace, link_dropped=None)
+    blank = replace(comparison.runs[0], incidents=(), peak_utilisation=0.5, trace=trace)
 
     def make(settings=None, **protocols):
         runs = [

@@ -30,7 +30,7 @@ class Replay:
         self._transmitted = plane.transmitted(self._clock.now)
         rate = (self._transmitted - before) * FRAMES / plane.setup.duration
         utilisation = (rate / plane.links["capacity"]).clip(0, 1).astype(np.float16)
-        self._frames.append((utilisation, usable_capacity(plane.links) > 0, self._trail_shares()))
+        self._frames.append((utilisation, self._working(), self._trail_shares()))
         self._clock.to_follow = ANTS_PER_FRAME
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -45,6 +45,15 @@ class Replay:
             "frame_trails": trails,
             "ant_hops": np.array(self._clock.sightings).reshape(-1, 4),
         }
+
+    def _working(self) -> np.ndarray:
+        """By arc, at the frame's end. So that it is seen, an outage within the frame counts too."""
+        plane, began = self._clock.plane, self.times[len(self._frames)]
+        working = usable_capacity(plane.links) > 0
+        for own in plane.setup.overrides:
+            if began <= own.start < own.end <= self._clock.now:
+                working[own.arcs] &= own.values.get("up", True) and own.values.get("loss", 0) < 1
+        return working
 
     def _trail_shares(self) -> np.ndarray:
         trails = self._clock.plane.routes[self._watched]

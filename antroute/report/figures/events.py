@@ -1,6 +1,6 @@
 """A scenario's events on a time axis."""
 
-from itertools import pairwise
+from itertools import compress, pairwise
 from textwrap import wrap
 from typing import Any
 
@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from antroute.drawing.style import EVENT, EVENT_INK, SHADE, narrow, short
 from antroute.engine.setup import Episode
-from antroute.report.text.events import extents
+from antroute.report.text.events import INSTANTS, extents
 from antroute.report.text.numbers import LONG
 from antroute.results.comparison import Comparison
 
@@ -35,9 +35,10 @@ def moments(result: Comparison) -> list[Episode]:
 def mark_events(axes: Axes, result: Comparison) -> dict[str, Patch]:
     """Shade the warm-up and the events on a time axis, and return their legend entries."""
     scenario = result.scenario
+    lasting = [own.kind not in INSTANTS or own.duration for own in scenario.events]
     spans: dict[tuple[str, str], list[tuple[float, float]]] = {
         ("warm-up", SHADE): [(0, scenario.warmup)] if scenario.warmup else [],
-        ("event", EVENT): [(episode.start, episode.end) for episode in extents(result)],
+        ("event", EVENT): [(own.start, own.end) for own in compress(extents(result), lasting)],
     }
     entries = {}
     for (name, colour), times in spans.items():

@@ -87,7 +87,11 @@ def _spans(result: Comparison) -> list[Span]:
     ranked = (result.episodes[at] for at in costliest(result))
     later = [(episode.start, episode.end) for episode in ranked if episode.start >= warmup]
     first = min(later, default=(warmup,))[0]
-    return [(warmup, first)] * (first > warmup) + (later[:1] or [(warmup, duration)])
+    start, stop = later[0] if later else (warmup, duration)
+    trace = result.runs[0].trace
+    if stop - start < trace.frame_time[1]:  # only its frame's load is known
+        start, stop = trace.frame_time[frames_between(trace, start, stop).start :][:2].round(3)
+    return [(warmup, first)] * (first > warmup) + [(start, stop)]
 
 
 def _mean_load(runs: list[Run], span: Span) -> tuple[np.ndarray, np.ndarray]:

@@ -33,6 +33,11 @@ def series(trace: Trace, edges: np.ndarray) -> Series:
     )
 
 
+def peaks(time: np.ndarray, values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The highest of the values by interval of `time`, between some of those times."""
+    return np.maximum.reduceat(values, np.searchsorted(time, edges[:-1]))
+
+
 def coarse_times(trace: Trace) -> np.ndarray:
     """Every so many of a trace's times: 240 intervals at most, and fewer if packets are few."""
     step = math.ceil((len(trace.time) - 1) / np.clip(trace.sent.sum() / 50, 10, 240))

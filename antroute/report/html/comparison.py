@@ -21,8 +21,9 @@ from antroute.report.text.numbers import settings_text, span
 from antroute.report.text.printed import main_tables
 from antroute.report.text.unfinished import unfinished
 from antroute.results.comparison import TABLES, Comparison
+from antroute.results.details import DETAILS
 
-CSV = TABLES
+CSV = (*TABLES, *DETAILS)
 CAPTIONS = {
     "over-time": "The run through time. Each line is the mean of the seeds, and its band their "
     "range. Only delivered packets have a delay, so read it beside loss.",
@@ -50,13 +51,16 @@ def figures(
 
 def page(result: Comparison, pictures: Mapping[str, bytes]) -> Page:
     scenario, palette = result.scenario, colours(result.protocols)
-    main, *further = tables(result).values()
+    contents = tables(result)
+    main = contents.pop("summary")
     covered = f"Measured from {span(scenario.warmup, scenario.duration)}."
+    sections = {name: section(own.title, table(own, palette)) for name, own in contents.items()}
     parts = [
         table(replace(main, notes=[covered, *main.notes]), palette),
         section("Replay", replay_html(result)),
+        *(sections.pop(name) for name in contents if name.startswith("event")),
         section("Figures", gallery(pictures, CAPTIONS)),
-        *(section(content.title, table(content, palette)) for content in further),
+        *sections.values(),
         basis(scenario, result.assumptions),
     ]
     subject = about(scenario, [result.network], settings_text(result.settings))

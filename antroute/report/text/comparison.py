@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from antroute.report.text.events import event_table
-from antroute.report.text.glossary import CAUSES
+from antroute.report.text.glossary import CAUSES, terms_of
 from antroute.report.text.measures import EXCESS, Measure, by_seed, mean, measured
 from antroute.report.text.numbers import interval, span, written
+from antroute.report.text.places import link_table, pair_table, peak_table
 from antroute.report.text.tables import BEST, TextTable
 from antroute.results.comparison import Comparison
 from antroute.results.statistics import Estimate, estimate
@@ -24,6 +25,9 @@ def comparison_tables(result: Comparison) -> dict[str, TextTable]:
     return {
         "summary": comparison_table(result),
         **events,
+        "peaks": peak_table(result),
+        "links": link_table(result),
+        "pairs": pair_table(result),
         "differences": difference_table(result),
         "loss": loss_table(result),
         "traffic": traffic_table(result),
@@ -33,16 +37,15 @@ def comparison_tables(result: Comparison) -> dict[str, TextTable]:
 def comparison_table(result: Comparison) -> TextTable:
     """The main measures: a row for each protocol, and one for the best possible."""
     scenario, bounds, columns = result.scenario, result.bounds, main_measures([result])
-    notes = [replications(result)]
-    if bounds.until_s < scenario.duration:
-        covered = f"Peak load and the {BEST} cover only {span(bounds.from_s, bounds.until_s)}"
-        notes.append(f"{covered}, before the network changes.")
+    notes = [replications(result), *coverage(result)]
     if bounds.peak_utilisation is None:
         notes.append(f"No {BEST} is known with lossy links, or with random demand or failures.")
     elif bounds.delay_mean_s is None:
         notes.append(f"The {BEST} delay is known only for Poisson traffic that can be carried.")
     title = f"{scenario.name}, {span(scenario.warmup, scenario.duration)}"
-    return TextTable(title, headings(columns), protocol_rows(result, columns), notes)
+    return TextTable(
+        title, headings(columns), protocol_rows(result, columns), notes, terms=terms_of(result)
+    )
 
 
 def traffic_table(result: Comparison) -> TextTable:
@@ -81,7 +84,8 @@ def difference_table(result: Comparison) -> TextTable:
         if gap(label, "loss").n > 1
     ]
     notes = ["* The 95% interval leaves out zero."]
-    return TextTable(f"Difference from {reference}, paired by seed", headings(columns), rows, notes)
+    title = f"Difference from {reference}, paired by seed"
+    return TextTable(title, headings(columns), rows, notes, terms=terms_of(result))
 
 
 def main_measures(points: Iterable[Comparison]) -> dict[str, Measure]:
@@ -109,6 +113,16 @@ def replications(result: Comparison) -> str:
     if counts == [1]:
         return "One seed gives no intervals; ask for more seeds before concluding anything."
     return f"Means of {' or '.join(map(str, counts))} seeds, each with its 95% interval."
+
+
+def coverage(result: Comparison) -> list[str]:
+    """A note on the time that peak load and the bounds cover."""
+    bounds = result.bounds
+    if result.stored_format != 1:
+        return ["Peak load is the busiest link’s worst 2 seconds."]
+    covered = f"Peak load and the {BEST} cover only {span(bounds.from_s, bounds.until_s)}"
+    early = bounds.until_s < result.scenario.duration
+    return [f"{covered}, before the network changes."] * early
 
 
 def _difference(gap: Estimate, unit: str) -> str:

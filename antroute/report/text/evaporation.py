@@ -5,6 +5,7 @@ from statistics import fmean
 from antroute.report.text.comparison import replications
 from antroute.report.text.events import event_measures, event_rows
 from antroute.report.text.findings import few
+from antroute.report.text.glossary import terms_of
 from antroute.report.text.measures import DELAY, LOSS, OF_EVENT, OF_RUN, by_seed, mean
 from antroute.report.text.numbers import interval, setting, written
 from antroute.report.text.rankings import Ranking, rank
@@ -52,7 +53,14 @@ def evaporation_table(result: EvaporationStudy) -> TextTable:
     header = [*labels, STEADY, *(OF_EVENT[name].heading for name in names)]
     title = "Events" if several else f"Event: {episodes[0].label}"
     notes = [replications(result.by_rate[0])]
-    return TextTable(title, header, rows, notes, len(labels), {STEADY: STEADY_MEANING})
+    return TextTable(
+        title,
+        header,
+        rows,
+        notes,
+        len(labels),
+        {STEADY: STEADY_MEANING} | terms_of(*result.by_rate),
+    )
 
 
 def period_table(result: EvaporationStudy) -> TextTable:

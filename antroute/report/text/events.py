@@ -6,24 +6,32 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from antroute.engine.setup import Episode
+from antroute.report.text.glossary import terms_of
 from antroute.report.text.measures import DELAY, OF_EVENT, PEAK, SETTLING
 from antroute.report.text.numbers import interval, span, written
 from antroute.report.text.tables import BEST, TextTable
 from antroute.results.comparison import Comparison
 from antroute.results.statistics import estimate
 
+INSTANTS = ("mark", "repair", "set")  # kinds of event
+
 
 def extents(result: Comparison) -> list[Episode]:
-    """The episodes, each ending when its event does. A mark lasts until the next event.
+    """The episodes, each ending when its event does. An instant lasts until the next event.
 
     An episode's own end is that of its measurement, which a later event may cut short.
     """
-    ends = []
-    for event, episode in zip(result.scenario.events, result.episodes, strict=False):
-        single = event.at + event.duration if event.duration and not event.every else math.inf
-        end = min(single, event.until or math.inf, result.scenario.duration)
-        ends.append(replace(episode, end=episode.end if event.kind == "mark" else end))
-    return [*ends, *result.episodes[len(ends) :]]
+    found, repairs = list(result.episodes), {}
+    events = list(enumerate(result.scenario.events[: len(found)]))
+    for at, event in sorted(events, key=lambda pair: -pair[1].at):
+        place = repr([sorted(map(str, event.link or ())), event.links, event.node, event.group])
+        if event.kind == "repair":
+            repairs[place] = event.at
+        if event.kind not in INSTANTS:
+            single = event.at + event.duration if event.duration and not event.every else math.inf
+            ends = single, event.until or math.inf, repairs.get(place, math.inf)
+            found[at] = replace(found[at], end=min(*ends, result.scenario.duration))
+    return found
 
 
 def event_table(
@@ -39,16 +47,15 @@ def event_table(
         covered = span(event.start, result.episodes[events[0]].end)
         notes = [f"These figures cover {covered}, when the next event began."] * bool(cut)
         rows = event_rows(result, events[0], names, brief=brief)
-        return TextTable(
-            f"Event: {event.label}, {span(event.start, event.end)}", header, rows, notes
-        )
+        title = f"Event: {event.label}, {span(event.start, event.end)}"
+        return TextTable(title, header, rows, notes, terms=terms_of(result))
     rows = [
         [lasting[at].label, span(lasting[at].start, lasting[at].end), *row]
         for at in events
         for row in event_rows(result, at, names, brief=brief)
     ]
     notes = ["An event’s figures stop where the next event begins."] * bool(cut)
-    return TextTable("Events", ["event", "time", *header], rows, notes, labels=3)
+    return TextTable("Events", ["event", "time", *header], rows, notes, 3, terms_of(result))
 
 
 def event_measures(points: Iterable[Comparison], *, brief: bool = False) -> list[str]:

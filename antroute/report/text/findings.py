@@ -4,6 +4,7 @@ from collections import Counter
 
 from antroute.report.text.measures import DELAY, LOSS, Measure, by_seed, measured
 from antroute.report.text.numbers import counted, listed, written
+from antroute.report.text.places import arc_name, by_link, highest_peak, peak_time
 from antroute.report.text.rankings import Ranking, rank
 from antroute.results.comparison import Comparison
 
@@ -23,7 +24,7 @@ def comparison_finding(result: Comparison) -> str:
     seeds = min(map(len, loss.seeds.values()))
     basis = f"Over {seeds} seeds" if seeds > 1 else "On one seed, which gives no interval"
     sentences = [f"{basis}, {clauses[0]}", *(text[0].upper() + text[1:] for text in clauses[1:])]
-    return " ".join(filter(None, [*sentences, _unrecovered(result)]))
+    return " ".join(filter(None, [*sentences, _overload(result), _unrecovered(result)]))
 
 
 def ranking_of(point: Comparison, name: str, measure: Measure) -> Ranking:
@@ -60,7 +61,7 @@ def _clause(ranking: Ranking, measure: Measure) -> str:
 
 
 def _where_lost(result: Comparison, loss: Ranking) -> str:
-    """The event that accounts for most of the worst loss, if one does."""
+    """The event and the link that account for most of the worst loss, if any do."""
     if not loss.behind:
         return ""
     worst = loss.behind[-1]
@@ -69,8 +70,23 @@ def _where_lost(result: Comparison, loss: Ranking) -> str:
     during = Counter[str]()
     for incident in (own for run in runs for own in run.incidents if own.at_s >= warmup):
         during[incident.event] += round(incident.lost)
-    events = [event for event, lost in during.items() if lost > dropped / 2]
-    return f" Most of {worst}’s loss came during “{listed(events, 'and')}”." if events else ""
+    places = [f"during “{event}”" for event, lost in during.items() if lost > dropped / 2][:1]
+    if (by_arc := len(runs) * by_link(runs, "link_dropped")).max(initial=0) > dropped / 2:
+        places.append(f"on {arc_name(result.network, int(by_arc.argmax()))}")
+    return f" Most of {worst}’s loss came {', and most '.join(places)}." if places else ""
+
+
+def _overload(result: Comparison) -> str:
+    """Where and when the worst overload was, and who else had one."""
+    worst = {label: highest_peak(result.runs_of(label)) for label in sorted(result.protocols)}
+    over = [run for run in worst.values() if round(run.peak_utilisation, 3) > 1 and run.peak_link]
+    if not over:
+        return ""
+    run, *others = sorted(over, key=lambda run: -round(run.peak_utilisation, 3))
+    load = f"{written(run.peak_utilisation, '%')} at {peak_time(run)}"
+    more = [f"{own.protocol} ({written(own.peak_utilisation, '%')})" for own in others]
+    also = f"; {few(more)} also overloaded a link" if more else ""
+    return f"Under {run.protocol}, {run.peak_link} was offered up to {load}{also}."
 
 
 def _flattered(delay: Ranking, loss: Ranking) -> str:

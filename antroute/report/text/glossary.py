@@ -2,6 +2,7 @@
 
 from antroute.report.text.measures import OF_EVENT, OF_RUN
 from antroute.report.text.tables import BEST
+from antroute.results.comparison import Comparison
 
 # For each cause of a drop: its heading, and its meaning.
 CAUSES = {
@@ -34,3 +35,17 @@ TERMS = {
     "bottleneck": "The link direction with the highest load.",
     "red cross": "A link that is down, whether or not the routers know it.",
 }
+
+# What differs in results that were stored in format 1.
+FORMAT_1 = {
+    "peak load": "The traffic that the routes offered to the busiest link, as a share of its "
+    "capacity. In these older results it is the mean of five samples, taken before the network "
+    "first changes or, for an event, in its second half.",
+    "recovery": "The time from the event until loss is back within one percentage point of what "
+    "it was. In these older results a link may still be overloaded.",
+}
+
+
+def terms_of(*points: Comparison) -> dict[str, str]:
+    """The meanings that are particular to these results."""
+    return FORMAT_1 if any(point.stored_format == 1 for point in points) else {}

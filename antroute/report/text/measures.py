@@ -47,8 +47,9 @@ OF_RUN = {
     PEAK: Measure(
         "peak load",
         "%",
-        "The most traffic that the routes offered to any link, as a share of its capacity. "
-        "Past 100% the link cannot carry it all.",
+        "The most traffic that the routes offered to any link, as a share of its capacity, in any "
+        "2 seconds of the time measured. A briefer state between two events is measured on its "
+        "own. Past 100% the link cannot carry it all.",
         main=True,
     ),
     "delay_p99_s": Measure(
@@ -74,6 +75,12 @@ OF_RUN = {
     "reordered": Measure(
         "reordered", "%", "The share of delivered packets that a later one of their flow overtook."
     ),
+    "churn": Measure(
+        "churn",
+        "%",
+        "The share of the forwarded traffic that the routes move to another port in each second. "
+        "Routes that stand still have none.",
+    ),
 }
 
 # The fields of an `Incident`. The terminal shows the main ones.
@@ -91,7 +98,8 @@ OF_EVENT = {
     "recovery_s": Measure(
         "recovery",
         "s",
-        "The time from the event until loss is back within one percentage point of what it was.",
+        "The time from the event until loss is back within one percentage point of what it was, "
+        "and no link is overloaded.",
         main=True,
     ),
     "adaptation_s": Measure(

@@ -5,14 +5,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
 
-from antroute.report.text.comparison import headings, main_measures, protocol_rows, replications
+from antroute.report.text.comparison import (
+    coverage,
+    headings,
+    main_measures,
+    protocol_rows,
+    replications,
+)
 from antroute.report.text.events import event_measures, event_rows
 from antroute.report.text.findings import MOST_NAMED, few, ranking_of
+from antroute.report.text.glossary import terms_of
 from antroute.report.text.grids import in_order, quantities
 from antroute.report.text.measures import OF_EVENT, Measure, by_seed, measured
 from antroute.report.text.numbers import distinct, listed, setting, settings_text
 from antroute.report.text.rankings import BETTER, SAME, UNCLEAR, WORSE, Ranking, rank
-from antroute.report.text.tables import BEST, TextTable
+from antroute.report.text.tables import TextTable
 from antroute.results.comparison import Comparison, Sweep
 
 
@@ -50,11 +57,13 @@ def sweep_table(result: Sweep) -> TextTable:
     """The comparison table's rows for every point, behind its settings."""
     columns = main_measures(result)
     rows = behind_settings(result, lambda point: protocol_rows(point, columns))
-    notes = list(dict.fromkeys(map(replications, result)))
-    if any(point.bounds.until_s < point.scenario.duration for point in result):
-        notes.append(f"Peak load and the {BEST} cover only the time before the network changes.")
+    notes = list(
+        dict.fromkeys(n for point in result for n in (replications(point), *coverage(point)))
+    )
     header = [*result.vary, *headings(columns)]
-    return TextTable(result[0].scenario.name, header, rows, notes, labels=len(result.vary) + 1)
+    return TextTable(
+        result[0].scenario.name, header, rows, notes, len(result.vary) + 1, terms_of(*result)
+    )
 
 
 def sweep_event_table(result: Sweep) -> TextTable:
@@ -73,7 +82,9 @@ def sweep_event_table(result: Sweep) -> TextTable:
     labels = [*result.vary, *["event"] * several, "protocol"]
     title = "Events" if several else f"Event: {events.pop()[1]}"
     header = [*labels, *(OF_EVENT[name].heading for name in names)]
-    return TextTable(title, header, behind_settings(result, rows), labels=len(labels))
+    return TextTable(
+        title, header, behind_settings(result, rows), [], len(labels), terms_of(*result)
+    )
 
 
 def behind_settings(
