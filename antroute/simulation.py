@@ -167,7 +167,10 @@ class Simulation(Simulator):
     def result(self) -> Run:
         """The `Run` up to now. At the scenario's end it is the one that `antroute.run` gives."""
         with self._faults_named():
-            return self.summary(self.label, self.resolved.until(self.now).episodes)
+            resolved = self.resolved.until(self.now)
+            optimum = resolved.optimum(self.setup.seed)
+            episodes = list(map(optimum.on_episode, resolved.timetable.episodes()))
+            return optimum.beside(self.summary(self.label, episodes), self.setup.warmup)
 
     def __repr__(self) -> str:
         return f"<Simulation of {self.label} on {self.scenario.name} at {self.now:g} s>"

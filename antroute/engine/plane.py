@@ -72,7 +72,9 @@ class Plane(ABC):
     def __init__(self, setup: Setup, forwarding: Forwarding) -> None:
         network = setup.network
         self.setup, self.forwarding = setup, forwarding
-        self.links = link_state(network, setup.overrides, 0.0)  # as they are
+        self.links = link_state(
+            network, setup.overrides, 0.0, setup.steady.links(0.0)
+        )  # as they are
         self.known = self.links.copy()  # as their routers have noticed
         self.known["loss"] = 0
         self.routes = np.zeros((network.size, network.arcs))  # weights by destination and arc

@@ -51,6 +51,8 @@ class Trace:
 
     # Results stored in format 1 lack the rest.
     peak_utilisation: np.ndarray | None = None  # a time series
+    optimal_peak_utilisation: np.ndarray | None = None  # likewise; NaN where no bound holds
+    optimal_delay_s: np.ndarray | None = None
 
     # By arc, after the warm-up.
     link_throughput_bps: np.ndarray | None = None
@@ -99,6 +101,11 @@ class Run:
     peak_link: str | None = None  # the link direction that had the peak load
     peak_at_s: float | None = None  # and when it first did
     churn: float | None = None
+    # The best that any routing could have done over the same time, with this seed.
+    optimal_peak_utilisation: float | None = None
+    optimal_delay_s: float | None = None
+    optimum_tolerance: float | None = None
+    excess_delay: float | None = None  # the share by which the mean delay lies above that
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the trace, as JSON would hold it."""

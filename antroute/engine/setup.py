@@ -11,13 +11,14 @@ import numpy as np
 from antroute.network.buffers import USUAL_BUFFER, Buffer
 from antroute.network.model import Network
 from antroute.network.overrides import Override
+from antroute.network.schedule import Schedule
 from antroute.network.traffic import Traffic
 
 
 class Stream(IntEnum):
     """What each of a seed's independent random streams is for."""
 
-    PACKETS, DEMAND, FAILURES, LOSS, SPLITTING, ROUTING = range(6)
+    PACKETS, DEMAND, FAILURES, LOSS, SPLITTING, ROUTING, DRIFT = range(7)
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Setup:
     warmup: float = 0.0
     seed: int = 1
     overrides: Sequence[Override] = ()
+    schedule: Schedule | None = None
     episodes: Sequence[Episode] = ()
     steps: Sequence[float] = ()  # when a matrix of traffic starts or stops
     engine: str = "packet"
@@ -49,6 +51,11 @@ class Setup:
     detection: float = 0.03
     resolution: float = 0.1  # of the time series
     watched_arcs: Sequence[int] = ()  # those that get a time series of their own
+
+    @cached_property
+    def steady(self) -> Schedule:
+        """The links' values beneath the overrides, even if they never change."""
+        return self.schedule or Schedule(self.network)
 
     @cached_property
     def grid(self) -> np.ndarray:

@@ -78,7 +78,7 @@ class Simulator:
         self._recorder = Recorder(
             self.env, self.routers, observers, self, metered=protocol.flickers
         )
-        self._links = LinkChanges(self.env, self.ports, self._recorder.turn)
+        self._links = LinkChanges(self.env, self.ports, self._recorder)
 
     @property
     def setup(self) -> Setup:

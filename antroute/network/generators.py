@@ -3,19 +3,25 @@
 import inspect
 from collections.abc import Callable
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from antroute.errors import InputError, suggest
+from antroute.network.constellation import Constellation
 from antroute.network.draft import Draft, Link, Node, check_size
 from antroute.units import number
 
 
 def generate(recipe: str) -> Draft:
     """The topology that `kind:key=value,…` describes. The kind is one of `GENERATORS`."""
-    kind, _, listed = recipe.partition(":")
-    generator = GENERATORS[kind.strip().lower()]
-    parameters = inspect.signature(generator).parameters
+    made = _generator(recipe)(**read_recipe(recipe))
+    return made.draft() if isinstance(made, Constellation) else made
+
+
+def read_recipe(recipe: str) -> dict[str, Any]:
+    """The values that it gives its generator."""
+    listed, parameters = recipe.partition(":")[2], inspect.signature(_generator(recipe)).parameters
     settings = {}
     for setting in filter(str.strip, listed.split(",")):
         key, equals, text = (part.strip() for part in setting.partition("="))
@@ -25,13 +31,17 @@ def generate(recipe: str) -> Draft:
         if value < 0 or (value == 0 and key != "seed") or cast(value) != value:
             raise InputError(f"{key} is {text}; give a positive{' whole' * (cast is int)} number")
         settings[key] = cast(value)
-    return generator(**settings)
+    return settings
 
 
 def usage(kind: str) -> str:
     """The recipe that spells out a generator's defaults."""
     parameters = inspect.signature(GENERATORS[kind]).parameters.values()
     return f"{kind}:" + ",".join(f"{each.name}={each.default}" for each in parameters)
+
+
+def _generator(recipe: str) -> Callable[..., Draft | Constellation]:
+    return GENERATORS[recipe.partition(":")[0].strip().lower()]
 
 
 def _waxman(
@@ -92,9 +102,10 @@ def _fat_tree(k: int = 4) -> Draft:
     return Draft({node.label: node for node in nodes}, links)
 
 
-GENERATORS: dict[str, Callable[..., Draft]] = {
+GENERATORS: dict[str, Callable[..., Draft | Constellation]] = {
     "waxman": _waxman,
     "grid": _grid,
     "regular": _regular,
     "fat-tree": _fat_tree,
+    "constellation": Constellation,
 }

@@ -1,7 +1,7 @@
 """What happens to links over time, and the state that it leaves them in."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,11 +27,15 @@ class Override:
     end: float = math.inf
 
 
-def link_state(network: Network, overrides: Iterable[Override], time: float) -> np.ndarray:
-    """Every arc's `LINK` values at a time."""
+def link_state(
+    network: Network, overrides: Iterable[Override], time: float, steady: np.ndarray | None = None
+) -> np.ndarray:
+    """Every arc's `LINK` values at a time, on top of `steady` ones or else the network's own."""
     links = np.zeros(network.arcs, LINK)
     links["capacity"], links["delay"] = network.capacity, network.delay
     links["weight"], links["up"] = network.weight, True
+    if steady is not None:
+        links[:] = steady
     active = (override for override in overrides if override.start <= time < override.end)
     for override in sorted(active, key=lambda override: override.start):
         for field, value in override.values.items():
@@ -45,17 +49,17 @@ def change_times(overrides: Iterable[Override], until: float) -> list[float]:
     return sorted(time for time in times if 0 < time < until)
 
 
-def link_states(
-    network: Network, overrides: Sequence[Override], until: float
-) -> Iterator[tuple[float, np.ndarray]]:
-    """Each of the `change_times`, with the state from then on."""
-    coming = sorted(overrides, key=lambda override: override.start)[::-1]
-    active: list[Override] = []
-    for time in change_times(overrides, until):
-        while coming and coming[-1].start <= time:
-            active.append(coming.pop())
-        active = [override for override in active if override.end > time]
-        yield time, link_state(network, active, time)
+class Overrides:
+    """Finds those in force at any time, however many there are."""
+
+    def __init__(self, overrides: Sequence[Override]) -> None:
+        self._overrides = overrides
+        self._starts = np.array([override.start for override in overrides])
+        self._ends = np.array([override.end for override in overrides])
+
+    def at(self, time: float) -> list[Override]:
+        in_force = np.flatnonzero((self._starts <= time) & (time < self._ends))
+        return [self._overrides[index] for index in in_force]
 
 
 def with_links(network: Network, links: np.ndarray) -> Network:

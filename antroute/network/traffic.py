@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from antroute.errors import InputError
+from antroute.network.drift import Swing
 
 MAX_SOURCES = 5_000_000
 MAX_FLOWS = 30_000_000
@@ -44,12 +45,27 @@ class Packets:
 class Traffic:
     sources: np.ndarray
     flows: np.ndarray  # a source's flows are consecutive, and their shares sum to 1
+    swing: Swing | None = None  # by router, the factor on all that it sends
 
     @staticmethod
     def join(parts: Sequence["Traffic"]) -> "Traffic":
         sources = np.concatenate([np.zeros(0, SOURCE), *(p.sources for p in parts)], dtype=SOURCE)
         sources["first_flow"] = np.cumsum(sources["flows"]) - sources["flows"]
-        return Traffic(sources, np.concatenate([np.zeros(0, FLOW), *(p.flows for p in parts)]))
+        flows = np.concatenate([np.zeros(0, FLOW), *(p.flows for p in parts)])
+        return Traffic(sources, flows, parts[0].swing if parts else None)
+
+    def drifting(self, swing: Swing | None) -> "Traffic":
+        """The same under a swing. Sources are split so that each belongs to one router."""
+        if not swing:
+            return self
+        owners = np.repeat(np.arange(len(self.sources)), self.sources["flows"])
+        begins = np.diff([owners, self.flows["source"]], prepend=-1).any(axis=0)
+        firsts, flows = np.flatnonzero(begins), self.flows.copy()
+        sources, shares = self.sources[owners[firsts]], np.add.reduceat(flows["share"], firsts)
+        sources["first_flow"], sources["flows"] = firsts, np.diff(firsts, append=len(flows))
+        sources["gap"] /= shares
+        flows["share"] /= np.repeat(shares, sources["flows"])
+        return Traffic(sources, flows, swing)
 
     def demand(self, routers: int, start: float, stop: float) -> np.ndarray:
         """Mean bit/s by source and target between two times."""
@@ -68,8 +84,15 @@ class Traffic:
         return float(bits / self.packets(start, stop)) if bits else Packets.bits
 
     def _seconds_on(self, start: float, stop: float) -> np.ndarray:
-        overlap = np.minimum(self.sources["stop"], stop) - np.maximum(self.sources["start"], start)
-        return np.maximum(overlap, 0)
+        """By source. Under a swing each second counts by its factor."""
+        starts, stops = (self.sources[end].clip(start, stop) for end in ("start", "stop"))
+        seconds = np.maximum(stops - starts, 0)
+        if self.swing:
+            on = np.flatnonzero(seconds)
+            routers = self.flows["source"][self.sources["first_flow"][on]]
+            before, after = (self.swing.integral(ends[on], routers) for ends in (starts, stops))
+            seconds[on] = np.maximum(after - before, 0)
+        return seconds
 
 
 def poisson(

@@ -1,7 +1,7 @@
 """What `run` and `sweep` return: the runs, and the statistics over their seeds."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -11,11 +11,11 @@ from antroute.engine.results import Run
 from antroute.engine.setup import Episode
 from antroute.errors import InputError, suggest
 from antroute.network.model import Network
+from antroute.results.bounds import Bounds, with_optima
 from antroute.results.details import DETAILS, Columns
 from antroute.results.shown import Printed
 from antroute.results.statistics import Estimate, estimate
 from antroute.scenario.model import Scenario
-from antroute.scenario.optimum import Bounds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 METRICS = (
     *("loss", "throughput_bps", "delay_mean_s", "delay_p50_s", "delay_p90_s", "delay_p99_s"),
     *("peak_utilisation", "overhead", "hops_mean", "stretch", "looped", "reordered"),
-    "churn",
+    *("churn", "excess_delay"),
 )
 INCIDENT_METRICS = (
     "lost",
@@ -59,6 +59,11 @@ class Comparison(Printed):
     @property
     def protocols(self) -> list[str]:
         return list(dict.fromkeys(run.protocol for run in self.runs))
+
+    def with_bounds(self) -> "Comparison":
+        """The same, with the bounds that its runs carry."""
+        bounds = Bounds.of(self.runs, self.scenario.warmup, self.scenario.duration)
+        return replace(self, bounds=bounds, episodes=with_optima(self.episodes, self.runs))
 
     def runs_of(self, protocol: str) -> list[Run]:
         if not (runs := [run for run in self.runs if run.protocol == protocol]):
@@ -147,7 +152,7 @@ class Comparison(Printed):
         return {
             "scenario": self.scenario.name,
             "runs": [run.to_dict() for run in self.runs],
-            "bounds": asdict(self.bounds),
+            "bounds": self.bounds.to_dict(),
             "summary": _tidy(self.summary()),
             "differences": _tidy(self.differences(), reference=self.protocols[0]),
             "assumptions": list(self.assumptions),
@@ -257,10 +262,10 @@ def _flat(run: Run, bounds: Bounds) -> Row:
     row = run.to_dict() | {"dropped": sum(run.dropped.values())}
     del row["incidents"]
     row |= {f"dropped_{cause}": count for cause, count in run.dropped.items()}
-    return row | {
-        "optimal_peak_utilisation": bounds.peak_utilisation,
-        "optimal_delay_s": bounds.delay_mean_s,
-    }
+    if run.optimum_tolerance is None:  # in format 1 only the comparison has bounds
+        row["optimal_peak_utilisation"] = bounds.peak_utilisation
+        row["optimal_delay_s"] = bounds.delay_mean_s
+    return row
 
 
 def _rows(columns: Columns) -> list[Row]:

@@ -51,6 +51,8 @@ def series(trace: Trace, network: Network, measured: float) -> Columns:
         "delay_mean_s": trace.delay_mean_s,
         "throughput_bps": trace.throughput_bps,
         "peak_utilisation": trace.peak_utilisation,
+        "optimal_delay_s": trace.optimal_delay_s,
+        "optimal_peak_utilisation": trace.optimal_peak_utilisation,
     }
 
 

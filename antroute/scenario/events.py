@@ -10,8 +10,15 @@ import numpy as np
 from antroute.engine.setup import Episode, Stream
 from antroute.errors import InputError, located, suggest
 from antroute.network.model import Network
-from antroute.network.overrides import Override, change_times
+from antroute.network.overrides import (
+    Override,
+    Overrides,
+    change_times,
+    link_state,
+    usable_capacity,
+)
 from antroute.network.paths import busiest_link
+from antroute.network.schedule import Schedule
 from antroute.scenario.keys.common import Link
 from antroute.scenario.keys.events import EventSettings
 from antroute.scenario.model import Scenario
@@ -92,12 +99,18 @@ class Timetable:
                         "space them out"
                     )
                 self.fixed += self._fixed_overrides(event, links)
-        self.changes = change_times(self.fixed, scenario.duration)
+        self.seeded = any(event.mtbf for event in scenario.events)
 
-    @cached_property
-    def random_from(self) -> float:
-        """When the network's state starts to depend on the seed."""
-        return min((event.at for event, _ in self._events if event.mtbf), default=math.inf)
+    def capacities(self, schedule: Schedule) -> list[np.ndarray]:
+        """The distinct usable capacities that the schedule and the fixed overrides give."""
+        duration, fixed = self._scenario.duration, Overrides(self.fixed)
+        planned = schedule.times(duration, "up", "capacity").tolist()
+        distinct: dict[bytes, np.ndarray] = {}
+        for time in sorted({0.0, *change_times(self.fixed, duration), *planned}):
+            links = link_state(self._network, fixed.at(time), time, schedule.links(time))
+            capacity = usable_capacity(links)
+            distinct[capacity.tobytes()] = capacity
+        return list(distinct.values())
 
     def overrides(self, seed: int) -> list[Override]:
         drawn = (

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from antroute.errors import InputError
 from antroute.scenario.keys.common import MAX_DURATION, Links, Part, listed
+from antroute.scenario.keys.drift import DriftSettings
 from antroute.scenario.keys.events import EventSettings
 from antroute.scenario.keys.network import NetworkSettings
 from antroute.scenario.keys.traffic import TrafficSettings
@@ -17,6 +18,7 @@ from antroute.settings import (
 
 MAX_SEEDS = 10_000
 MAX_EVENTS = 10_000
+MAX_DRIFTS = 20
 MAX_INTERVALS = 1_000_000  # of a time series
 
 
@@ -70,6 +72,9 @@ class Scenario(Part):
     events: Annotated[
         list[EventSettings], Field(max_length=MAX_EVENTS), BeforeValidator(listed)
     ] = Field(default_factory=list)
+    drift: Annotated[list[DriftSettings], Field(max_length=MAX_DRIFTS), BeforeValidator(listed)] = (
+        Field(default_factory=list)
+    )
     groups: dict[str, Links] = Field(default_factory=dict)
     watch: Annotated[Literal["all"] | Links | None, BeforeValidator(_watched)] = None
     observers: Annotated[list[Any], BeforeValidator(_observers)] = Field(default_factory=list)

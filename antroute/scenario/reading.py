@@ -22,6 +22,7 @@ ScenarioLike = str | Path | Mapping[str, Any] | Scenario
 DEFAULT_PROTOCOLS = ("trail", "antnet", "ospf")
 MAX_FILE_BYTES = 10_000_000
 _TOPOLOGIES = (*TABLES, ".dot", ".gml", ".graphml", ".graph", ".json", ".xml")
+_LISTS = ("traffic", "events", "drift")
 
 
 def ready_scenarios() -> dict[str, Path]:
@@ -57,14 +58,14 @@ def load_scenario(
     with located(where):
         table = _copied(dict(defaults or {})) | table
         base = Path(str(table.get("base", "")))
-        table |= {key: listed(table[key]) for key in ("traffic", "events") if key in table}
+        table |= {key: listed(table[key]) for key in _LISTS if key in table}
         table["protocols"] = protocol_tables(table.get("protocols", DEFAULT_PROTOCOLS))
         if protocols is not None and isinstance(table["protocols"], dict):
             table["protocols"] = _chosen(table["protocols"], protocols, base)
         labels = _copied(table["protocols"])
         for key, value in (settings or {}).items():
             with located(key):
-                is_path = key.lower().endswith(("topology", "matrix"))
+                is_path = key.lower().endswith(("topology", "matrix", "schedule"))
                 assign(table, key, _found_from_here(value, base) if is_path else value)
                 if protocols is not None and len(table["protocols"]) > len(labels):
                     raise InputError(f"that protocol is not run; {suggest(key, labels)}")
@@ -212,8 +213,7 @@ def _assign(table: Any, keys: list[str], value: Any) -> None:
         size = next((n for n in range(len(keys), 1, -1) if ".".join(keys[:n]) in table), 1)
         key, rest = _own_key(table, ".".join(keys[:size])), keys[size:]
         if rest:
-            _assign(
-                table.setdefault(key, {"events": [], "traffic": [{}]}.get(key, {})), rest, value
-            )
+            absent = {"events": [], "traffic": [{}], "drift": [{}]}.get(key, {})
+            _assign(table.setdefault(key, absent), rest, value)
         else:
             table[key] = _copied(value)

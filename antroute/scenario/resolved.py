@@ -1,25 +1,21 @@
 """A scenario made ready to run: its network read, traffic scaled and events placed."""
 
 import math
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from copy import copy
-from dataclasses import replace
 from functools import cached_property, lru_cache, partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from antroute.digests import digest
 from antroute.engine.observers.custom import Observer
 from antroute.engine.router import Routing
-from antroute.engine.setup import Episode, Setup, Stream
+from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError, located
 from antroute.execution.user_code import naming_user_faults
-from antroute.network import bounds, paths
-from antroute.network.overrides import link_state, link_states, usable_capacity
+from antroute.network import paths
+from antroute.network.overrides import usable_capacity
 from antroute.network.topology import load_network
 from antroute.network.traffic import Traffic
 from antroute.protocols.registry import find_protocol, load_class, protocol_file
@@ -27,21 +23,19 @@ from antroute.scenario.events import Places, Timetable
 from antroute.scenario.keys.events import EventSettings
 from antroute.scenario.keys.traffic import TrafficSettings
 from antroute.scenario.model import Scenario
-from antroute.scenario.optimum import Bounds
+from antroute.scenario.optimum import Optimum, find_optimum, least_peak, no_optimum, worst_peak
 from antroute.scenario.remarks import on_metrics, on_units
+from antroute.scenario.steady import SteadyChange
 from antroute.scenario.workload import Workload
 
 USUAL_HOPS_PER_SECOND = 15e6  # only to warn of a long run
 MAX_HOPS = 1e12  # in one packet run
 MAX_WATCHED = 10_000_000  # rows of the watched links' series
 
-_SOLUTIONS: dict[str, Any] = {}
-
 
 class ResolvedScenario:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self._peaks: dict[str, tuple[float, float]] = {}
         with located(scenario.origin):
             self.protocols = {label: self._protocol(label) for label in scenario.protocols}
             links = scenario.network
@@ -55,6 +49,7 @@ class ResolvedScenario:
                 capacity_unit=links.capacity_unit,
                 delay_unit=links.delay_unit,
             )
+            self.steady = SteadyChange(scenario, self.network)
             tables = enumerate(scenario.traffic, 1)
             self.workloads = [self._workload(*table) for table in tables]
             demand = np.sum([workload.shape() for workload in self.workloads], axis=0)
@@ -118,9 +113,14 @@ class ResolvedScenario:
     @property
     def assumptions(self) -> list[str]:
         """A sentence for each thing that the inputs did not say."""
-        demands = (text for part in self.workloads for text in part.demands.assumptions)
+        demands = (text for part in self.workloads for text in part.assumptions)
         options = {label: own for label, (_, own) in self.protocols.items()}
-        read = *self.network.assumptions, *demands, *self.places.assumptions
+        read = (
+            *self.network.assumptions,
+            *self.steady.assumptions,
+            *demands,
+            *self.places.assumptions,
+        )
         unused = [
             f"events[{number}] sets options for none of the protocols that ran."
             for number, event in enumerate(self.scenario.events, 1)
@@ -135,30 +135,34 @@ class ResolvedScenario:
         kinds = *map(self.scenario.kind, self.protocols), *self.scenario.observers
         code = filter(None, (protocol_file(kind, self.scenario.base) for kind in kinds))
         demands = (file for part in self.workloads for file in part.demands.files)
-        return list(dict.fromkeys([*self.network.files, *demands, *code]))
+        return list(dict.fromkeys([*self.network.files, *self.steady.files, *demands, *code]))
 
     def protocol_file(self, label: str) -> Path | None:
         return protocol_file(self.scenario.kind(label), self.scenario.base)
 
-    @cached_property
-    def bounds(self) -> Bounds:
-        """From the end of the warm-up until the network next changes."""
-        warmup, duration = self.scenario.warmup, self.scenario.duration
-        changes = [*self.timetable.changes, self.timetable.random_from]
-        span = warmup, min([duration, *(t for t in changes if t > warmup)])
-        peak = self._optimal_peak(*span)
-        return Bounds(peak, None if peak is None else self._optimal_delay(*span), *span)
+    def optimum(self, seed: int) -> Optimum:
+        """The best that any routing could do, throughout a run on this seed."""
+        if (world := self.world(seed)) not in self.optima:
+            smooth = all(part.smooth for part in self.workloads)
+            found = find_optimum(self.setup(seed)) if smooth else no_optimum(self.scenario.duration)
+            self.optima[world] = found
+        return self.optima[world]
+
+    def world(self, seed: int) -> int | None:
+        """The seed, if the demand or the links depend on it."""
+        drawn = any(part.seeded for part in self.workloads) or self.timetable.seeded
+        return seed if drawn or self.scenario.drift else None
+
+    def knowing(self, seed: int, optimum: Optimum) -> "ResolvedScenario":
+        """A copy that need not work out this seed's optimum."""
+        known = copy(self)
+        known.optima = {self.world(seed): optimum}
+        return known
 
     @cached_property
-    def episodes(self) -> list[Episode]:
-        return [
-            replace(
-                episode,
-                optimal_delay=self._optimal_delay(episode.start, episode.end),
-                optimal_peak=self._optimal_peak(episode.start, episode.end),
-            )
-            for episode in self.timetable.episodes()
-        ]
+    def optima(self) -> dict[int | None, Optimum]:
+        """Those found so far, by `world`."""
+        return {}
 
     @cached_property
     def expected_hops(self) -> float:
@@ -183,22 +187,16 @@ class ResolvedScenario:
         )
 
     def least_peak(self, demand: np.ndarray, capacity: np.ndarray | None = None) -> float:
-        """It is in proportion to the demand, so one solution serves every scale of a matrix."""
-        capacity, total = self.network.capacity if capacity is None else capacity, demand.sum()
-        if not total:
-            return 0.0
-        if (key := digest([np.float32(demand / total), capacity])) not in self._peaks:
-            peak = _solved(bounds.least_peak_utilisation, self.network, demand, capacity)
-            self._peaks[key] = peak, total
-        peak, solved_for = self._peaks[key]
-        return float(peak * (total / solved_for))
+        capacity = self.network.capacity if capacity is None else capacity
+        return least_peak(self.network, demand, capacity)
 
     def traffic(self, seed: int) -> Traffic:
         return Traffic.join([self.table_traffic(n, seed) for n in range(len(self.workloads))])
 
     def table_traffic(self, number: int, seed: int) -> Traffic:
         """That of one table, counted from 0."""
-        return self.workloads[number].traffic(np.random.default_rng((seed, Stream.DEMAND, number)))
+        random = np.random.default_rng((seed, Stream.DEMAND, number))
+        return self.workloads[number].traffic(random).drifting(self.steady.swing("demand", seed))
 
     def setup(self, seed: int) -> Setup:
         scenario, links = self.scenario, self.scenario.network
@@ -209,7 +207,8 @@ class ResolvedScenario:
             warmup=scenario.warmup,
             seed=seed,
             overrides=self.timetable.overrides(seed),
-            episodes=self.episodes,
+            schedule=self.steady.schedule(seed),
+            episodes=self.timetable.episodes(),
             steps=[time for part in self.workloads for time in part.steps],
             engine=links.engine,
             buffer=links.port_buffer,
@@ -224,7 +223,8 @@ class ResolvedScenario:
     def _workload(self, number: int, settings: TrafficSettings) -> Workload:
         with located(f"traffic[{number}]"):
             workload = Workload(settings, self.network, self.scenario.base, self.scenario.duration)
-            workload.scale_to_load(self.least_peak)
+            intact = usable_capacity(self.steady.planned.links(0.0))
+            workload.scale_to_load(partial(worst_peak, self.network, [intact]))
         return workload
 
     def _observer(self, kind: Any) -> type[Observer]:
@@ -266,13 +266,8 @@ class ResolvedScenario:
         options = {key: value for key, value in table.items() if key.lower() != "kind"}
         return protocol, protocol.Options.read(options, "protocols", label)
 
-    def _worst_peak_utilisation(self, demand: np.ndarray) -> float:
-        fixed = self.timetable.fixed
-        first = 0.0, link_state(self.network, fixed, 0.0)
-        states = chain([first], link_states(self.network, fixed, self.scenario.duration))
-        distinct = {usable_capacity(s).tobytes(): usable_capacity(s) for _, s in states}
-        peak = partial(self.least_peak, demand)
-        return max(map(peak, distinct.values()))
+    def _worst_peak_utilisation(self, demands: Iterator[np.ndarray]) -> float:
+        return worst_peak(self.network, self.timetable.capacities(self.steady.planned), demands)
 
     def _refuse_endless(self) -> None:
         if self.scenario.network.engine == "packet" and self.expected_hops > MAX_HOPS:
@@ -289,43 +284,6 @@ class ResolvedScenario:
     @cached_property
     def _fewest_hops(self) -> np.ndarray:
         return paths.fewest_hops(self.network)
-
-    def _fixed_links(self, start: float, stop: float) -> np.ndarray | None:
-        """The links' state between two times, if it and the demand are the same for every seed."""
-        changes = self.timetable.changes
-        changing = bisect_right(changes, start) < bisect_left(changes, stop)
-        if changing or self.timetable.random_from < stop:
-            return None
-        if not all(part.steady for part in self.workloads):
-            return None
-        return link_state(self.network, self.timetable.fixed, start)
-
-    def _optimal_peak(self, start: float, stop: float) -> float | None:
-        # What a link loses unannounced loads no later link, so a protocol could beat the bound.
-        if (links := self._fixed_links(start, stop)) is None or links["loss"].any():
-            return None
-        demand = self._typical_traffic.demand(self.network.size, start, stop)
-        return self.least_peak(demand, usable_capacity(links))
-
-    def _optimal_delay(self, start: float, stop: float) -> float | None:
-        """It needs unchanging Poisson traffic, with exponential sizes of one mean."""
-        if (links := self._fixed_links(start, stop)) is None:
-            return None
-        sources = self._typical_traffic.sources
-        on = sources[(sources["start"] < stop) & (sources["stop"] > start)]
-        unfit = on["fixed_gap"] | on["fixed_size"] | (on["start"] > start) | (on["stop"] < stop)
-        if unfit.any() or (links["loss"] % 1).any() or len(set(on["bits"])) != 1:
-            return None
-        demand = self._typical_traffic.demand(self.network.size, start, stop)
-        state = usable_capacity(links), links["delay"]
-        return _solved(bounds.optimal_delay, self.network, demand, on["bits"][0], *state)
-
-
-def _solved(bound: Callable[..., Any], *problem: Any) -> Any:
-    """A sweep's points, and a scenario's events, pose the same few problems many times."""
-    if (key := digest([bound, problem])) not in _SOLUTIONS:
-        _SOLUTIONS[key] = bound(*problem)
-    return _SOLUTIONS[key]
 
 
 @lru_cache(maxsize=1)  # it may be large, and a sweep holds many experiments

@@ -1,6 +1,6 @@
 """One `[[traffic]]` table of a scenario, scaled and turned into packet sources."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -28,17 +28,28 @@ class Workload:
             8 * settings.packet_size, settings.sizes == "fixed", settings.window or 0
         )
         starts = settings.start + np.asarray(demands.starts, float)
-        stop = min(settings.stop or duration, settings.start + demands.end, duration)
+        self._stop = min(settings.stop or duration, duration)
+        stop = min(self._stop, settings.start + demands.end)
         stops = np.minimum(np.append(starts[1:], stop), stop)
         self._spans = list(zip(starts[starts < stop].tolist(), stops.tolist(), strict=False))
-        self._scale_for_load = 1.0
-        self._selected(np.random.default_rng(0))  # refuses routers that cannot be used
+        self._scale = settings.scale or 1.0
+        self._pairs(np.random.default_rng(0))  # refuses routers that cannot be used
 
     @property
-    def steady(self) -> bool:
-        """Whether every seed offers the matrix itself, rather than a random draw around it."""
-        settings = self.settings
-        return settings.arrivals in ("poisson", "cbr") and not (settings.drawn or settings.spread)
+    def smooth(self) -> bool:
+        """Whether each pair sends at the matrix's rate throughout, rather than in bursts."""
+        return self.settings.arrivals in ("poisson", "cbr")
+
+    @property
+    def seeded(self) -> bool:
+        """Whether each seed draws its own matrix."""
+        return bool(self.settings.drawn or self.settings.spread)
+
+    @property
+    def assumptions(self) -> list[str]:
+        end = self.settings.start + self.demands.end
+        ended = [f"The matrices end at {end:g} s, and then they send nothing."]
+        return [*self.demands.assumptions, *ended * (end < self._stop)]
 
     @property
     def steps(self) -> list[float]:
@@ -54,13 +65,14 @@ class Workload:
         matrices = self._scaled(np.random.default_rng(0))
         return [(*span, matrix) for span, matrix in zip(self._spans, matrices, strict=True)]
 
-    def scale_to_load(self, peak_utilisation: Callable[[np.ndarray], float]) -> None:
-        """Make the busiest interval's least peak utilisation equal to `load`."""
+    def scale_to_load(self, worst_peak: Callable[[Iterator[np.ndarray]], float]) -> None:
+        """Make the busiest matrix's least peak utilisation `load`, even if the run ends first."""
         if self.settings.load:
-            peak = max(map(peak_utilisation, self._selected(np.random.default_rng(0))))
+            pairs = self._pairs(np.random.default_rng(0))
+            peak = worst_peak(matrix * pairs for matrix in self.demands.matrices)
             if not peak:
                 raise InputError("load: none of the demand has a route; give `rate` instead")
-            self._scale_for_load = self.settings.load / peak
+            self._scale = self.settings.load / peak
 
     def traffic(self, random: np.random.Generator) -> Traffic:
         settings = self.settings
@@ -74,14 +86,13 @@ class Workload:
     def _pair_gap(self) -> float | None:
         return None if self.settings.arrivals == "sessions" else self.settings.packet_gap
 
-    def _selected(self, random: np.random.Generator) -> list[np.ndarray]:
-        """The matrices between the chosen routers. A draw that has no demand is made again."""
+    def _pairs(self, random: np.random.Generator) -> np.ndarray:
+        """Marks the pairs of the chosen routers. A draw that has no demand is made again."""
         for _ in range(MAX_DRAWS if self.settings.drawn else 1):
             sources = self._mask(self.settings.sources, random)
             pairs = np.outer(sources, self._mask(self.settings.targets, random))
-            matrices = [self.demands.matrices[index] * pairs for index in range(len(self._spans))]
-            if any(matrix.any() for matrix in matrices):
-                return matrices
+            if any(matrix[pairs].any() for matrix in self.demands.matrices[: len(self._spans)]):
+                return pairs
         raise InputError("no pair of routers has any demand; check the matrix and the routers")
 
     def _mask(self, routers: int | list[str] | None, random: np.random.Generator) -> np.ndarray:
@@ -99,16 +110,16 @@ class Workload:
 
     def _scaled(self, random: np.random.Generator) -> list[np.ndarray]:
         settings, bits = self.settings, self._packets.bits
-        matrices = self._selected(random)
-        busiest = max(matrices, key=np.sum)
+        pairs, matrices = self._pairs(random), self.demands.matrices
+        busiest = max((matrix * pairs for matrix in matrices), key=np.sum)
         total = settings.rate
         if settings.session_gap:
             senders = np.count_nonzero(busiest.any(axis=1))
             total = senders * settings.session_packets * bits / settings.session_gap
         elif self._pair_gap:
             total = np.count_nonzero(busiest) * bits / self._pair_gap
-        scale = total / busiest.sum() if total else self._scale_for_load
-        return [matrix * scale for matrix in matrices]
+        scale = total / busiest.sum() if total else self._scale
+        return [matrix * pairs * scale for matrix in matrices[: len(self._spans)]]
 
     def _sources(
         self, demand: np.ndarray, start: float, stop: float, random: np.random.Generator

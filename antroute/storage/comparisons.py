@@ -44,7 +44,6 @@ def save_point(store: Store, point: Comparison, protocols: dict[str, Any], order
         "scenario": scenario,
         "protocols": protocols,
         "network": network,
-        "bounds": asdict(point.bounds),
         "assumptions": point.assumptions,
         "episodes": [asdict(episode) for episode in point.episodes],
     }
@@ -111,7 +110,7 @@ def read_comparisons(store: Store, most_held: int = MOST_TRACES_HELD) -> list[Co
     own = (key for key, point in documents.items() if key == _point_key(point["settings"]))
     in_order = sorted(own, key=lambda key: documents[key]["order"])  # without stray copies
     points = (_comparison(store, key, documents[key], lazily) for key in in_order)
-    return [point for point in points if point.runs]
+    return [own if store.format == 1 else own.with_bounds() for own in points if own.runs]
 
 
 def _comparison(store: Store, key: str, document: dict[str, Any], lazily: bool) -> Comparison:
@@ -122,7 +121,7 @@ def _comparison(store: Store, key: str, document: dict[str, Any], lazily: bool) 
         scenario,
         read_network(store, key, document["network"]),
         tuple(read_run(store, key, lazily=lazily) for key in keys if key in store),
-        _built(Bounds, document["bounds"]),
+        _built(Bounds, document.get("bounds", {})),
         tuple(document["assumptions"]),
         tuple(_built(Episode, episode) for episode in document["episodes"]),
         document["settings"],

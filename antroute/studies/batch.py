@@ -2,10 +2,9 @@
 
 import logging
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
+from functools import cache, partial
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
@@ -14,12 +13,12 @@ import numpy as np
 
 from antroute.digests import digest, plain
 from antroute.engine.results import Run
-from antroute.engine.setup import Episode
 from antroute.errors import InputError
 from antroute.execution.executor import check_jobs, execute
 from antroute.execution.worker import Progress
 from antroute.results.comparison import Bounds, Comparison, Sweep
 from antroute.scenario.model import Scenario
+from antroute.scenario.optimum import Optimum
 from antroute.scenario.reading import ScenarioLike, load_scenario
 from antroute.scenario.resolved import ResolvedScenario
 from antroute.simulation import simulate, warm_up
@@ -102,12 +101,12 @@ class _Point:
             resolved.scenario,
             resolved.network,
             tuple(runs[key] for key in self.jobs) if runs else (),
-            resolved.bounds,
+            Bounds(),
             tuple(resolved.assumptions),
-            tuple(resolved.episodes),
+            tuple(resolved.timetable.episodes()),
             self.settings,
             folder,
-        )
+        ).with_bounds()
 
 
 class _Batch:
@@ -138,7 +137,6 @@ class _Batch:
         # Runs that depend on the same things share a key, and are simulated once.
         wanted = {key: job for point in points for key, job in point.jobs.items()}
         with self._store(points) as store, _tidied_on_error(store, wanted):
-            _work_out_bounds(points, jobs)
             if store:
                 for order, point in enumerate(points, len(store.keys("points"))):
                     stored.save_point(store, point.comparison(), point.protocols, order)
@@ -166,22 +164,23 @@ class _Batch:
         return writing(self._out, "sweep" if varied else "run", facts, scenario.name)
 
 
-def _work_out_bounds(points: list[_Point], jobs: int | None) -> None:
-    """On a large network they take as long as a run, so the processes share them too."""
-    alike = defaultdict(list)
-    for point in points:
-        alike[world_digest(point.resolved)].append(point.resolved)
-    groups = list(alike.values())
+def _with_optima(wanted: list[Job], **how: Any) -> list[Job]:
+    """Protocols share an optimum. On a large network it takes as long as a run, so the processes
+    work those out first."""
+    named = cache(world_digest)
+    worlds = [(named(resolved), resolved.world(seed)) for resolved, _, seed in wanted]
+    distinct = dict(zip(worlds, wanted, strict=True))
+    found: dict[int, Optimum] = {}
+    execute([partial(_optimum, *job) for job in distinct.values()], found.__setitem__, **how)
+    optima = {world: found[index] for index, world in enumerate(distinct)}
+    return [
+        (resolved.knowing(seed, optima[world]), label, seed)
+        for world, (resolved, label, seed) in zip(worlds, wanted, strict=True)
+    ]
 
-    def finished(index: int, result: tuple[Bounds, list[Episode]]) -> None:
-        for resolved in groups[index]:
-            resolved.bounds, resolved.episodes = result
 
-    execute([partial(_bounds, group[0]) for group in groups], finished, jobs=jobs, prepare=warm_up)
-
-
-def _bounds(resolved: ResolvedScenario, progress: Progress) -> tuple[Bounds, list[Episode]]:
-    return resolved.bounds, resolved.episodes
+def _optimum(resolved: ResolvedScenario, label: str, seed: int, progress: Progress) -> Optimum:
+    return resolved.optimum(seed)
 
 
 @contextmanager
@@ -236,12 +235,8 @@ def _simulate(wanted: dict[str, Job], store: Store | None, **how: Any) -> dict[s
             if lazily:
                 runs[key] = stored.read_run(store, key, lazily=True)
 
-    execute(
-        [partial(simulate, *wanted[key]) for key in missing],
-        finished,
-        prepare=warm_up,
-        **how,
-    )
+    jobs = _with_optima([wanted[key] for key in missing], prepare=warm_up, jobs=how["jobs"])
+    execute([partial(simulate, *job) for job in jobs], finished, prepare=warm_up, **how)
     if store:
         stored.save_tables(store)
     return runs

@@ -3,7 +3,7 @@ import pytest
 from study.samples import graph, triangle
 
 import antroute
-from antroute.network.overrides import link_state, link_states
+from antroute.network.overrides import change_times, link_state
 from antroute.scenario.resolved import ResolvedScenario
 
 AB = ["a", "b"]
@@ -12,6 +12,10 @@ AB = ["a", "b"]
 def prepared(*events, edges=("ab", "bc", "ac"), **changes):
     table = triangle(events=list(events), network={"topology": graph(edges)}, **changes)
     return ResolvedScenario(antroute.load_scenario(table))
+
+
+def link_states(network, overrides, until):
+    return [(time, link_state(network, overrides, time)) for time in change_times(overrides, until)]
 
 
 def history(experiment, seed=1):
@@ -92,7 +96,7 @@ def test_nested_changes_are_undone_in_turn():
         (3, 5e5, 0.009),
         (7, 1e6, 0.001),
     ]
-    assert [(e.start, e.end) for e in experiment.episodes] == [(1, 2), (2, 3)]
+    assert [(e.start, e.end) for e in experiment.timetable.episodes()] == [(1, 2), (2, 3)]
 
 
 @pytest.mark.parametrize(("place", "both_down"), [({}, 0.2**2), ({"node": "a"}, 0.2)])
@@ -129,23 +133,22 @@ def test_ospf_loses_what_is_sent_until_it_notices(silent, seconds_lost):
     assert (run.incidents[0].recovery_s is None) == silent
 
 
-def test_bounds_match_the_closed_form_until_the_network_changes():
+def test_bounds_match_the_closed_form_of_the_traffic_that_has_a_path():
     # From a to c there is one route of two links, and after the event none.
     matrix = {("a", "c"): 6e5}
     experiment = prepared(
         {"at": 6, "link": AB}, edges=("ab", "bc"), traffic={"matrix": matrix}, warmup=2
     )
-    bounds = experiment.bounds
-    assert (bounds.from_s, bounds.until_s) == (2, 6)
-    assert bounds.peak_utilisation == pytest.approx(0.6)
-    assert bounds.delay_mean_s == pytest.approx(2 * (0.001 + 4096 / 4e5), rel=1e-3)
-    assert experiment.episodes[0].optimal_delay is None
+    optimum = experiment.optimum(1)
+    assert optimum.between(2, 10) == pytest.approx((0.6, 2 * (0.001 + 4096 / 4e5)), rel=1e-3)
+    assert optimum.between(6, 10) == (0, None)
 
 
 def test_an_episode_has_the_optimum_of_the_damaged_network():
     experiment = prepared({"at": 6, "link": ["a", "c"]}, traffic={"matrix": {("a", "c"): 6e5}})
-    assert experiment.bounds.peak_utilisation == pytest.approx(0.3)
-    assert experiment.episodes[0].optimal_delay == pytest.approx(0.02248, rel=1e-3)
+    optimum, (episode,) = experiment.optimum(1), experiment.timetable.episodes()
+    assert optimum.between(0, 6)[0] == pytest.approx(0.3)
+    assert optimum.on_episode(episode).optimal_delay == pytest.approx(0.02248, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -153,17 +156,14 @@ def test_an_episode_has_the_optimum_of_the_damaged_network():
     [
         ({"sizes": "fixed"}, None, True),
         ({"arrivals": "cbr"}, None, True),
-        ({"start": 5}, None, True),
         ({"rate": 7e6}, None, True),
         ({"arrivals": "on-off"}, None, False),
         ({"arrivals": "sessions", "packet_gap": 0.01}, None, False),
-        ({"spread": 0.5}, None, False),
-        ({"sources": 2}, None, False),
-        ({}, {"kind": "random", "mtbf": 5, "mttr": 1}, False),
         ({}, {"kind": "change", "at": 0, "link": AB, "loss": 0.5}, False),
     ],
 )
 def test_bounds_are_null_where_they_do_not_hold(traffic, event, has_peak):
-    bounds = prepared(*filter(None, [event]), traffic={"rate": 6e5} | traffic).bounds
-    assert bounds.delay_mean_s is None
-    assert (bounds.peak_utilisation is not None) == has_peak
+    experiment = prepared(*filter(None, [event]), traffic={"rate": 6e5} | traffic)
+    peak, delay = experiment.optimum(1).between(0, 10)
+    assert delay is None
+    assert (peak is not None) == has_peak

@@ -14,13 +14,13 @@ from antroute.engine.fluid.state import (
     PARCEL,
     PORT,
     STEP,
-    SUPPLY,
     Ledger,
     State,
 )
 from antroute.engine.forwarding import BY_FLOW, Forwarding
 from antroute.engine.plane import PAIR, Plane
 from antroute.engine.pool import POOL
+from antroute.engine.senders import Senders
 from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError
 from antroute.network.overrides import change_times
@@ -47,7 +47,10 @@ class FluidPlane(Plane):
 
         size, arcs = network.size, network.arcs
         changes = np.array(change_times(setup.overrides, setup.duration))
-        turns = np.unique([0, setup.warmup, *changes, *(changes + setup.detection), math.inf])
+        jolts = np.unique([-math.inf, *changes, *(changes + setup.detection)])
+        steps = [setup.steady.times(setup.duration)]
+        steps += [traffic.swing.times(setup.duration)] if traffic.swing else []
+        turns = np.unique(np.concatenate([[0, setup.warmup, math.inf], jolts[1:], *steps]))
         coarseness = min(max(len(ends) * arcs / FINE_ENTRIES, 1), 20)
         ports = np.zeros(arcs, PORT)
         ports["size"], ports["admitted"] = traffic.mean_bits(0, setup.duration), 1
@@ -60,10 +63,7 @@ class FluidPlane(Plane):
             routes=self.routes,
             originated=self.originated,
             control_bits=self.control_bits,
-            sources=traffic.sources[np.argsort(traffic.sources["start"], kind="stable")],
-            flows=traffic.flows,
-            active=np.zeros(len(traffic.sources), np.int64),
-            supply=np.zeros(1, SUPPLY),
+            senders=Senders.of(traffic),
             offering=np.zeros((size, size)),
             ends=ends,
             rows=np.searchsorted(ends, np.arange(size)),
@@ -81,6 +81,7 @@ class FluidPlane(Plane):
             waiting=np.zeros((size + arcs, PARCEL)),
             step=np.zeros(1, STEP),
             turns=turns,
+            jolts=jolts[jolts.searchsorted(turns, "right") - 1],
             ports=ports,
             offered=np.zeros((arcs, MAKEUP)),
             born_at=np.zeros(size),
@@ -108,7 +109,7 @@ class FluidPlane(Plane):
 
     def change(self, arc: int, link: np.void, now: float) -> None:
         state = self.state
-        if not link["up"]:
+        if self.links["up"][arc] and not link["up"]:
             self._lose_cargo(arc, now)
             self.advance(now)
             sent = state.messages[: state.pool["used"][0] + 1]

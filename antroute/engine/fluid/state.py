@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from antroute.engine.plane import CAUSES
+from antroute.engine.senders import Senders
 from antroute.record import Record
 
 # A parcel is some traffic, as sums over its packets. Parcels split and merge by plain arithmetic.
@@ -66,8 +67,6 @@ STEP = np.dtype(
     align=True,
 )
 
-SUPPLY = np.dtype([("opened", "i8"), ("active", "i8"), ("valid_until", "f8")])
-
 MESSAGE = np.dtype([("due", "f8"), ("arc", "i4"), ("next", "u4")])
 DESTROYED = -1  # in place of a message's arc
 
@@ -103,10 +102,7 @@ class State(Record):
     control_bits: np.ndarray
 
     # Sources.
-    sources: np.ndarray  # in order of start
-    flows: np.ndarray
-    active: np.ndarray  # those that are sending
-    supply: np.ndarray
+    senders: Senders
     offering: np.ndarray  # bit/s by source and target
 
     # By row, of which each destination with traffic has one.
@@ -130,6 +126,7 @@ class State(Record):
     # The present step.
     step: np.ndarray
     turns: np.ndarray  # the times at which a step must end
+    jolts: np.ndarray  # by turn, when the latest event came or was noticed
     ports: np.ndarray
     offered: np.ndarray  # by arc, a `MAKEUP`
     born_at: np.ndarray  # bits by router

@@ -83,21 +83,20 @@ def _carry_forward(ledger: Ledger, elapsed: float) -> None:
 @no_alloc
 def _begin_step(state: State, wanted: float) -> None:
     _close_step(state)
-    step, supply = state.step[0], state.supply[0]
+    step, supply = state.step[0], state.senders.place[0]
     start = step["start"]
     turned = start >= state.turns[step["turn"] + 1]
     step["turn"] += turned
     # Routes change fastest just after an event, so steps start short there and then lengthen.
-    last_turn, next_turn = state.turns[step["turn"]], state.turns[step["turn"] + 1]
-    since = math.inf if last_turn == 0 or last_turn == state.warmup else start - last_turn
+    since, next_turn = start - state.jolts[step["turn"]], state.turns[step["turn"] + 1]
     seconds = min(max(since / 8, state.longest_step / 16), state.longest_step)
     end = start + seconds if start + 1.5 * seconds < next_turn else next_turn
 
-    steady = step["steady"] and not turned and end <= supply["valid_until"]
+    steady = step["steady"] and not turned and end <= supply["steady_until"]
     if steady and _same_routes(state) and not _control_moved(state):
-        end = max(end, min(wanted, next_turn, supply["valid_until"]))
+        end = max(end, min(wanted, next_turn, supply["steady_until"]))
     else:
-        if end > supply["valid_until"]:
+        if end > supply["steady_until"]:
             renew_supply(state, start, end)
         _take_step(state, end - start)
     step["end"] = end

@@ -22,6 +22,7 @@ WINDOW = 2.0  # seconds
 SAMPLES = 8  # in a window; fewer on a large network or in a long run
 FINE_ENTRIES = 100_000  # routers × arcs
 MOST_SAMPLES = 200_000
+MOST_STEPS = 50_000  # of steady change that are measured each on its own
 _INSTANT = 1e-9
 
 
@@ -56,6 +57,7 @@ class LoadObserver:
         samples = min(max(SAMPLES * FINE_ENTRIES // (2 * plane.routes.size), 2), SAMPLES)
         self._gap = max(WINDOW / samples, setup.duration / MOST_SAMPLES)
         self._quiet_gap = max(WINDOW, 20 * setup.duration / MOST_SAMPLES)
+        self._least_step = setup.duration / MOST_STEPS
         self._gauge = gauge = Gauge(
             push=Push.over(plane),
             senders=Senders.of(setup.traffic),
@@ -77,6 +79,8 @@ class LoadObserver:
         self._windows: list[tuple[float, int]] = []  # the peak and its arc, for all but the latest
         self._sampled = self._turned = self._changed = self._due = 0.0
         self._schedule(self._gap)
+        if swing := setup.traffic.swing:
+            clock.observations.each(swing.times(setup.duration).tolist(), self.step)
 
     def turn(self) -> None:
         """End the present window, as links or traffic are about to change."""
@@ -87,6 +91,11 @@ class LoadObserver:
             self._close_window()
             self._gauge.seconds[:], self._turned = 0, now
         self._schedule(self._gap)
+
+    def step(self) -> None:
+        """A turn for a step of steady change, unless those come too thick and fast."""
+        if self._clock.now - self._turned > self._least_step:
+            self.turn()
 
     def traffic_changed(self) -> None:
         self._gauge.update(senders=Senders.of(self._clock.plane.setup.traffic))
@@ -216,7 +225,7 @@ def _renew_demand(gauge: Gauge, start: float, stop: float) -> None:
                 demand[destination, router] = 0.0
     for index in senders.active[: gather(senders, start, stop)]:
         source = senders.sources[index]
-        rate = packet_rate(source, start, stop) * source["bits"]
+        rate = packet_rate(senders, source, start, stop) * source["bits"]
         for flow in senders.flows[source["first_flow"] : source["first_flow"] + source["flows"]]:
             demand[flow["target"], flow["source"]] += rate * flow["share"]
             gauge.wanted[flow["target"]] = True
@@ -234,7 +243,8 @@ def _push_all(gauge: Gauge, start: float, stop: float) -> None:
         _clear(push.load)
         for index in senders.active[: senders.place[0]["active"]]:
             source = senders.sources[index]
-            rate, first = packet_rate(source, start, stop) * source["bits"], source["first_flow"]
+            rate = packet_rate(senders, source, start, stop) * source["bits"]
+            first = source["first_flow"]
             for number in range(signed(first), signed(first + source["flows"])):
                 flow = senders.flows[number]
                 router, destination = signed(flow["source"]), signed(flow["target"])

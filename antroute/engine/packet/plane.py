@@ -17,6 +17,7 @@ from antroute.engine.packet.state import (
 )
 from antroute.engine.plane import PAIR, Plane
 from antroute.engine.pool import NONE, POOL
+from antroute.engine.senders import Drift
 from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError
 from antroute.network.paths import fewest_hops
@@ -40,6 +41,7 @@ class PacketPlane(Plane):
             calendar=np.zeros(0, np.int64),
             first=network.first.astype(np.uint32),
             sources=setup.traffic.sources[:0],
+            drift=Drift.of(setup.traffic),
             successors=np.zeros(0, np.int64),
             lanes=np.zeros(0, LANE),
             windows=np.zeros((0, 0)),
@@ -154,7 +156,7 @@ def _most_packets(setup: Setup) -> int:
     """A generous bound on the packets and messages that can be in the network at once."""
     network, traffic = setup.network, setup.traffic
     capacity, delay = (
-        max([getattr(network, key).max(), *(c.values.get(key, 0) for c in setup.overrides)])
+        max([setup.steady.highest(key), *(c.values.get(key, 0) for c in setup.overrides)])
         for key in ("capacity", "delay")
     )
     bits = traffic.sources["bits"].min(initial=np.inf)

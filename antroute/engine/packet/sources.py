@@ -7,6 +7,7 @@ import numpy as np
 
 from antroute.engine.packet.state import DATA, FLOW_STATE, LANE, State, schedule
 from antroute.engine.pool import NONE, allocate
+from antroute.engine.senders import after_gap
 from antroute.jit import inline, no_alloc
 from antroute.network.traffic import Traffic
 from antroute.streams import exponential, scramble, uniform
@@ -68,7 +69,7 @@ def open_lane(state: State, index: int, source: int) -> None:
         state.streams[index, 0] = np.uint64(scramble(label) * 2.0**53) << np.uint64(11)
         due = coming["start"]
         if not coming["fixed_gap"]:
-            due += coming["gap"] * exponential(state.streams[index])
+            due = _after(state, coming, due, exponential(state.streams[index]))
         if due < coming["stop"]:
             lane["due"], lane["source"] = due, source
             break
@@ -108,7 +109,16 @@ def next_due(state: State, index: int) -> float:
     lane = state.lanes[index]
     source = state.sources[lane["source"]]
     gaps = 1.0 if source["fixed_gap"] else exponential(state.streams[index])
-    return lane["due"] + source["gap"] * gaps
+    return _after(state, source, lane["due"], gaps)
+
+
+@inline
+def _after(state: State, source: np.void, time: float, gaps: float) -> float:
+    """The time some of a source's mean gaps later."""
+    if not len(state.drift.factors):
+        return time + source["gap"] * gaps
+    router = np.int64(state.flows[source["first_flow"]]["source"])
+    return after_gap(state.drift, router, time, source["gap"] * gaps, source["stop"])
 
 
 @inline

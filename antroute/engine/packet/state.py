@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from antroute.engine.forwarding import Forwarding, signed
+from antroute.engine.senders import Drift
 from antroute.jit import inline
 from antroute.record import Record
 
@@ -68,6 +69,7 @@ class State(Record):
     calendar: np.ndarray  # a tournament tree; its leaves are the arcs, then the lanes
     first: np.ndarray
     sources: np.ndarray
+    drift: Drift
     successors: np.ndarray  # by source, the next in its lane, or -1
     lanes: np.ndarray
     windows: np.ndarray  # by lane, when its latest packets leave their first router

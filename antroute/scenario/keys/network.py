@@ -57,6 +57,8 @@ class NetworkSettings(Part):
     default_delay: Delay | None = None
     capacity_unit: str | None = None
     delay_unit: str | None = None
+    schedule: Any = None
+    notice: Seconds | None = None
     buffer: Annotated[int | str | None, BeforeValidator(_buffer)] = None
     router_buffer: Bytes | None = None
     hop_limit: Annotated[Count, Field(le=65_000)] | None = None

@@ -50,6 +50,7 @@ class TrafficSettings(Part):
     load: Load | None = None
     load_basis: Annotated[Literal["intact", "after-events"], Word] = "intact"
     rate: BitRate | None = None
+    scale: Positive | None = None
     spread: Share = 0.0
     start: Seconds = 0.0
     stop: Period | None = None
@@ -68,7 +69,7 @@ class TrafficSettings(Part):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         in_sessions = self.arrivals == "sessions"
-        scales = ("load", "rate", "session_gap" if in_sessions else "packet_gap")
+        scales = ("load", "rate", "scale", "session_gap" if in_sessions else "packet_gap")
         if len(given := [key for key in scales if getattr(self, key)]) > 1:
             raise InputError(f"`{given[0]}` and `{given[1]}` both set the amount; keep one")
         if in_sessions and not self.packet_gap:
