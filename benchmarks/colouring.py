@@ -9,19 +9,23 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
-import gcol
 import networkx as nx
 from contest import Contender, best_known, compare, folder
 
 import antroute
-from antroute.solver.problems.colouring import load
+from antroute.solver.problems.colouring import Colouring, load
 
 BEST = {row["name"]: int(row["best_known"]) for row in best_known("dimacs")}
+BEST |= {"DSJC1000.5": 82, "wap01a": 41}
+
+
+def read(case: str) -> Colouring:
+    return load(next(folder("dimacs").parent.glob(f"*/{case}.col")))
 
 
 def ants(case: str, seed: int, seconds: float, trails: bool = True, **options: Any) -> float:
     began = perf_counter()
-    problem = load(folder("dimacs") / f"{case}.col")
+    problem = read(case)
     if not trails:
         problem.most_trailed = 0
     left = max(seconds - (perf_counter() - began), 0.05)
@@ -31,10 +35,12 @@ def ants(case: str, seed: int, seconds: float, trails: bool = True, **options: A
 def peer(case: str, seed: int, seconds: float, method: int) -> float:
     """GCol has no time limit, so it is interrupted, and its log gives its best colouring."""
 
+    import gcol
+
     def stop(*_: Any) -> None:
         raise TimeoutError
 
-    graph = nx.Graph(load(folder("dimacs") / f"{case}.col").graph.edges().tolist())
+    graph = nx.Graph(read(case).graph.edges().tolist())
     random.seed(seed)
     signal.signal(signal.SIGALRM, stop)
     with redirect_stdout(io.StringIO()) as log, suppress(TimeoutError):
@@ -48,7 +54,7 @@ def peer(case: str, seed: int, seconds: float, method: int) -> float:
 CONTENDERS: dict[str, Contender] = {
     "antroute": ants,
     "frozen": partial(ants, frozen=True),
-    "tabu-alone": partial(ants, trails=False),
+    "no-ants": partial(ants, trails=False),
     "gcol-tabu": partial(peer, method=2),
     "gcol-partial": partial(peer, method=3),
     "gcol-hea-tabu": partial(peer, method=4),

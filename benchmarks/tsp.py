@@ -1,8 +1,9 @@
-"""The TSP solver beside its peers. ANTROUTE_DATA names a folder that holds tsplib/.
+"""The TSP solver beside its peers. ANTROUTE_DATA names a folder that holds tsplib/ and harder/.
 
-    python benchmarks/tsp.py gaps | small | peers | textbook | threads | large | dynamic
+    python benchmarks/tsp.py gaps | trails | small | peers | textbook | threads | large | dynamic
 
-Cities are shuffled, a run ends early at the known optimum, and compilation is not timed.
+Cities are shuffled, a run ends early at the known optimum, and compilation is not timed. The
+instances board-N and towns-N are made here from the seed N; having no optimum, they show lengths.
 """
 
 import argparse
@@ -20,12 +21,22 @@ from joblib import Parallel, delayed
 
 from antroute import solve
 from antroute.cli.terminal import say, table
+from antroute.results.statistics import estimate
 from antroute.solver.problems.tsp import Salesman, load
-from antroute.solver.problems.tsp.metric import TABLE, from_points, from_table, length, tabulate
+from antroute.solver.problems.tsp.metric import (
+    ROUNDED,
+    TABLE,
+    from_points,
+    from_table,
+    length,
+    tabulate,
+)
 
 FOLDER = Path(os.environ["ANTROUTE_DATA"], "tsplib")
 with (FOLDER / "optima.csv").open() as file:
     OPTIMA = {row["name"]: int(row["optimum"]) for row in csv.DictReader(file)}
+OPTIMA |= {"fl3795": 28772, "d2103": 80450, "rl11849": 923288}
+CLUSTERED = ["fl3795", "d2103", "board-7", "towns-7", "rl11849"]
 
 # Offline performance on kroA200 at magnitudes 0.1, 0.25, 0.5 and 0.75, by change, period and
 # algorithm: Table III of the supplement in Mavrovouniotis's ACODTSP.
@@ -41,8 +52,30 @@ PUBLISHED = {
 }
 
 
+def board(random):
+    """3,400 holes in dense rectangular clusters."""
+    holes = np.zeros((0, 2))
+    while len(holes) < 3400:
+        grid = np.indices(random.integers([2, 6], [12, 40])).reshape(2, -1).T
+        grid = grid[:, :: random.choice([1, -1])]
+        block = random.integers(0, 4000, 2) + grid * random.integers(4, 12, 2)
+        holes = np.unique(np.r_[holes, block], axis=0)
+    return holes[:3400]
+
+
+def towns(random):
+    """3,000 houses around 40 centres."""
+    centres = random.uniform(0, 30_000, (40, 2))
+    return np.round(random.normal(random.choice(centres, 3000), 400))
+
+
 def shuffled(name, seed):
-    instance = load(next(FOLDER.glob(f"{name}.*tsp"))).instance
+    if name in OPTIMA:
+        instance = load(next(FOLDER.parent.glob(f"*/{name}.*tsp"))).instance
+    else:
+        kind, number = name.split("-")
+        points = {"board": board, "towns": towns}[kind](np.random.default_rng(int(number)))
+        instance = replace(load(points).instance, metric=from_points(ROUNDED, points))
     metric = instance.metric
     order = np.random.default_rng(seed).permutation(metric.size)
     if metric.kind == TABLE:
@@ -53,17 +86,19 @@ def shuffled(name, seed):
 
 
 def gap(name, cost):
-    return 100 * (cost / OPTIMA[name] - 1)
+    return 100 * (cost / OPTIMA[name] - 1) if name in OPTIMA else cost
 
 
 def ours(name, seed, seconds, **options):
-    """The gap, and the seconds taken from reading the file to the checked answer."""
+    """The gap, the seconds from reading the file to the checked answer, and the gap half-way."""
     solve(shuffled("berlin52", 0), iterations=3)
     began = time.perf_counter()
     problem = shuffled(name, seed)
     left = seconds - (time.perf_counter() - began)
-    result = solve(problem, seed=seed, time=left, target=OPTIMA[name], **options)
-    return gap(name, result.cost), time.perf_counter() - began
+    result = solve(problem, seed=seed, time=left, target=OPTIMA.get(name), **options)
+    early = [entry.cost for entry in result.history if entry.seconds <= left - seconds / 2]
+    halfway = gap(name, min(early, default=np.nan))
+    return gap(name, result.cost), time.perf_counter() - began, halfway
 
 
 def repeated(options, work, names, *arguments, **keywords):
@@ -74,19 +109,31 @@ def repeated(options, work, names, *arguments, **keywords):
     return np.reshape(results, (len(names), len(seeds), -1))
 
 
+def summary(runs):
+    by_seed = " ".join(f"{value:.3f}" for value in runs[:, 0])
+    return f"{runs[:, 0].mean():.3f}", by_seed, f"{runs[:, 1].mean():.2f}"
+
+
 def gaps(options):
-    names = options.names or ["pr1002", "pr2392", "usa13509"]
-    results = repeated(options, ours, names, options.time, frozen=options.frozen)
-    rows = [
-        [
-            name,
-            f"{runs[:, 0].mean():.3f}",
-            " ".join(f"{x:.3f}" for x in runs[:, 0]),
-            f"{runs[:, 1].mean():.2f}",
-        ]
-        for name, runs in zip(names, results, strict=True)
-    ]
-    table(["instance", "mean gap %", "by seed", "mean seconds"], rows)
+    names = options.names or [*CLUSTERED, "usa13509"]
+    results = zip(names, repeated(options, ours, names, options.time), strict=True)
+    rows = [[name, *summary(runs), f"{runs[:, 2].mean():.3f}"] for name, runs in results]
+    table(["instance", "mean gap %", "by seed", "mean seconds", "gap half-way"], rows)
+
+
+def trails(options):
+    """Live trails against frozen ones, seed by seed."""
+    for name in options.names or ["fnl4461", "rl5915", "rl11849"]:
+        live, frozen = (
+            repeated(options, ours, [name], options.time, frozen=frozen)[0, :, 0]
+            for frozen in (False, True)
+        )
+        gain = estimate(frozen - live)
+        say(
+            f"{name}: {live.mean():.3f}% live, {frozen.mean():.3f}% frozen; a gain of "
+            f"{gain.mean:.3f} ± {gain.half_width:.3f}, won on {(live < frozen).sum()} seeds "
+            f"and lost on {(live > frozen).sum()}"
+        )
 
 
 def small(options):
@@ -103,14 +150,14 @@ def small(options):
 def peer(name, seed, seconds, package):
     """A peer's gap and seconds, not counting its table. NaN if it refuses or takes too long."""
     metric = shuffled(name, seed).instance.metric
-    distances = tabulate(metric).astype(int).tolist()
+    distances = tabulate(metric).astype(np.int32)
     module, (receiver, sender) = __import__(package), multiprocessing.Pipe()
 
     def work():
         if package == "fast_tsp":
             sender.send(module.find_tour(distances, seconds))
         else:
-            sender.send(module.DistanceMatrix(distances).solve_tsp(runs=1)[:-1])
+            sender.send(module.DistanceMatrix(distances.tolist()).solve_tsp(runs=1)[:-1])
 
     process = multiprocessing.get_context("fork").Process(target=work)
     began = time.perf_counter()
@@ -127,12 +174,12 @@ def peer(name, seed, seconds, package):
 
 def peers(options):
     """fast-tsp uses all its time. elkai has no limit: it makes one run, of twice that at most."""
-    names, rows = options.names or ["pcb442", "pr1002", "pr2392"], []
-    for package in "fast_tsp", "elkai":
+    names, rows = options.names or CLUSTERED, []
+    for package in options.peers:
         results = repeated(options, peer, names, options.time, package)
         for name, runs in zip(names, results, strict=True):
-            rows.append([package, name, f"{runs[:, 0].mean():.3f}", f"{runs[:, 1].mean():.2f}"])
-    table(["peer", "instance", "mean gap %", "mean seconds"], rows, labels=2)
+            rows.append([package, name, *summary(runs)])
+    table(["peer", "instance", "mean gap %", "by seed", "mean seconds"], rows, labels=2)
 
 
 def textbook(options):
@@ -148,7 +195,7 @@ def textbook(options):
 def threads(_):
     """The same work on one thread and on two: all of it, and after the first iteration."""
     cases = (
-        ("usa13509", {"iterations": 150}),
+        ("usa13509", {"iterations": 5, "ants": 32}),
         ("pr2392", {"algorithm": "max-min", "iterations": 40}),
     )
     for name, settings in cases:
@@ -190,14 +237,15 @@ def dynamic(options):
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (gaps, small, peers, textbook, threads, large, dynamic)
+        part.__name__: part
+        for part in (gaps, trails, small, peers, textbook, threads, large, dynamic)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("names", nargs="*", help="instances, in place of the usual ones")
     parser.add_argument("--time", type=float, default=10)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=1, help="single-threaded runs at once")
-    parser.add_argument("--frozen", action="store_true")
+    parser.add_argument("--peers", nargs="+", choices=["fast_tsp", "elkai"], default=["fast_tsp"])
     chosen = parser.parse_args()
     parts[chosen.part](chosen)
