@@ -58,6 +58,8 @@ def _execute(options: argparse.Namespace) -> None:
         document = options.execute(options)
     if options.json:
         print(json.dumps(document, allow_nan=False), flush=True)
+    if "unfinished" in document:  # the command has shown what it had when it was interrupted
+        raise KeyboardInterrupt
 
 
 def _spare_the_collector() -> None:

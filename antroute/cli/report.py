@@ -1,6 +1,7 @@
 """Write the report of stored results again, or export their figures and tables."""
 
 import argparse
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -35,12 +36,19 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.storage.folder import Store
 
     folder = options.folder.expanduser()
-    kind = "solve" if (folder / "result.json").is_file() else Store(folder).kind
+    # `solve --out` makes a folder for each result, inside the one that it is given.
+    solved = list(folder.glob("result.json"))
+    try:
+        kind = "solve" if solved else Store(folder).kind
+    except InputError:
+        if not (solved := sorted(folder.glob("*/result.json"), key=os.path.getmtime, reverse=True)):
+            raise
+        kind = "solve"
     if kind != "run":
         _refuse(options, _OF_RUNS, "the results of `antroute run`")
     if not options.export:
         _refuse(options, _OF_EXPORTS, "--export")
-    files = _of_solver(folder, options) if kind == "solve" else _of_study(folder, options)
+    files = _of_solver(solved, options) if kind == "solve" else _of_study(folder, options)
     if not options.json:
         say("\n".join(str(path) for paths in files.values() for path in paths))
     whole = {key: [str(path.resolve()) for path in paths] for key, paths in files.items()}
@@ -69,7 +77,7 @@ def _of_study(folder: Path, options: argparse.Namespace) -> dict[str, list[Path]
     return files | {"files": report.export(result, out, options.export, only=wanted, **choices)}
 
 
-def _of_solver(folder: Path, options: argparse.Namespace) -> dict[str, list[Path]]:
+def _of_solver(results: list[Path], options: argparse.Namespace) -> dict[str, list[Path]]:
     from antroute.report.html.solver import stored_page
 
     if options.export:
@@ -77,4 +85,6 @@ def _of_solver(folder: Path, options: argparse.Namespace) -> dict[str, list[Path
             "--export needs the problem, which a solver's folder lacks; "
             "give the result of `antroute.solve` to `antroute.report.export` in Python"
         )
-    return {"path": [report.write(folder / report.REPORT, stored_page(folder).html.encode())]}
+    folders = (result.parent for result in results)
+    pages = [report.write(at / report.REPORT, stored_page(at).html.encode()) for at in folders]
+    return {"path": pages[:1]} | ({"files": pages[1:]} if pages[1:] else {})

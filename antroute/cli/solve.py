@@ -65,10 +65,9 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
     if options.out:
         options.out.mkdir(parents=True, exist_ok=True)
     runs: list[SolveResult] = []
+    plan = list(itertools.product(names or [""], options.evaporation or [None], seeds))
     try:
-        for name, rate, seed in itertools.product(
-            names or [""], options.evaporation or [None], seeds
-        ):
+        for name, rate, seed in plan:
             with progress(f"{name or options.file.name}, seed {seed}") as update:
                 given.update(
                     algorithm=name, evaporation=rate, seed=seed, watch=_watcher(options, update)
@@ -81,10 +80,12 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
             raise
     best = min(runs, key=lambda run: run.cost)
     document = best.as_dict()
-    if len(runs) > 1:
+    if len(plan) > 1:
         document["runs"] = [run.as_dict() for run in runs]
+        if unfinished := len(plan) - sum(run.stopped_by != "interrupted" for run in runs):
+            document["unfinished"] = unfinished
     if not options.json:
-        _show(best, document.get("runs"))
+        _show(best, document)
     if options.out:
         note(f"Saved in {_save(options.out, options.file.stem, runs, best, document)}")
     return document
@@ -101,14 +102,17 @@ def _watcher(options: argparse.Namespace, update: Callable[..., None]) -> Callab
     )
 
 
-def _show(best: "SolveResult", runs: list[dict[str, Any]] | None) -> None:
-    from antroute.cli.terminal import say, show
+def _show(best: "SolveResult", document: dict[str, Any]) -> None:
+    from antroute.cli.terminal import say, say_finding, show
 
-    if runs:
-        from antroute.report.text.costs import cost_table
+    if runs := document.get("runs"):
+        from antroute.report.text.costs import cost_table, finding, notice
 
+        say_finding(f"{notice(runs, document.get('unfinished', 0))} {finding(runs)}".lstrip())
         show(cost_table(runs))
-    outcome = "no solution found" if best.solution is None else f"cost {best.cost:,.10g}"
+    outcome = f"{best.problem.measure} {best.cost:,.10g}"
+    if best.solution is None:
+        outcome = "no solution found"
     say(f"{best.problem.name}: {outcome}")
     for name, value in best.details.items():
         if isinstance(value, str | int | float):
@@ -129,6 +133,7 @@ def _save(
     import json
 
     from antroute import report
+    from antroute.report.html.solver import stored_page
 
     numbered = (out / f"{stem}-{number}" for number in itertools.count(1))
     folder = next(path for path in numbered if not path.exists())
@@ -138,4 +143,6 @@ def _save(
         for suffix, text in best.problem.files(best.solution).items():
             (folder / f"{stem}{suffix}").write_text(text, encoding="utf-8")
     report.save(runs, folder)
+    if "unfinished" in document:  # the runs alone cannot tell that others were planned
+        report.write(folder / report.REPORT, stored_page(folder).html.encode())
     return folder

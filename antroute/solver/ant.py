@@ -27,7 +27,15 @@ class Ant(Record):
 
 @kernel
 def pick(ant: Ant, components: np.ndarray, heuristics: np.ndarray) -> int:
-    """Choose among the feasible `components`. Returns a position in them, or -1 given none."""
+    """Let an ant choose one option, in proportion to trail^α × heuristic^β.
+
+    Returns the option's position in `components`, or -1 if there are none.
+
+    Args:
+        ant: The ant that `Problem.construct` was given.
+        components: An array of each feasible option's trail, numbered row × columns + column.
+        heuristics: An array of each option's appeal apart from its trail, such as 1 / distance.
+    """
     if len(heuristics) != len(components):
         raise ValueError("pick needs one heuristic value for each component")
     weights = np.empty(len(components))

@@ -20,17 +20,32 @@ Run = TypeVar("Run")
 
 @dataclass(frozen=True)
 class SolveResult(Shown):
-    """The best solution found, already checked. If every ant failed: None, at infinite cost."""
+    """What `solve` found.
+
+    Attributes:
+        cost: The best solution's cost, computed again from the input. Infinite if there is none.
+        solution: That solution in the input's own terms, or None if every ant failed.
+        solutions: How many solutions the ants built or tried.
+        iterations: How many times the colony built solutions and updated its trails.
+        seconds: The time taken, apart from compiling and loading code.
+        stopped_by: The limit that was met ("time", "iterations", "target" or "stagnation"), or
+            "optimal", "interrupted" or "finished".
+        details: The problem's own figures, such as a colouring's lower bound.
+        settings: The colony's parameters, with every default filled in.
+        history: The seconds, iterations, solutions and cost at each improvement.
+        trails: The last colony's table of trails, or None if no colony was needed.
+        problem: The `Problem` that was searched.
+    """
 
     cost: float
     solution: Any = field(repr=False)
-    solutions: int  # how many were built
+    solutions: int
     iterations: int
     seconds: float
-    stopped_by: str  # a field of `Stop`, "optimal", "interrupted" or "finished"
+    stopped_by: str
     details: dict[str, Any]
     settings: Settings = field(repr=False)
-    history: list[Progress] = field(repr=False)  # an entry for each better solution
+    history: list[Progress] = field(repr=False)
     trails: np.ndarray | None = field(repr=False)
     problem: Problem = field(repr=False)
 
@@ -40,6 +55,7 @@ class SolveResult(Shown):
         return {
             "name": self.problem.name,
             "cost": self.cost if math.isfinite(self.cost) else None,
+            "measure": self.problem.measure,
             **self.details,
             **{name: getattr(self, name) for name in plain},
             **asdict(self.settings),
@@ -59,11 +75,35 @@ def solve(
     watch: Callable[[Progress], None] | None = None,
     **options: Any,
 ) -> SolveResult:
-    """Solve a `Problem`, or a file, array or graph read as the named `problem`.
+    """Search for a solution of least cost with an ant colony.
 
-    `options` are the fields of `Stop` (time, iterations, target, stagnation) and of `Settings`
-    (seed, threads, ants, evaporation, frozen, …), and the problem's own. With no limit but a
-    target, the search takes ten seconds at most. `watch` is told the progress ten times a second.
+    The search ends at the first limit that it meets. With no limit, or only a target, it takes ten
+    seconds at most. Ctrl-C ends it with the best solution so far.
+
+    Args:
+        source: A file's path, an array, a dict, a NetworkX graph, or a `Problem` of your own.
+        problem: What to read it as, such as "tsp", "colouring" or "qap". By default a file's
+            suffix decides, and any other source is a travelling salesman's.
+        algorithm: The rule that updates the trails: a name such as "max-min", or a subclass of
+            `Rule`. Each problem has its own default.
+        watch: A function that is given the `Progress`, up to ten times a second.
+        **options: The problem's own, such as `colours`, and any of the following.
+        time: A limit in seconds, apart from compiling and loading code.
+        iterations: A limit on the colony's iterations.
+        target: A cost that is good enough.
+        stagnation: A limit on the iterations without a better solution.
+        seed: The seed of all random choices (1).
+        threads: How many threads share the ants (1).
+        ants: How many ants build a solution in each iteration.
+        alpha: The exponent of the trail in an ant's choice.
+        beta: The exponent of the heuristic value in that choice.
+        greed: The chance that an ant takes the strongest option outright.
+        evaporation: The share of each trail that is lost in an update.
+        floor: The lowest trail under "max-min", as a share of the highest.
+        step: The learning rate of "gradient".
+        elite: The share of the solutions that "cross-entropy" learns from.
+        local_search: Whether each solution is improved after it is built.
+        frozen: Whether the trails never change, as a control that shows what they add.
     """
     clock = Clock()
     options = {name: value for name, value in options.items() if value is not None}

@@ -38,11 +38,24 @@ def minimize(
     rng: int | np.random.Generator | None = None,
     **options: Any,
 ) -> OptimizeResult:
-    """Find the least `fun(x, *args)` within `bounds`, by the "orthogonal" or "recursive" colony.
+    """Find the least value of a function within bounds. Returns SciPy's `OptimizeResult`.
 
-    At most `maxfev` points are evaluated: 10,000 for each parameter unless given. `callback` sees
-    each better point, and stops the search by returning True or raising StopIteration. `options`
-    are those of `solve`, such as seed, time and target. The result's `search` is `solve`'s.
+    The result's `search` is the `SolveResult`, with the history.
+
+    Args:
+        fun: The function, called as `fun(x, *args)`. NaN counts as infinity.
+        bounds: A finite (low, high) pair for each parameter, or `scipy.optimize.Bounds`.
+        args: Further arguments for `fun`.
+        method: The colony, "orthogonal" or "recursive".
+        x0: A first point to try.
+        maxfev: The most points to evaluate; by default 10,000 for each parameter.
+        maxiter: The most iterations of the colony.
+        polish: Whether to keep the last tenth of the evaluations for L-BFGS-B.
+        vectorized: Whether `fun` takes many points at once, as the columns of an array.
+        callback: Is given each better point as an `OptimizeResult`. It stops the search by
+            returning True or raising StopIteration.
+        rng: A seed or generator. Without one the seed is 1, so that a call repeats.
+        **options: Those of `solve`, such as `time` and `target`.
     """
     halted = False
 

@@ -15,7 +15,7 @@ def test_the_solver_has_a_page_that_its_folder_can_remake(tmp_path, visit):
     file.unlink()
     tab = visit(command("report", file.parent)["path"])
     assert file.read_bytes() == written
-    assert "found a solution of cost 5 " in tab.inner_text(".finding")
+    assert "found a colouring with 5 colours" in tab.inner_text(".finding")
     rows = tab.locator(".rows").first.locator("tbody th").all_inner_texts()
     assert [row.partition(", ")[2] for row in rows] == ["evaporation 0.1", "evaporation 0.5"]
     assert tab.locator("img").count() == len(list(file.parent.glob("*.png"))) > 0

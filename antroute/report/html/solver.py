@@ -10,7 +10,7 @@ from antroute.drawing.style import NARROW_FOLDER
 from antroute.errors import InputError
 from antroute.report.html import markup
 from antroute.report.html.markup import Page, folded, gallery, section, table, tag
-from antroute.report.text.costs import Document, best_of, cost_table, shown
+from antroute.report.text.costs import Document, best_of, cost_table, finding, notice, shown
 from antroute.report.text.tables import TextTable
 from antroute.solver.api import SolveResult
 from antroute.solver.pictures.runs import pictures as draw
@@ -30,8 +30,12 @@ def figures(result: Results) -> dict[str, Figure]:
     return draw(result)
 
 
+def tables(result: Results) -> dict[str, TextTable]:
+    return {"costs": cost_table(_documents(result))}
+
+
 def page(result: Results, pictures: Mapping[str, bytes]) -> Page:
-    return _page(_documents(result), pictures)
+    return _page(_documents(result), pictures, 0)
 
 
 def stored_page(folder: Path) -> Page:
@@ -40,21 +44,21 @@ def stored_page(folder: Path) -> Page:
     pictures = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
     try:
         document = json.loads((folder / STORED).read_bytes())
-        return _page(document.get("runs", [document]), pictures)
+        return _page(document.get("runs", [document]), pictures, document.get("unfinished", 0))
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{folder / STORED} is not a result of `antroute solve`") from None
 
 
 def brief(result: Results) -> str:
     runs = _documents(result)
-    return markup.brief(_finding(runs), [cost_table(runs)])
+    return markup.brief(finding(runs), [cost_table(runs)])
 
 
 def _documents(result: Results) -> list[Document]:
     return [run.as_dict() for run in ([result] if isinstance(result, SolveResult) else result)]
 
 
-def _page(runs: list[Document], pictures: Mapping[str, bytes]) -> Page:
+def _page(runs: list[Document], pictures: Mapping[str, bytes], unfinished: int) -> Page:
     best = best_of(runs)
     facts = [
         [name.replace("_", " "), shown(value)]
@@ -68,17 +72,5 @@ def _page(runs: list[Document], pictures: Mapping[str, bytes]) -> Page:
         folded("The best run and its settings", table(TextTable("", ["", "value"], facts))),
         folded("Its solution", tag("pre", solution, "card")),
     ]
-    return markup.document("solver", best["name"], "", _finding(runs), parts)
-
-
-def _finding(runs: list[Document]) -> str:
-    best = best_of(runs)
-    if best["cost"] is None:
-        return "No ant found a solution."
-    which = f"The best of {len(runs):,} runs" if len(runs) > 1 else "The run"
-    proof = "It is optimal." if best["stopped_by"] == "optimal" else "It is not proved optimal."
-    return (
-        f"{which}, {best['algorithm']} with seed {best['seed']}, found a solution of cost "
-        f"{shown(best['cost'])} among the {best['solutions']:,} that it built in "
-        f"{best['seconds']:.3g} s. {proof}"
-    )
+    warning = notice(runs, unfinished)
+    return markup.document("solver", best["name"], "", finding(runs), parts, warning)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
@@ -37,15 +38,19 @@ def convergence(runs: Sequence[SolveResult]) -> Figure:
         axes = fig.subplots()
         for number, (label, group) in enumerate(grouped(runs).items()):
             for run in group:
-                found = [entry for entry in run.history if entry.iterations]  # not the start
-                seconds = [entry.seconds for entry in found] + [run.seconds]
-                costs = [entry.cost for entry in found] + [run.cost]
+                seconds = [entry.seconds for entry in run.history] + [run.seconds]
+                costs = [entry.cost for entry in run.history] + [run.cost]
                 (line,) = axes.step(
-                    seconds, costs, where="post", color=PALETTE[number % len(PALETTE)]
+                    seconds, costs, "o-", where="post", markevery=[-1], markersize=4
                 )
+                line.set_color(PALETTE[number % len(PALETTE)])
             line.set_label(label)
-        axes.set(xscale="log", xlabel="seconds", ylabel="best cost so far")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.set(xscale="log", xlabel="seconds", ylabel=f"best {runs[0].problem.measure} so far")
+        if all(isinstance(run.cost, int) for run in runs):
+            axes.locator_params(axis="y", integer=True, min_n_ticks=1)
+        axes.xaxis.set_major_locator(
+            LogLocator(subs=(1, 3) if np.ptp(np.log10(axes.get_xlim())) < 3 else (1,))
+        )
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter("")
         axes.set_title(f"{runs[0].problem.name}: convergence")

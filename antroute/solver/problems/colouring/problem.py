@@ -17,7 +17,7 @@ from antroute.solver.settings import Settings
 class Colouring(Problem):
     """The cost is the number of colours."""
 
-    algorithm = "ant-system"
+    algorithm, measure = "ant-system", "number of colours"
     patience = 1000
     found_by = "greedy colouring"  # the method that gave the best colouring
     most_trailed = 4000  # vertices: 128 MB of trails
@@ -98,6 +98,8 @@ class Colouring(Problem):
 
 class FixedColouring(Colouring):
     """At most k colours. The cost is the number of edges whose ends share one."""
+
+    measure = "number of clashing edges"
 
     def __init__(self, given: GivenGraph, k: int) -> None:
         super().__init__(given)

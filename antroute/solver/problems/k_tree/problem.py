@@ -15,6 +15,7 @@ from antroute.solver.problems.k_tree.grow import Edges, grow, prune, regrow
 class KTree(Problem):
     """The answer lists k edges, each as its two vertices. A trail lies on each of `pairs`."""
 
+    measure = "tree weight"
     algorithm, patience = "hyper-cube", 500
 
     def __init__(self, graph: nx.Graph, k: int) -> None:

@@ -17,6 +17,7 @@ _SWEEP_STEPS, _SEARCH_STEPS = 30_000_000, 2_000_000
 class OpenShop(Problem):
     """The answer is a start time for each job (row) on each machine (column)."""
 
+    measure = "makespan"
     algorithm = "hyper-cube"
     scorable = False  # a beam's decisions belong to many schedules
 

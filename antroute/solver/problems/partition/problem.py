@@ -29,6 +29,7 @@ _FAINT = 1e-3  # the least share of its weight that an edge seems to have
 class Partition(Problem):
     """Minimise the weight of the edges between `k` parts, none empty or over `capacity`."""
 
+    measure = "cut"
     bound = 0
     patience = 300
     scorable = False

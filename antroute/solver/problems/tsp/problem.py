@@ -31,7 +31,7 @@ _TABULATED = 1000  # up to this many cities, distances are looked up
 class Salesman(Problem):
     """A solution is an array of cities, in an inner numbering that keeps neighbours together."""
 
-    algorithm = "focused"
+    algorithm, measure = "focused", "tour length"
     near: np.ndarray  # the city or node that each trail leads to
 
     def __init__(self, instance: Instance, given: Sequence[Any] | None = None) -> None:
