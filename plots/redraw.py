@@ -62,12 +62,20 @@ def failures() -> None:
     save("failures", png(plots.failure_map(result)))
 
 
-def classic() -> None:
+def timelines(group: str) -> None:
     for name in ready_scenarios():
-        if name.startswith("classic/"):
+        if name.startswith(f"{group}/"):
             result = antroute.run(name)
             save(name.replace("/", "-"), png(plots.over_time(result)))
             print(result, end="\n\n")
+
+
+def classic() -> None:
+    timelines("classic")
+
+
+def steady() -> None:
+    timelines("steady")
 
 
 def evaporation() -> None:
@@ -98,7 +106,9 @@ def paper() -> None:
     save("paper", png(beside_the_paper(antroute.reproduce_paper())))
 
 
-GROUPS = {f.__name__: f for f in (geant, failures, classic, evaporation, learning, solver, paper)}
+GROUPS = {
+    f.__name__: f for f in (geant, failures, classic, steady, evaporation, learning, solver, paper)
+}
 
 if __name__ == "__main__":
     if not set(chosen := sys.argv[1:] or GROUPS) <= set(GROUPS):

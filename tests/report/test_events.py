@@ -96,3 +96,15 @@ def test_format_1_is_shown_with_the_meaning_that_it_had():
     assert "2 seconds" not in html
     assert "Busiest links" not in html
     assert len(plots.over_time(point).axes) == 3
+
+
+def test_the_optimum_that_is_drawn_moves_with_the_network():
+    """One M/M/1 queue each way, whose mean delay is known."""
+    network = {"topology": nx.path_graph("ab"), "capacity": 1e6, "delay": "2 ms", "engine": "fluid"}
+    events = [{"kind": "change", "link": ["a", "b"], "at": 4, "duration": 4, "capacity": 2e6}]
+    scenario = {"duration": 12, "network": network, "traffic": [{"rate": 4e5}], "events": events}
+    axes = plots.over_time(antroute.run(scenario, protocols=["static"], seeds=1)).axes
+    delay, peak = (np.interp([2, 6, 10], *axes[n].lines[1].get_data()) for n in (0, 3))
+    slow, fast = 0.002 + 4096 / (1e6 - 2e5), 0.002 + 4096 / (2e6 - 2e5)
+    assert delay == pytest.approx([slow, fast, slow], rel=1e-3)
+    assert peak == pytest.approx([0.2, 0.1, 0.2], rel=1e-3)

@@ -45,7 +45,9 @@ def test_the_time_figure_names_everything_and_draws_the_optima(comparison):
     figure = plots.over_time(comparison)
     assert {*comparison.protocols, "warm-up", comparison.episodes[0].label} <= set(texts(figure))
     times, optimum = figure.axes[0].lines[len(comparison.protocols)].get_data()
-    assert np.interp(6, times, optimum) == pytest.approx(comparison.episodes[0].optimal_delay)
+    intact = comparison.runs[0].trace.optimal_delay_s[0]
+    damaged = comparison.episodes[0].optimal_delay
+    assert np.interp([2, 6, 10], times, optimum) == pytest.approx([intact, damaged, intact])
     assert dict(mpl.rcParams) == before
 
 

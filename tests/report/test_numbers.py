@@ -69,5 +69,6 @@ def test_close_values_get_another_digit():
 
 def test_a_long_span_is_in_hours_and_loses_no_second():
     assert span(10, 35.5) == "10 to 35.5 s"
-    assert span(0, 86_400) == "0 to 1 d"
+    assert span(0, 86_400) == "0 to 24 h"
+    assert span(0, 608_400) == "0 to 7 d 1 h"
     assert span(5400, 5430) == "1 h 30 min to 1 h 30 min 30 s"

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from antroute.engine.results import Trace
 from antroute.report.figures.series import peaks
 from antroute.report.text.measures import DELAY, PEAK
 from antroute.results.comparison import Comparison
@@ -10,19 +9,12 @@ from antroute.results.comparison import Comparison
 
 def optima(result: Comparison, edges: np.ndarray) -> dict[str, np.ndarray]:
     """By measure, a row of times and a row of values. NaN is where no bound holds."""
-    traces = [run.trace for run in result.runs_of(result.protocols[0])]
-    if getattr(traces[0], "optimal_delay_s", None) is None:
+    if (best := result.bounds.series) is None:
         return {DELAY: _stretches(result)}
-    delay, peak = np.mean([_between(trace, edges) for trace in traces], axis=0)
-    middles = (edges[:-1] + edges[1:]) / 2
+    firsts, sent = np.searchsorted(best.time, edges[:-1]), result.runs[0].trace.sent + 1e-9
+    delay = np.add.reduceat(sent * best.delay_mean_s, firsts) / np.add.reduceat(sent, firsts)
+    peak, middles = peaks(best.time, best.peak_utilisation, edges), (edges[:-1] + edges[1:]) / 2
     return {DELAY: np.array([middles, delay]), PEAK: np.array([middles, peak])}
-
-
-def _between(trace: Trace, edges: np.ndarray) -> list[np.ndarray]:
-    """The mean delay, each packet counting once, and the highest peak."""
-    firsts, sent = np.searchsorted(trace.time, edges[:-1]), trace.sent + 1e-9
-    delay = np.add.reduceat(sent * trace.optimal_delay_s, firsts) / np.add.reduceat(sent, firsts)
-    return [delay, peaks(trace.time, np.asarray(trace.optimal_peak_utilisation), edges)]
 
 
 def _stretches(result: Comparison) -> np.ndarray:

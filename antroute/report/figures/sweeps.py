@@ -10,7 +10,7 @@ from matplotlib.axis import Axis
 from antroute.drawing.style import short
 from antroute.engine.results import Incident, Run
 from antroute.errors import InputError, suggest
-from antroute.report.text.measures import OF_EVENT, OF_RUN, SETTLING, Measure, measured, value
+from antroute.report.text.measures import OF_EVENT, OF_RUN, SETTLING, Measure, measured
 from antroute.results.comparison import Comparison, Sweep
 from antroute.results.statistics import Estimate, estimate
 
@@ -52,7 +52,7 @@ def estimates(points: Sequence[Comparison], label: str, metric: str) -> np.ndarr
     for point in points:
         runs = [run for run in point.runs if run.protocol == label]
         values = [
-            (_of_events(run, metric) if metric in OF_EVENTS else value(point, run, metric))
+            (_of_events(run, metric) if metric in OF_EVENTS else getattr(run, metric))
             for run in runs
         ]
         mean = Estimate(math.inf, 0, 0) if math.inf in values else estimate(values)

@@ -48,7 +48,7 @@ def grid(content: TextTable, colours: Mapping[str, str], terms: Mapping[str, str
     def label(text: str) -> str:
         colour = colours.get(text)
         dot = f'<span class="dot" style="background: {colour}"></span>' if colour else ""
-        return f'<th class="label">{dot}{words(text)}</th>'
+        return f'<th class="label"><div>{dot}{words(text)}</div></th>'
 
     def figure(text: str) -> str:
         return f"<td>{' '.join(f'<span>{words(p)}</span>' for p in re.split(_BREAKS, text))}</td>"

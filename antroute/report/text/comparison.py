@@ -38,10 +38,12 @@ def comparison_table(result: Comparison) -> TextTable:
     """The main measures: a row for each protocol, and one for the best possible."""
     scenario, bounds, columns = result.scenario, result.bounds, main_measures([result])
     notes = [replications(result), *coverage(result)]
-    if bounds.peak_utilisation is None:
-        notes.append(f"No {BEST} is known with lossy links, or with random demand or failures.")
+    if bounds.peak_utilisation is None and result.stored_format == 1:
+        notes.append(f"No {BEST} was found for lossy links, or for random demand or failures.")
+    elif bounds.peak_utilisation is None:
+        notes.append(f"No {BEST} is known with partly lossy links or bursty traffic.")
     elif bounds.delay_mean_s is None:
-        notes.append(f"The {BEST} delay is known only for Poisson traffic that can be carried.")
+        notes.append(f"The {BEST} delay needs Poisson traffic that can always be carried.")
     title = f"{scenario.name}, {span(scenario.warmup, scenario.duration)}"
     return TextTable(
         title, headings(columns), protocol_rows(result, columns), notes, terms=terms_of(result)

@@ -22,6 +22,7 @@ STEADY_MEANING = "The mean delay in the ten seconds before the event."
 def evaporation_finding(result: EvaporationStudy) -> str:
     """What the rate did to each protocol in the whole run, and in the event that it moved most."""
     sentences = [_of_protocol(result, label) for label in sorted(result.by_rate.protocols)]
+    sentences.sort(key=lambda text: text.startswith("Evaporation made no"))
     single = len({run.seed for point in result.by_rate for run in point.runs}) == 1
     return " ".join(sentences + ["That is on one seed, which gives no interval."] * single)
 

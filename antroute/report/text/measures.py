@@ -7,7 +7,6 @@ panel in a sweep's figures. A measure that no run has is left out.
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from antroute.engine.results import Run
 from antroute.results.comparison import Comparison
 from antroute.results.statistics import Estimate, estimate
 
@@ -113,32 +112,23 @@ OF_EVENT = {
 SETTLING = ("recovery_s", "adaptation_s")  # None means never
 
 
-def value(point: Comparison, run: Run, name: str) -> float | None:
-    if name != EXCESS:
-        return getattr(run, name)
-    best, bounds = point.bounds.delay_mean_s, point.bounds
-    if not best or run.delay_mean_s is None or bounds.until_s < point.scenario.duration:
-        return None
-    return run.delay_mean_s / best - 1
-
-
 def by_seed(point: Comparison, name: str) -> dict[str, dict[int, float | None]]:
     """A measure's values by protocol and seed."""
     return {
-        label: {run.seed: value(point, run, name) for run in point.runs_of(label)}
+        label: {run.seed: getattr(run, name) for run in point.runs_of(label)}
         for label in point.protocols
     }
 
 
 def mean(point: Comparison, label: str, name: str) -> Estimate:
-    return estimate(value(point, run, name) for run in point.runs if run.protocol == label)
+    return estimate(getattr(run, name) for run in point.runs if run.protocol == label)
 
 
 def measured(points: Iterable[Comparison]) -> dict[str, Measure]:
     """The measures that some run has. Loss and delay always count."""
-    runs = [(point, run) for point in points for run in point.runs]
+    runs = [run for point in points for run in point.runs]
     return {
         name: measure
         for name, measure in OF_RUN.items()
-        if name in (LOSS, DELAY) or any(value(point, run, name) is not None for point, run in runs)
+        if name in (LOSS, DELAY) or any(getattr(run, name) is not None for run in runs)
     }

@@ -9,14 +9,15 @@ from antroute.results.statistics import Estimate
 from antroute.units import LEAST_SHARE
 
 PACKETS = "packets"  # the unit of a count, which is not written
-LONG = 1000.0  # seconds, past which a time is given in minutes, hours or days
+LONG = 1000.0  # seconds, past which a time is given in minutes or hours
+DAYS = 3 * 86400  # seconds, from which it is given in days
 
 # For each unit: the least value that is written in a multiple of it, that multiple, and its name.
 _MULTIPLES = {
     "%": [(0, 0.01, "%")],
     "s": [
         *((0, 1e-9, " ns"), (1e-6, 1e-6, " µs"), (1e-3, 1e-3, " ms"), (1, 1, " s")),
-        *((LONG, 60, " min"), (7200, 3600, " h"), (3 * 86400, 86400, " days")),
+        *((LONG, 60, " min"), (7200, 3600, " h"), (DAYS, 86400, " days")),
     ],
     PACKETS: [
         (0, 1, ""),
@@ -81,7 +82,7 @@ def moment(seconds: float) -> str:
     """A time on a run's clock, in full: "62.5 s", or "1 h 30 min"."""
     parts, rest = [], round(seconds, 6)
     for name, size in _CLOCK.items() if seconds > LONG else ():
-        whole, rest = divmod(rest, size)
+        whole, rest = divmod(rest, size) if name != "d" or seconds >= DAYS else (0, rest)
         parts += [f"{whole:,.0f} {name}"] * bool(whole)
     return " ".join(parts + [f"{round(rest, 6):,.10g} s"] * bool(rest or not parts))
 
