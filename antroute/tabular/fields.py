@@ -28,6 +28,7 @@ class Field:
     parse: Callable[[object], float] | None = None
     units: tuple[str, ...] = ()
     doubtful: Callable[[np.ndarray], np.ndarray] | None = None
+    remedy: str = ""  # a further one, for a number that is refused
     thousands: bool = True  # whether a value can be so large that its digits are grouped
 
     @property
@@ -78,6 +79,11 @@ def _too_slow(rates: np.ndarray) -> np.ndarray:
     return (rates > 0) & (rates < (50_000 if rates.max() < 1e6 else 1000))
 
 
+def _serial_dates(times: np.ndarray) -> np.ndarray:
+    """A spreadsheet's dates are days since 1900, with the time of day as a fraction."""
+    return (times % 1 > 0) & (30_000 < times.min() <= times.max() < 60_000)
+
+
 def _end(number: int, words: str) -> str:
     kind = "(?:node|router|site|end|device|pop)"
     return f"(?:(?:{kind} )?(?:{words})(?: {kind})?|{kind} {number})"
@@ -98,7 +104,8 @@ TIME = Field(
     "time",
     r"(?:time stamp|date time|time|period|interval)(?: \(?utc\)?)?|(?=hour|minute)",
     units.seconds,
-    ("s", "min"),
+    ("s", "days"),
+    _serial_dates,
 )
 DATE = Field("date", "date|day")
 _DEGREES = r"(?: [(\[]?(?:deg|degrees|°)[NE]?[)\]]?)?"

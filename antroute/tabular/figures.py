@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from antroute.errors import InputError
 
 BLANKS = {"", "-", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"}
+DATE_LAYOUTS = ("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y")
 
 _FIGURE = re.compile(r"\d(?:[\d ',.’]*\d)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([ ',.’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
@@ -40,8 +42,7 @@ def is_figure(cell: str) -> bool:
 def find_marks(cells: Iterable[str], separator: str) -> Marks:
     """Take the decimal mark from the figures that can be read in only one way.
 
-    Failing that it is a point, except between semicolons. It always may be one where there is no
-    separator, as in a workbook, whose numbers were never text.
+    Failing that it is a point, except between semicolons.
     """
     marks = set()
     for cell in cells:
@@ -51,13 +52,14 @@ def find_marks(cells: Iterable[str], separator: str) -> Marks:
             elif len(figure[0]) - figure[0].index(grouped[1]) > 4:
                 marks |= {".", ","} - {grouped[1]}
     if marks == {","}:
-        return Marks(",", ".") if separator else Marks(".,", "")
+        return Marks(",", ".")
     return Marks(".", ",") if marks == {"."} else Marks("." * (separator != ";"), "")
 
 
 def plain_figure(cell: str, marks: Marks) -> str:
     """A cell with a decimal point and no grouping of digits."""
     decimal, grouping = marks
+    cell = unicodedata.normalize("NFKC", cell)
     if figure := _FIGURE.search(cell):
         digits = figure[0]
         if grouped := _GROUPED.fullmatch(digits):
@@ -107,19 +109,23 @@ def truth(cell: str) -> float:
 
 def is_moment(cell: str) -> bool:
     """Whether a cell looks like a date or a time of day, and not like a length of time."""
-    return bool(re.search(r"\d:\d|\d[-/.]\d+[-/.]\d|^\d{8}[-T]\d", cell))
+    return bool(re.search(r"\d:\d|\d[-/.]\d+[-/.]\d|^\d{8}[-T]\d|[a-z]{3}\W.*\d{4}", cell, re.I))
 
 
-def moment(cell: str) -> float:
-    """A time of day in seconds from midnight, or an ISO 8601 date in seconds from 1970."""
+def moment(cell: str, layout: str = "") -> float:
+    """A time of day in seconds from midnight, or a date in seconds from 1970.
+
+    A date follows ISO 8601, unless `layout` is one of `DATE_LAYOUTS`.
+    """
     if clock := _CLOCK.fullmatch(cell):
         hours = int(clock[1]) % 12 + 12 * (clock[4] in "pP") if clock[4] else int(clock[1])
         return 3600 * hours + 60 * int(clock[2]) + float(clock[3] or 0)
     try:
-        when = datetime.fromisoformat(cell.replace("/", "-").removesuffix(" UTC"))
+        if not layout:
+            when = datetime.fromisoformat(cell.replace("/", "-").removesuffix(" UTC"))
+            return when.replace(tzinfo=when.tzinfo or UTC).timestamp()
+        clock = _CLOCK.search(cell)
+        day = datetime.strptime(_CLOCK.sub("", cell).strip(" ,"), layout).replace(tzinfo=UTC)
+        return day.timestamp() + (moment(clock[0]) if clock else 0)
     except ValueError:
-        raise InputError(
-            f"{cell!r:.60} is not a time; write it like 14:05, or with the year first, like "
-            "2024-03-01 14:05"
-        ) from None
-    return when.replace(tzinfo=when.tzinfo or UTC).timestamp()
+        raise InputError(f"{cell!r:.60} is not a time; write it like 2024-03-01 14:05") from None

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import cache, partial
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from antroute.errors import InputError
 from antroute.tabular.fields import Field
 from antroute.tabular.figures import BLANKS, is_figure
 from antroute.tabular.files import read_bytes, read_text, unpacked
-from antroute.tabular.table import Table
+from antroute.tabular.table import TOTALS, Table
 
 Row = tuple[int, list[str]]  # a line number and its cells
 
@@ -56,7 +56,7 @@ def cells_of(line: str) -> list[str]:
 
     A comma separates them only where it cannot be a decimal mark.
     """
-    line = line.partition("#")[0].replace('"', "").strip().strip(",;|")
+    line = line.partition("#")[0].partition("```")[0].replace('"', "").strip().strip(",;|")
     for separator in ";|,":
         if separator in line and not (separator == "," and re.search(r"\d\s+[-\d]", line)):
             return [cell.strip() for cell in line.split(separator)]
@@ -66,7 +66,8 @@ def cells_of(line: str) -> list[str]:
 def cell_text(value: Any) -> str:
     """A value from Python or a workbook, as it would stand in a CSV file."""
     if isinstance(value, float):
-        return "" if value != value else float.__repr__(value)
+        text = "" if value != value else float.__repr__(value)
+        return text + "0" * (text[-4:-3] == "." and text[-1] != "0")  # 1.125 could be thousands
     if isinstance(value, timedelta):
         return f"{value.total_seconds()!r} s"
     if isinstance(value, list | tuple | set | frozenset):
@@ -120,15 +121,10 @@ class Sheets:
         for reading in self._readings:
             top = self._top(reading)
             for at, (header, below) in enumerate(pairwise(top)):
-                corner = next(index for index, cell in enumerate(below) if cell)
-                names, values = header[corner + 1 :], below[corner + 1 :]
-                if (
-                    below[corner] in names
-                    and not is_figure(header[corner])
-                    and all(is_figure(cell) or cell.lower() in BLANKS for cell in values)
-                ):
+                if (corner := _corner(header, below)) is not None:
                     table = self._table(reading, at)
-                    if sorted(table.columns[0]) == sorted(table.header[1:]):
+                    table.move_first(max(corner - len(header) + len(table.header), 0))
+                    if _make_square(table):
                         return table
         return None
 
@@ -169,6 +165,33 @@ class Sheets:
         return table
 
 
+def _corner(header: list[str], below: list[str]) -> int | None:
+    """Which column holds the rows' names, if these two rows may start a square table."""
+    titles = [title.casefold() for title in header]
+    words = [i for i, c in enumerate(below) if not (is_figure(c) or c.lower() in BLANKS | {"inf"})]
+    remarks = len(below) > 3 and not any(map(is_figure, header))
+    if len(words) <= 1 + remarks:
+        for at in words or [next(i for i, cell in enumerate(below) if cell)]:
+            named = below[at].casefold() in titles[:at] + titles[at + 1 :]
+            if named and at < len(header) and not is_figure(header[at]):
+                return at
+    return None
+
+
+def _make_square(table: Table) -> bool:
+    """Put the columns in the order of the rows, without remarks, if they match."""
+    column_of = {title.casefold(): at for at, title in enumerate(table.header) if at}
+    order = [column_of.get(name.casefold(), 0) for name in table.columns[0]]
+    rest = sorted(set(range(1, len(table.header))) - set(order))
+    others = (table.columns[at] for at in rest if table.header[at].lower() not in TOTALS)
+    if 0 in order or len(set(order)) < len(order) or any(map(is_figure, chain(*others))):
+        return False
+    table.note_unread(table.header[at] for at in rest)
+    table.header = [table.header[0], *table.columns[0]]
+    table.columns = [table.columns[at] for at in (0, *order)]
+    return True
+
+
 def _top(reading: _Reading) -> list[list[str]]:
     top: list[list[str]] = []
     with suppress(InputError):  # with the wrong separator, a long line is one huge cell
@@ -181,7 +204,8 @@ def _filled(rows: Iterable[Row], spaced: bool = False) -> Iterator[Row]:
     for line, cells in rows:
         while cells and not cells[-1]:
             cells.pop()
-        if cells and not (cells[0][:1] == "#" and (spaced or len(cells) == 1 or "# " in cells[0])):
+        marked = cells and cells[0].startswith(("#", "```"))
+        if cells and not (marked and (spaced or len(cells) == 1 or "# " in cells[0])):
             yield line, cells
 
 

@@ -1,6 +1,8 @@
 """A table's cells, handed out a column at a time as names, numbers, times or truth values."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import compress, islice
 from typing import Any
 
@@ -75,6 +77,11 @@ class Table:
         if not rows.all():
             self.columns = [list(compress(cells, rows)) for cells in self.columns]
             self.lines = list(compress(self.lines, rows))
+
+    def move_first(self, at: int) -> None:
+        """Make the column at this index the first."""
+        self.header.insert(0, self.header.pop(at))
+        self.columns.insert(0, self.columns.pop(at))
 
     def select(
         self,
@@ -153,7 +160,7 @@ class Table:
         for field in filter(self.__contains__, (DATE, TIME)):
             cells = self.names(field)
             if any(map(figures.is_moment, cells[:1])):
-                values = self.convert(cells, figures.moment, field.name)
+                values = self._moments(cells, field.name)
                 dated |= values.max() > 1e8
             elif field is DATE:  # the days are counted
                 values = self.numbers_at(self._found[DATE][0][0], TIME, "d")
@@ -178,7 +185,7 @@ class Table:
                     raise self.error(
                         row,
                         f"{title}: {cells[row]} has no unit; add one, or put it in the name, as in "
-                        f"{field.name}_{other} or {field.name}_{usual}",
+                        f"{field.name}_{other} or {field.name}_{usual}{field.remedy}",
                     )
             self.note(field.bare_note)
         return values
@@ -208,6 +215,19 @@ class Table:
         marked = ((c for c in cells if "," in c or "." in c) for cells in columns)
         evidence = {cell for cells in marked for cell in islice(cells, most)}
         self._marks = figures.find_marks(evidence, self.separator)
+
+    def _moments(self, cells: list[str], title: str) -> np.ndarray:
+        """Day and month may stand in either order, as long as the intervals do not depend on it."""
+        readings = []
+        for layout in figures.DATE_LAYOUTS:
+            with suppress(InputError):
+                readings.append(self.convert(cells, partial(figures.moment, layout=layout)))
+        for other in readings[1:]:
+            self.refuse(
+                other - other[0] != readings[0] - readings[0][0],
+                f"{title}: the day or the month may come first; write dates like 2024-03-01",
+            )
+        return readings[0] if readings else self.convert(cells, figures.moment, title)
 
     def _merged(self, field: Field, read: Callable[[int, str], np.ndarray], blank: Any) -> Any:
         """Several columns may give one field, as long as they agree where both have a value."""

@@ -22,6 +22,7 @@ MATRIX = [[0, 0, 3e6], [0, 0, 0], [0, 1.5e6, 0]]
         "Traffic in kbit/s\nfrom/to,Köln,Ulm\nBasel,0,3000\nUlm,1500,0\n",
         "source,target,rate\n,,(Mbit/s)\nBasel,Ulm,3\nUlm,Köln,1.5\n",
         "Mbit/s,Köln,Ulm,Remarks\nBasel,0,3,checked in 2024\nUlm,1.5,0\n",
+        "Ulm,Köln,Mbit/s\n3,0,Basel\n0,1.5,Ulm\n",
         ",Basel,Köln,Ulm\nBasel,,,3 Mbps\nKöln,0,0,0\nUlm,0,1.5e6\n",
     ],
 )

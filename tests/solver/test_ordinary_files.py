@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from antroute import InputError, solve
+from antroute.solver.problems import k_tree
 from antroute.solver.problems.csp.xcsp import read_xcsp
 from antroute.solver.problems.reading import read_rows
 from antroute.solver.problems.tsp.metric import tabulate
@@ -69,6 +70,7 @@ def test_an_id_is_no_coordinate_and_degrees_are_no_plane():
         ("a.csv", "name,x,y\np,−3,0\nq,0,0\nr,0,−4\n", "utf-8", 12),
         ("a.csv.gz", "name;x;y\nGävle;1,5;0\nTromsø;0;2\n", "cp1252", 5),
         ("a.csv", ROADS, "utf-8", 10),
+        ("a.csv", "Q,P,R,km,note\n3,0,4,p,old\n0,3,5,q,\n5,4,0,r,new\n", "utf-8", 12),
         ("a.csv", "km,w,x,y,z\nz,2,9,4,-\ny,7,3,-\nx,1,-\nw,-\n", "utf-8", 10),
     ],
 )
@@ -88,6 +90,11 @@ def test_an_incomplete_graph_has_only_its_listed_edges(layout, edges, save):
 def test_distances_that_round_away_are_refused(save):
     with pytest.raises(InputError, match=r"every distance rounds to 0;.*EXACT_2D"):
         load(save("a.tsp", tsplib(scale=0.01)))
+
+
+def test_a_tree_s_edges_are_found_by_their_titles(save):
+    path = save("a.csv", 'cost;note;to;from\n"1.200,5";x;q;"p, west"\n2;y;r;q\n')
+    assert list(k_tree._read(path)) == [("p, west", "q", 1200.5), ("q", "r", 2)]
 
 
 def test_a_header_may_count_each_edge_twice(save):

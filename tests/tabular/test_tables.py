@@ -73,6 +73,13 @@ def test_python_objects_and_workbooks_read_as_files_do(tmp_path):
         check(source)
 
 
+def test_a_number_is_never_taken_for_text_with_grouped_digits():
+    columns = {"delay_ms": [1.125, 2], "capacity_mbps": ["2,5", "3"]}
+    assert read_table(columns, [DELAY, CAPACITY]).numbers(DELAY).tolist() == [0.001125, 0.002]
+    columns["delay_ms"] = ["1.125", "2"]
+    assert read_table(columns, [DELAY, CAPACITY]).numbers(DELAY).tolist() == [1.125, 0.002]
+
+
 def test_the_quick_way_to_read_a_number_is_exact():
     figures = [f"{value:.4f}" for value in np.random.default_rng(1).random(300) * 500]
     for title, cells in ("delay_ms", figures), ("delay", [f"{f} ms" for f in figures]):
@@ -89,6 +96,10 @@ def test_the_quick_way_to_read_a_number_is_exact():
         {"hour": [0, 1.5]},
         {"timestamp": ["2024-02-29T23:00Z", "2024-03-01 01:30+01:00"]},
         {"time": [datetime(2024, 2, 29, 23), datetime(2024, 3, 1, 0, 30)]},
+        {"time": ["29.02.2024 23:00", "01.03.2024 00:30"]},
+        {"time": ["2/29/2024 11:00 PM", "3/1/2024 12:30 AM"]},
+        {"time": ["1/3/2024 08:00", "1/3/2024 09:30"]},
+        {"time": ["29 Feb 2024 23:00", "1 Mar 2024 00:30"]},
         {"date": ["2024-02-29", "2024-03-01"], "time": ["23:00", "00:30"]},
     ],
 )
@@ -99,7 +110,8 @@ def test_times(columns):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"time": ["01/02/2024 10:00"]}, "row 0: time: .* year first"),
+        ({"time": ["01/02/2024 10:00", "02/02/2024 10:00"]}, "row 1: time: the day or the month"),
+        ({"time": [45352.5, 45352.75]}, "has no unit.*time_days"),
         ({"time": [1, 2], "delay": ["1 ms", "soon"]}, "row 1: delay: 'soon' is not a time"),
         ({"time": [1], "delay_ms": [1], "latency_ms": [2]}, "disagree"),
         ({"time": [1], "delay": [20]}, "20 has no unit"),

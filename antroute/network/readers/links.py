@@ -18,7 +18,8 @@ Units = Mapping[str, str]  # of bare numbers, by the name of their field
 _SPEED = "(?:capacity|bandwidth|bw|speed)"
 _ID = "(?: id| name)?"
 
-CAPACITY = replace(fields.CAPACITY, parse=link_speed)
+CAPACITY = replace(fields.CAPACITY, parse=link_speed, remedy=", or set capacity_unit")
+DELAY = replace(fields.DELAY, remedy=", or set delay_unit")
 MEMBER_CAPACITY = replace(
     CAPACITY, name="member_capacity", titles=f"member {_SPEED}|{_SPEED} per member"
 )
@@ -35,7 +36,7 @@ DIRECTED = Field("directed", "directed")
 LABEL = Field("label", "(?:edge )?label")
 ZOO_SPEED = Field("raw speed", "speed raw", number)
 
-_QUANTITIES = (fields.DELAY, WEIGHT, LENGTH, MTBF, MTTR)
+_QUANTITIES = (DELAY, WEIGHT, LENGTH, MTBF, MTTR)
 FIELDS = (
     *(CAPACITY, MEMBER_CAPACITY, *_QUANTITIES, MEMBERS),
     *(CIRCUIT, BUNDLE, RISKS, DIRECTED, LABEL, ZOO_SPEED),

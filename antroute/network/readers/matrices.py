@@ -46,7 +46,9 @@ def read_matrix(sheets: Sheets, network: Network, notes: list[str]) -> Entries:
     known = {name.casefold() for name in network.names}
 
     def names_routers(cells: list[str]) -> bool:
-        count = sum(cell.casefold() in known for cell in cells[1:])
+        count = sum(cell.casefold() in known for cell in cells)
+        if cells[0].casefold() in known and any(is_bare(c) and c not in known for c in cells):
+            return False  # a row of a list
         return count > bool(cells[0]) and 2 * count >= len(list(filter(None, cells)))
 
     def starts_traffic(cells: list[str]) -> bool:
@@ -92,6 +94,10 @@ def _pairs(table: Table, find: Callable[[str], int]) -> Entries:
 
 def _square(table: Table, find: Callable[[str], int], known: set[str]) -> Entries:
     """Rows are sources and columns are targets. The corner or a title may hold the unit."""
+    for at, (title, cells) in enumerate(zip(table.header, table.columns, strict=True)):
+        if title.casefold() not in known and "".join(cells[:1]).casefold() in known:
+            table.move_first(at)
+            break
     if table.header[0].casefold() in known:
         raise InputError(
             "a square table needs a corner cell before its router names, and a list needs the "

@@ -1,6 +1,7 @@
 """A topology as a table: a list of links, with a header or without, or an adjacency matrix."""
 
 import math
+import re
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,7 @@ from antroute.network.draft import Draft, Node, check_size
 from antroute.network.readers import links
 from antroute.network.readers.spelling import check_spelling
 from antroute.tabular import Field, Sheets, Table
-from antroute.tabular.fields import DELAY, LATITUDE, LONGITUDE, RATE, SOURCE, TARGET
+from antroute.tabular.fields import LATITUDE, LONGITUDE, RATE, SOURCE, TARGET
 from antroute.tabular.figures import is_bare, is_figure
 from antroute.tabular.sheets import has_fields
 from antroute.units import number
@@ -28,6 +29,7 @@ _PLACES = {
     ]
     for end in _ENDS
 }
+_NOT_ZERO = Field("link", "", lambda cell: bool(re.match(r"[^1-9eE]*[1-9]", str(cell))))
 _ROCKETFUEL = {"latencies.intra": "delay_ms", "weights.intra": "metric"}
 _HEADER = "a header such as source,target,capacity_mbps,delay_ms"
 
@@ -79,7 +81,7 @@ def _link_list(sheets: Sheets) -> Table:
 
 
 def _draft(table: Table, units: links.Units, directed: bool = False) -> Draft:
-    check_size(0, len(table))
+    check_size(0, len(table) / 2)  # the rows may be directions
     links.select(table, units, _ENDS, [field for axes in _PLACES.values() for field in axes])
     sources, targets = map(table.names, _ENDS)
     draft = Draft(geographic=True)
@@ -103,21 +105,14 @@ def _adjacency(table: Table, units: links.Units) -> Draft:
     """Each figure other than 0 is a link. The corner cell says what the figures are."""
     check_size(len(table), 0)
     corner, *names = table.header
-    if len(set(names)) < len(names):
-        raise InputError("a router's name is repeated; give each one row and one column")
-    any_figure = Field("figure", "", lambda cell: float(bool(set(str(cell)) & set("123456789"))))
-    rows, columns = np.nonzero(table.grid(range(1, len(table.header)), any_figure) > 0)
+    rows, columns = np.nonzero(table.grid(range(1, len(table.header)), _NOT_ZERO) > 0)
+    check_size(0, len(rows) / 2)
     cells = [table.columns[column + 1][row] for row, column in zip(rows, columns, strict=True)]
-    header, listed = (
-        ["source", "target"],
-        [
-            [table.columns[0][row] for row in rows],
-            [names[column] for column in columns],
-        ],
-    )
-    if any(has_fields([f], [corner]) for f in (links.CAPACITY, DELAY, links.WEIGHT, links.LENGTH)):
+    header, listed = ["source", "target"], [[names[at] for at in end] for end in (rows, columns)]
+    quantities = links.CAPACITY, links.DELAY, links.WEIGHT, links.LENGTH
+    if any(has_fields([field], [corner]) for field in quantities):
         header, listed = [*header, corner], [*listed, cells]
-    elif not set(cells) <= {"1", "1.0"}:
+    elif not all(re.fullmatch(r"1([.,]0*)?", cell) for cell in cells):
         raise InputError(
             "it is a square table, but nothing says what its figures are; write capacity_mbps, "
             "delay_ms, length_km or metric in its corner cell, or use only 0 and 1"

@@ -2,20 +2,27 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from antroute.errors import InputError
+from antroute.errors import InputError, located
 from antroute.solver.problems.arrays import LARGEST, check_range
 from antroute.solver.problems.k_tree.problem import KTree
 from antroute.solver.problems.reading import check_length, read_lines, typed_numbers
 from antroute.solver.settings import require
-from antroute.tabular.sheets import cells_of
+from antroute.tabular import Field, Sheets
+from antroute.tabular.fields import SOURCE, TARGET
+from antroute.tabular.sheets import cells_of, has_fields
+from antroute.units import number
 
 MOST_EDGES, MOST_EDGES_IN_TREE = 2_000_000, 3000
+
+_WEIGHT = Field("weight", "weight|cost|length|distance", number)
+_COLUMNS = (SOURCE, TARGET, _WEIGHT)
 
 
 def load(source: Any, *, k: int | None = None, weight: str = "weight") -> KTree:
@@ -41,6 +48,13 @@ def load(source: Any, *, k: int | None = None, weight: str = "weight") -> KTree:
 
 def _read(path: Path) -> Iterable[tuple[str, str, float]]:
     check_length(path, MOST_EDGES, f"{MOST_EDGES:,} lines")
+    with located(path):
+        if table := Sheets(path).headed(partial(has_fields, _COLUMNS)):
+            weights = table.select(_COLUMNS).numbers(_WEIGHT)
+            for row in np.flatnonzero(np.isnan(weights)):
+                raise table.error(row, f"{table.cells(_WEIGHT)[0][row]!r} is no weight; give one")
+            check_range(weights, "the weights")
+            return zip(table.names(SOURCE), table.names(TARGET), weights.tolist(), strict=True)
     rows = [(line, cells) for line, text in read_lines(path) if (cells := cells_of(text))]
     if any(" ".join(cells).lower() == "section graph" for _, cells in rows):
         rows = [(line, cells[1:]) for line, cells in rows if cells[0].upper() == "E"]

@@ -62,11 +62,7 @@ def read(sheets: Sheets, name: str, revisits: bool) -> Instance:
 def _distances(table: Table, name: str, revisits: bool) -> Instance:
     """A blank is a missing edge, unless only one triangle of the table is filled."""
     check_size(name, len(table))
-    labels, column_of = (
-        _labels(table, 0),
-        {title: at for at, title in enumerate(table.header) if at},
-    )
-    distances = table.grid([column_of[city] for city in table.columns[0]], _DISTANCE)
+    labels, distances = _labels(table, 0), table.grid(range(1, len(table) + 1), _DISTANCE)
     given = np.nan_to_num(distances) != 0
     if not (np.triu(given, 1).any() and np.tril(given, -1).any()):
         distances = np.fmax(distances, distances.T)
