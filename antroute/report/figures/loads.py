@@ -58,7 +58,7 @@ def link_load(result: Comparison) -> Figure:
                 if len(down):
                     crosses = axes.plot(*middles(network, points)[down].T, zorder=4, **CROSS)
                 lead = {"weight": "bold", "color": palette[label]}
-                peak = f"{worded(*span)}, at most {show(load.max(), '%')}"
+                peak = f"{worded(*span)}, busiest {show(load.max(), '%')}"
                 heading = [(short(label, letters - 4), lead), (peak, {"size": "small"})]
                 heading.append((_busiest(network, load, letters), {"size": "small"}))
                 for line, (text, look) in enumerate(heading):

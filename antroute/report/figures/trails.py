@@ -1,5 +1,6 @@
 """One router's trails toward one destination, through time."""
 
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,8 @@ def trails(
                 gaps[why] = axes.fill_between(steps[0], 1.0 * bare, step="pre", **BARE)
             axes.set(ylim=(0, 1), yticks=(0, 0.5, 1), xlim=(0, times[-1]))
             level: Any = {} if narrow() else {"rotation": 0, "ha": "right", "y": 0.42}
-            axes.set_ylabel(short(run.protocol, 12 if narrow() else 24), weight="bold", **level)
+            name = fill(short(run.protocol, 18), 9) if narrow() else short(run.protocol, 24)
+            axes.set_ylabel(name, weight="bold", **level)
             in_units(axes.yaxis, "%")
             if len(result.episodes) <= MOST_EVENTS_NAMED:
                 marks = [t for episode in extents(result) for t in (episode.start, episode.end)]

@@ -21,7 +21,8 @@ def term(word: str, meaning: str, text: str = "") -> str:
 
 def prose(text: str, terms: Mapping[str, str] = TERMS) -> str:
     """Text as HTML, with code where it has backticks, and each term explained at its first use."""
-    parts, done, unexplained = [], 0, dict(terms)
+    parts: list[str] = []
+    done, unexplained = 0, dict(terms)
     for match in _MARKED.finditer(text):
         word = (match[2] or "").lower()
         if match[1] or word in unexplained:

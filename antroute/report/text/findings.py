@@ -86,7 +86,9 @@ def _overload(result: Comparison) -> str:
     load = f"{written(run.peak_utilisation, '%')} at {peak_time(run)}"
     more = [f"{own.protocol} ({written(own.peak_utilisation, '%')})" for own in others]
     also = f"; {few(more)} also overloaded a link" if more else ""
-    return f"Under {run.protocol}, {run.peak_link} was offered up to {load}{also}."
+    best = run.optimal_peak_utilisation or 0
+    fated = f" No routing could have stayed below {written(best, '%')}." * (best > 1)
+    return f"Under {run.protocol}, {run.peak_link} was offered up to {load}{also}.{fated}"
 
 
 def _flattered(delay: Ranking, loss: Ranking) -> str:

@@ -13,7 +13,7 @@ LONG = 1000.0  # seconds, past which a time is given in minutes or hours
 DAYS = 3 * 86400  # seconds, from which it is given in days
 
 # For each unit: the least value that is written in a multiple of it, that multiple, and its name.
-_MULTIPLES = {
+_MULTIPLES: dict[str, list[tuple[float, float, str]]] = {
     "%": [(0, 0.01, "%")],
     "s": [
         *((0, 1e-9, " ns"), (1e-6, 1e-6, " µs"), (1e-3, 1e-3, " ms"), (1, 1, " s")),

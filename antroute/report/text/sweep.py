@@ -145,7 +145,7 @@ def _parting(result: Sweep, rankings: list[Ranking], subject: str, rival: str) -
         means = met[at].means
         return " against ".join(distinct([means[subject], means[rival]], met[at].unit))
 
-    clauses = []
+    clauses: list[str] = []
     for verdict in sorted({BETTER, WORSE} & {*verdicts.values()}):
         points = [at for at in met if verdicts[at] == verdict]
         widest = max(points, key=gap)
