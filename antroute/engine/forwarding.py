@@ -85,40 +85,69 @@ class Ordering(Record):
     target: np.ndarray
     order: np.ndarray
     feeds: np.ndarray  # by arc, whether its router sends more than a faint share by it
-    cursor: np.ndarray  # by router, its next arc to follow; -1 until it is reached
-    stack: np.ndarray
+    feeders: np.ndarray  # by router, how many such arcs lead to it
+    nearest: np.ndarray  # the routers in rising order of hops from the destination
+    seen: np.ndarray
 
     @classmethod
     def over(cls, first: np.ndarray, target: np.ndarray) -> "Ordering":
-        order, cursor, stack = np.zeros((3, len(first) - 1), np.int64)
-        return cls(
-            first, target.astype(np.int64), order, np.zeros(len(target), bool), cursor, stack
-        )
+        order, feeders, nearest = np.zeros((3, len(first) - 1), np.int64)
+        feeds, seen = np.zeros(len(target), bool), np.zeros(len(order), bool)
+        return cls(first, target.astype(np.int64), order, feeds, feeders, nearest, seen)
 
 
 @no_alloc
 def sort_upstream_first(ordering: Ordering, row: np.ndarray, destination: int) -> None:
-    """Fill `feeds`, and `order` so that traffic flows only forward in it, except round a loop."""
-    first, cursor, stack = ordering.first, ordering.cursor, ordering.stack
-    for router in range(len(cursor)):
-        cursor[router] = -1
+    """Fill `feeds`, and `order` with each router after those that feed it.
+
+    A loop is broken at the waiting router that is farthest from the destination.
+    """
+    first, target, order, feeders = (
+        ordering.first,
+        ordering.target,
+        ordering.order,
+        ordering.feeders,
+    )
+    for router in range(len(order)):
+        feeders[router] = 0
+    for router in range(len(order)):
         faint = FAINT * ways_on(row, first[router], first[router + 1], -1)[0]
         for arc in range(first[router], first[router + 1]):
             ordering.feeds[arc] = (row[arc] > faint) & (router != destination)
-    place = len(cursor)
-    for root in range(len(cursor)):  # a depth-first search lists each router after those it feeds
-        depth = 0
-        if cursor[root] < 0:
-            stack[0], cursor[root], depth = root, first[root], 1
-        while depth:
-            router = stack[depth - 1]
-            arc = cursor[router]
-            if arc == first[router + 1]:
-                depth, place = depth - 1, place - 1
-                ordering.order[place] = router
-                continue
-            cursor[router] += 1
-            onward = ordering.target[arc]
-            if ordering.feeds[arc] and cursor[onward] < 0:
-                stack[depth], cursor[onward] = onward, first[onward]
-                depth += 1
+            feeders[target[arc]] += ordering.feeds[arc]
+    listed, farthest = 0, len(order)
+    for router in range(len(order)):
+        order[listed] = router
+        listed += feeders[router] == 0
+    for done in range(len(order)):
+        if done == listed and farthest == len(order):
+            _sort_nearest_first(ordering, destination)
+        while done == listed:
+            farthest -= 1
+            router = ordering.nearest[farthest]
+            if feeders[router] > 0:
+                feeders[router], order[listed] = 0, router
+                listed += 1
+        for arc in range(first[order[done]], first[order[done] + 1]):
+            if ordering.feeds[arc]:
+                feeders[target[arc]] -= 1
+                if feeders[target[arc]] == 0:
+                    order[listed] = target[arc]
+                    listed += 1
+
+
+@inline
+def _sort_nearest_first(ordering: Ordering, destination: int) -> None:
+    """A breadth-first search, which goes on to any routers that no links join to it."""
+    nearest, seen = ordering.nearest, ordering.seen
+    for router in range(len(seen)):
+        seen[router] = router == destination
+    nearest[0], listed, stray = destination, 1, 0
+    for done in range(len(seen)):
+        while done == listed:
+            nearest[listed], listed = stray, listed + (not seen[stray])
+            seen[stray], stray = True, stray + 1
+        for arc in range(ordering.first[nearest[done]], ordering.first[nearest[done] + 1]):
+            if not seen[ordering.target[arc]]:
+                nearest[listed], seen[ordering.target[arc]] = ordering.target[arc], True
+                listed += 1

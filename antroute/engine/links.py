@@ -108,7 +108,7 @@ class LinkChanges:
 
     def _notice(self, changed_at: float) -> None:
         arcs, links, least = self._unnoticed.pop(changed_at)
-        self._plane.known[arcs] = links
+        self._plane.notice(arcs, links, self._clock.now)
         news = np.sort(arcs[_differ(links, self._told[arcs], least)])
         self._told[news] = self._plane.known[news]
         for port in (self._ports[arc] for arc in news.tolist()):

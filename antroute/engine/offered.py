@@ -19,7 +19,7 @@ from antroute.engine.plane import Plane
 from antroute.jit import inline, no_alloc
 from antroute.record import Record
 
-NEGLIGIBLE = 1e-9  # of a destination's demand
+NEGLIGIBLE = 1e-7  # of a destination's demand
 WHOLE = 2**16 - 1  # a remembered share of 1
 
 
@@ -73,7 +73,7 @@ class Push(Record):
 @no_alloc
 def find_parts(push: Push) -> None:
     """Label the routers by the part of the working network that they are in."""
-    first, target, stack = push.ordering.first, push.ordering.target, push.ordering.stack
+    first, target, stack = push.ordering.first, push.ordering.target, push.ordering.order
     for router in range(len(push.part)):
         push.part[router] = -1
     for root in range(len(push.part)):

@@ -117,7 +117,8 @@ class Simulator:
         """Change links from now or later. `episodes` replaces the list of those to report."""
         overrides = list(overrides)
         self.plane.extend(
-            replace(self.setup, overrides=[*self.setup.overrides, *overrides], episodes=episodes)
+            replace(self.setup, overrides=[*self.setup.overrides, *overrides], episodes=episodes),
+            self.now,
         )
         self._recorder.expect_turns()
         self._links.add(overrides)
@@ -126,7 +127,7 @@ class Simulator:
     def add_sources(self, traffic: Traffic, steps: Iterable[float]) -> None:
         """Add traffic that starts now or later, and whose matrix changes at the times `steps`."""
         joined, steps = Traffic.join([self.setup.traffic, traffic]), [*self.setup.steps, *steps]
-        self.plane.extend(replace(self.setup, traffic=joined, steps=steps))
+        self.plane.extend(replace(self.setup, traffic=joined, steps=steps), self.now)
         self._recorder.expect_turns()
         self._recorder.load.traffic_changed()
 

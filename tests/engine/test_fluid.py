@@ -178,7 +178,7 @@ def test_what_is_neither_delivered_nor_dropped_is_on_the_arcs(
     result, state = world.run(), world.plane.state
     assert result.sent == approx(result.delivered + sum(result.dropped.values()) + result.in_flight)
     assert min(result.delivered, *result.dropped.values()) >= 0
-    world.plane.advance(float(state.step["end"][0]))
+    world.plane._interrupt(world.now, False)
     side = state.step["side"][0]
     held = state.cargo[side][state.laden[side]][:, COUNTED].sum()
     assert world.plane.in_flight() == approx(held, abs=1e-7 * result.sent)
@@ -197,7 +197,7 @@ def test_sources_send_what_their_table_says(arrivals):
     [
         ("nsfnet", "ospf", 0.5),
         ("nsfnet", "ospf", 1.2),
-        ("nsfnet", "trail", 0.7),
+        ("nsfnet", "trail", 0.5),
         (nx.cycle_graph(24), "ospf", 4),
     ],
 )

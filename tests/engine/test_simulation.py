@@ -8,7 +8,7 @@ import antroute
 from antroute import InputError, Simulation
 from antroute.engine.observers import pairs
 
-ENGINES = ["packet"]
+ENGINES = ["packet", "fluid"]
 
 
 def square(engine="packet", **keys):

@@ -3,14 +3,16 @@
 import numpy as np
 
 from antroute.engine import plane
+from antroute.engine.fluid.ledgers import read
 from antroute.engine.fluid.queueing import buffer_room
 from antroute.engine.fluid.state import DESTROYED, State
-from antroute.engine.fluid.stepping import CONTROL_MEMORY, reach, read
+from antroute.engine.fluid.stepping import reach
 from antroute.engine.pool import NONE, allocate, release
 from antroute.jit import inline, no_alloc
 from antroute.streams import exponential, uniform
 
 METER_WIDTH = plane.METER.itemsize // 8
+BURST = 0.005  # seconds of a link's time: more messages than expected by this much end a step
 
 
 @no_alloc
@@ -34,7 +36,9 @@ def send(state: State, arc: int, bits: float, priority: bool, now: float) -> tup
     meter["accepted"] += bits
     meter["packets"] += 1
     meter["waited"] += lane["sent"] - now
-    port["control"] += bits / CONTROL_MEMORY
+    port["signalled"] += bits
+    expected = 2 * port["control"] * (now - state.step[0]["start"]) + BURST * link["capacity"]
+    state.step[0]["disturbed"] |= port["signalled"] > expected
     state.control_bits[0] += bits
     return ticket, lane["due"]
 

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from antroute.engine.fluid.state import State
+from antroute.engine.fluid.waiting import short_wait
 from antroute.jit import inline, no_alloc
 
 LEAST_CAPACITY = 0.01  # the share that messages leave to data, however many they are
@@ -39,6 +40,7 @@ def plan_arc(state: State, arc: int, seconds: float) -> None:
 
     transit = link["delay"] + port["size"] / link["capacity"]
     port["sojourn"] = port["wait"] + transit
+    port["charged"] = min(port["wait"], short_wait(state)) + transit
     on_wire = port["held"] - port["queued"]
     arrived = on_wire * min(seconds / transit, 1.0) + busy * service * max(1 - transit / seconds, 0)
     # First in, first out: what the arc held leaves before anything that it admits.

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from antroute.engine.forwarding import Ordering
 from antroute.engine.plane import CAUSES
 from antroute.engine.senders import Senders
 from antroute.record import Record
@@ -32,6 +33,7 @@ PORT = np.dtype(
         ("queued", "f8"),  # bits waiting, on average over the queue's random states
         ("control", "f8"),  # bit/s of messages, smoothed
         ("reserved", "f8"),  # the capacity set aside for them
+        ("late", "f8"),  # seconds that what now leaves has waited beyond what it was charged
         # The traffic expected during the step.
         ("rate", "f8"),  # bit/s offered
         ("size", "f8"),  # bits in a mean packet
@@ -46,10 +48,16 @@ PORT = np.dtype(
         ("quantum", "f8"),  # seconds: the typical size of the queue's random moves
         ("wait", "f8"),  # seconds in the queue
         ("sojourn", "f8"),  # seconds to the far end
+        ("charged", "f8"),  # as many of those as are added to the delay of what it admits
         # After an attempt at the step, in bits at the far end.
         ("passed", "f8"),
         ("owed", "f8"),  # how many more there should have been
         ("change", "f8"),  # and how many more there will be, once the other arcs are corrected
+        # During the step.
+        ("dropped", "f8"),  # packets
+        ("dropped_counted", "f8"),
+        ("signalled", "f8"),  # bits of messages so far
+        ("shift", "f8"),  # bit/s that newer routes would move
         # When the step ends.
         ("will_hold", "f8"),
         ("will_queue", "f8"),
@@ -59,13 +67,21 @@ PORT = np.dtype(
 STEP = np.dtype(
     [
         ("start", "f8"),
-        ("end", "f8"),
-        ("turn", "i8"),  # the latest of the `turns` to have come
-        ("side", "i8"),  # which half of `cargo` is the present one
-        ("steady", "?"),  # the step left everything as it found it
+        ("end", "f8"),  # of the time for which it was solved
+        ("limit", "f8"),  # when it will be cut short at the latest
+        ("checked", "f8"),  # until when its routes are taken to hold
+        ("growth", "f8"),  # how much longer the next may be
+        ("length", "f8"),  # that the next will try
+        ("jolted", "f8"),  # when the last abrupt change came
+        ("turn", "i8"),  # the next of the `turns`
+        ("side", "i8"),  # which half of `cargo` it starts from
+        ("disturbed", "?"),  # by far more messages than it expected
     ],
     align=True,
 )
+
+# A queue's contents as batches in order of arrival. The first began to arrive at `since`.
+LINE = np.dtype([("since", "f8"), ("batches", "i8"), ("bits", "f8", 32), ("until", "f8", 32)])
 
 MESSAGE = np.dtype([("due", "f8"), ("arc", "i4"), ("next", "u4")])
 DESTROYED = -1  # in place of a message's arc
@@ -87,7 +103,9 @@ class Ledger(Record):
     @classmethod
     def over(cls, table: np.ndarray) -> "Ledger":
         at_start, rate = table.copy(), np.zeros_like(table)
-        return cls(at_start, rate, *(part.view(np.float64) for part in (at_start, rate, table)))
+        return cls(
+            at_start, rate, *(part.reshape(-1).view(np.float64) for part in (at_start, rate, table))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +117,7 @@ class State(Record):
     known: np.ndarray
     routes: np.ndarray
     originated: np.ndarray
+    originated_before: np.ndarray  # when the step began
     control_bits: np.ndarray
 
     # Sources.
@@ -109,31 +128,33 @@ class State(Record):
     ends: np.ndarray  # the destination
     rows: np.ndarray  # by router, its row
     fewest_hops: np.ndarray  # by row and router
-    farthest: np.ndarray  # by row, the routers in falling order of `fewest_hops`
     fresh: np.ndarray  # by row and router, the `MAKEUP` of a second's new traffic
     cargo: np.ndarray  # by side, row and arc, the parcel queued or in flight
     laden: np.ndarray  # likewise, whether there is one
-    steady_routes: np.ndarray
+    solved_routes: np.ndarray  # by row, as they were when the step began
+    passing: np.ndarray  # by row and router, the bit/s that it forwards
+    outlook: np.ndarray  # likewise; see `pairs.py`
+    pair_totals: np.ndarray  # likewise: packets and bits sent, packets lost, seconds of delay
+    end_fates: np.ndarray  # by row, the step's counted packets delivered and dropped, and delay
+    end_totals: np.ndarray  # the same for all earlier steps
 
     # One destination's scratch.
     parcel: np.ndarray
-    order: np.ndarray
-    feeds: np.ndarray  # by arc, whether its router sends by it
-    feeders: np.ndarray  # by router, how many such arcs lead to it
+    ordering: Ordering
     pending: np.ndarray  # by router, the packets waiting there
     waiting: np.ndarray  # parcels at each router, then at each port that they may not go back by
 
     # The present step.
     step: np.ndarray
     turns: np.ndarray  # the times at which a step must end
-    jolts: np.ndarray  # by turn, when the latest event came or was noticed
     ports: np.ndarray
+    lines: np.ndarray
     offered: np.ndarray  # by arc, a `MAKEUP`
     born_at: np.ndarray  # bits by router
     fates: np.ndarray  # a parcel for each of `FATES`
-    last_fates: np.ndarray  # per second, in the step before
     meters: Ledger
     tally: Ledger
+    dropped: Ledger
 
     # Control messages.
     messages: np.ndarray
@@ -141,7 +162,7 @@ class State(Record):
     lanes: np.ndarray
     chance: np.ndarray
 
-    longest_step: float
+    usual_step: float
     tolerance: float  # with more of its traffic off plan than this, a step is solved again
     warmup: float
     buffer_packets: int

@@ -7,6 +7,7 @@ arcs in one step. Nothing is created or lost, whatever those shares are.
 import numpy as np
 
 from antroute.engine import plane
+from antroute.engine.fluid.pairs import look_ahead
 from antroute.engine.fluid.state import (
     BITS,
     BORN,
@@ -21,7 +22,7 @@ from antroute.engine.fluid.state import (
     PARCEL,
     State,
 )
-from antroute.engine.forwarding import FAINT, ways_on
+from antroute.engine.forwarding import sort_upstream_first, ways_on
 from antroute.jit import inline, no_alloc
 
 NEGLIGIBLE = 1e-18  # packets
@@ -37,20 +38,27 @@ def transport(state: State, seconds: float) -> None:
     for arc in range(len(state.ports)):
         port = state.ports[arc]
         port["will_hold"] = port["held"] * (1 - port["released"])
+        port["dropped"] = port["dropped_counted"] = 0.0
         for part in range(MAKEUP):
             state.offered[arc, part] = 0.0
     for router in range(len(state.born_at)):
         state.born_at[router] = 0.0
     for row in range(len(state.ends)):
-        _sort_routers(state, row)
+        dropped = _counted_drops(state)
+        sort_upstream_first(state.ordering, state.routes[state.ends[row]], state.ends[row])
         _release(state, row)
         _originate(state, row, seconds)
         total = left = _take_stock(state, row)
         laps = 0
         while left > 0:
             laps += 1
-            _lap(state, row, 1.0 if left > UNFINISHED * total and laps < MOST_LAPS else 0.0)
+            onward = 1.0 if left > UNFINISHED * total and laps < MOST_LAPS else 0.0
+            _lap(state, row, onward, seconds)
             left = _take_stock(state, row)
+        _deliver(state, row)
+        state.end_fates[row, 1] = _counted_drops(state) - dropped
+        if state.step[0]["start"] >= state.warmup:
+            look_ahead(state, row, max(laps - 1, 1))
 
 
 @no_alloc
@@ -62,38 +70,21 @@ def destroy_cargo(state: State, arc: int) -> None:
     for row in range(len(state.ends)):
         if state.laden[side, row, arc]:
             _move(state.cargo[side, row, arc], 1.0, state.fates[plane.FAILURE])
+            state.end_totals[row, 1] += state.cargo[side, row, arc, COUNTED]
             state.laden[side, row, arc] = False
 
 
-@inline
-def _sort_routers(state: State, row: int) -> None:
-    """List each router after those that feed it. A loop is broken at its farthest router."""
-    routes, feeders, order = state.routes[state.ends[row]], state.feeders, state.order
-    for router in range(len(order)):
-        feeders[router] = 0
-    for router in range(len(order)):
-        first, last = state.first[router], state.first[router + 1]
-        faint = FAINT * ways_on(routes, first, last, -1)[0] if router != state.ends[row] else np.inf
-        for arc in range(first, last):
-            state.feeds[arc] = routes[arc] > faint
-            feeders[state.target[arc]] += state.feeds[arc]
-    listed = farthest = 0
-    for router in range(len(order)):
-        order[listed] = router
-        listed += feeders[router] == 0
-    for done in range(len(order)):
-        while done == listed:
-            router = state.farthest[row, farthest]
-            farthest += 1
-            if feeders[router] > 0:
-                feeders[router], order[listed] = 0, router
-                listed += 1
-        for arc in range(state.first[order[done]], state.first[order[done] + 1]):
-            if state.feeds[arc]:
-                feeders[state.target[arc]] -= 1
-                if feeders[state.target[arc]] == 0:
-                    order[listed] = state.target[arc]
-                    listed += 1
+@no_alloc
+def rewind_cargo(state: State, done: float) -> None:
+    """Make the other side of `cargo` what it is when only the share `done` of the step is over."""
+    side = state.step[0]["side"]
+    for row in range(len(state.ends)):
+        for arc in range(len(state.ports)):
+            if state.laden[1 - side, row, arc]:
+                for part in range(PARCEL):
+                    state.cargo[1 - side, row, arc, part] *= done
+            if state.laden[side, row, arc]:
+                _hold(state, row, arc, state.cargo[side, row, arc], 1 - done)
 
 
 @inline
@@ -112,7 +103,7 @@ def _release(state: State, row: int) -> None:
 def _originate(state: State, row: int, seconds: float) -> None:
     counted, parcel = state.step[0]["start"] >= state.warmup, state.parcel
     parcel[DELAY] = 0.0
-    for router in range(len(state.order)):
+    for router in range(len(state.ordering.order)):
         for part in range(MAKEUP):
             parcel[part] = state.fresh[row, router, part] * seconds
         parcel[COUNTED] = parcel[PACKETS] * counted
@@ -121,6 +112,7 @@ def _originate(state: State, row: int, seconds: float) -> None:
         _move(parcel, 1.0, state.waiting[router])
         state.pending[router] += parcel[PACKETS]
         state.born_at[router] += parcel[BITS]
+        state.passing[row, router] = 0.0
         state.fates[BORN, BITS] += parcel[BITS]
         state.fates[BORN, PACKETS] += parcel[PACKETS]
         state.fates[BORN, COUNTED] += parcel[COUNTED]
@@ -128,9 +120,7 @@ def _originate(state: State, row: int, seconds: float) -> None:
 
 @inline
 def _take_stock(state: State, row: int) -> float:
-    """Deliver what has reached the destination, and count the packets that wait elsewhere."""
-    _move(state.waiting[state.ends[row]], 1.0, state.fates[DELIVERED])
-    _clear(state.waiting[state.ends[row]])
+    """Count the packets that wait anywhere but at their destination."""
     state.pending[state.ends[row]] = packets = 0.0
     for own in state.pending:
         packets += own
@@ -138,10 +128,27 @@ def _take_stock(state: State, row: int) -> float:
 
 
 @inline
-def _lap(state: State, row: int, onward: float) -> None:
+def _deliver(state: State, row: int) -> None:
+    arrived = state.waiting[state.ends[row]]
+    state.end_fates[row, 0] = arrived[COUNTED]
+    state.end_fates[row, 2] = arrived[DELAY] * arrived[COUNTED] / max(arrived[PACKETS], 1e-300)
+    _move(arrived, 1.0, state.fates[DELIVERED])
+    _clear(arrived)
+
+
+@inline
+def _counted_drops(state: State) -> float:
+    packets = 0.0
+    for cause in range(DELIVERED):
+        packets += state.fates[cause, COUNTED]
+    return packets
+
+
+@inline
+def _lap(state: State, row: int, onward: float, seconds: float) -> None:
     """Forward what waits at each router in turn. With `onward` 0, it stays on its next arc."""
-    routers = len(state.order)
-    for router in state.order:
+    routers = len(state.ordering.order)
+    for router in state.ordering.order:
         if router == state.ends[row] or not state.pending[router]:
             continue
         state.pending[router] = 0.0
@@ -149,6 +156,7 @@ def _lap(state: State, row: int, onward: float) -> None:
         for back in range(first - 1, first if state.u_turns else last):
             parcel = state.waiting[router if back < first else routers + back]
             if parcel[PACKETS] > 0:
+                state.passing[row, router] += parcel[BITS] / seconds
                 _forward(state, row, parcel, first, last, -1 if back < first else back, onward)
                 _clear(parcel)
 
@@ -165,7 +173,9 @@ def _forward(
     alive = 1.0
     if parcel[HOPS_LEFT] < parcel[PACKETS]:  # the packets pool their hops, and these have none
         alive = max(parcel[HOPS_LEFT], 0.0) / parcel[PACKETS]
-        _move(parcel, 1 - alive, state.fates[plane.HOP_LIMIT])
+        for arc in range(first, last):
+            share = (1 - alive) * (routes[arc] / total) * (arc != barred)
+            _drop(state, arc, parcel, share, plane.HOP_LIMIT)
     parcel[HOPS_LEFT] = max(parcel[HOPS_LEFT] - parcel[PACKETS], 0.0)
     delay = parcel[DELAY]
     for arc in range(first, last):
@@ -174,10 +184,10 @@ def _forward(
             for part in range(MAKEUP):
                 state.offered[arc, part] += share * parcel[part]
             if port["admitted"] < 1:
-                _move(parcel, share * (1 - port["admitted"]), state.fates[_refusal(state, arc)])
+                _drop(state, arc, parcel, share * (1 - port["admitted"]), _refusal(state, arc))
             share *= port["admitted"]
             through = share * port["through"] * onward
-            parcel[DELAY] = delay + parcel[PACKETS] * port["sojourn"]
+            parcel[DELAY] = delay + parcel[PACKETS] * port["charged"]
             port["will_hold"] += (share - through) * parcel[BITS]
             _hold(state, row, arc, parcel, share - through)
             _arrive(state, arc, parcel, through)
@@ -206,11 +216,21 @@ def _arrive(state: State, arc: int, parcel: np.ndarray, share: float) -> None:
     if share * parcel[PACKETS] > NEGLIGIBLE:
         loss, place, back = state.links[arc]["loss"], state.target[arc], state.reverse[arc]
         if loss > 0:
-            _move(parcel, share * loss, state.fates[plane.LINK_LOSS])
+            _drop(state, arc, parcel, share * loss, plane.LINK_LOSS)
         state.pending[place] += share * (1 - loss) * parcel[PACKETS]
-        if not state.u_turns and state.feeds[back]:
-            place = len(state.order) + back
+        if not state.u_turns and state.ordering.feeds[back]:
+            place = len(state.ordering.order) + back
         _move(parcel, share * (1 - loss), state.waiting[place])
+        state.waiting[place, DELAY] += (
+            share * (1 - loss) * parcel[PACKETS] * state.ports[arc]["late"]
+        )
+
+
+@inline
+def _drop(state: State, arc: int, parcel: np.ndarray, share: float, cause: int) -> None:
+    _move(parcel, share, state.fates[cause])
+    state.ports[arc]["dropped"] += share * parcel[PACKETS]
+    state.ports[arc]["dropped_counted"] += share * parcel[COUNTED]
 
 
 @inline

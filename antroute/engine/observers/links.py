@@ -37,7 +37,7 @@ class LinkObserver:
 
     def _totals(self) -> np.ndarray:
         plane, now = self._plane, self._clock.now
-        return np.array([plane.transmitted(now), plane.possible(now), plane.meters["waited"]])
+        return np.array([plane.transmitted(now), plane.possible(now), plane.queued(now)])
 
     def _end_warmup(self) -> None:
         self._before = self._totals()

@@ -88,7 +88,7 @@ class Recorder:
                 peak_utilisation=loads.by_interval(series["time"]),
                 **self.load.by_arc(),
                 **self.links.arrays(),
-                pairs=by_pair(self._plane.pairs(), network.size),
+                pairs=by_pair(self._plane.pairs(now), network.size),
                 **self.replay.arrays(),
                 **self.custom.arrays(),
             ),

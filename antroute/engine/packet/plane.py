@@ -74,10 +74,10 @@ class PacketPlane(Plane):
         self.send = state.bind(events.send)
         self.collect = state.bind(events.collect)
         self._apply_change = state.bind(events.apply_change)
-        self.extend(setup)
+        self.extend(setup, 0.0)
 
-    def extend(self, setup: Setup) -> None:
-        super().extend(setup)
+    def extend(self, setup: Setup, now: float) -> None:
+        super().extend(setup, now)
         state = self.state
         slots = min(_most_packets(setup), POOL_BYTES // (PACKET.itemsize + state.visited[0].nbytes))
         if slots > len(state.packets):
@@ -89,14 +89,14 @@ class PacketPlane(Plane):
         if len(setup.traffic.sources) > len(state.sources) or not len(state.calendar):
             self._add_sources(setup.traffic)
 
-    def change(self, arc: int, link: np.void, now: float) -> None:
+    def _change(self, arc: int, link: np.void, now: float) -> None:
         meter = self.meters[arc]
         if not link["up"]:  # what was queued is never sent
             meter["accepted"] -= max(meter["busy_until"] - now, 0) * self.links["capacity"][arc]
-        super().change(arc, link, now)
+        self.links[arc] = link
         self._apply_change(arc, now)
 
-    def pairs(self) -> np.ndarray:
+    def pairs(self, now: float) -> np.ndarray:
         flows = self.state.flows
         pairs = np.zeros(len(flows), PAIR)
         for field in PAIR.names or ():
