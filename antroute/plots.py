@@ -3,7 +3,7 @@
 from antroute.drawing.style import at_width
 from antroute.report.figures.curves import curves
 from antroute.report.figures.delays import delays
-from antroute.report.figures.failures import failure_map
+from antroute.report.figures.failures import capacity_map, failure_map
 from antroute.report.figures.heat_maps import heat_maps
 from antroute.report.figures.loads import link_load
 from antroute.report.figures.maps import network_map
@@ -12,6 +12,7 @@ from antroute.report.figures.trails import trails
 
 __all__ = [
     "at_width",
+    "capacity_map",
     "curves",
     "delays",
     "failure_map",

@@ -1,34 +1,44 @@
-"""Fail each link in turn, and rank the failures by the traffic cut off or lost."""
+"""Fail each link in turn, and say which links need more capacity and which demands suffer."""
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from antroute.cli import batch
 from antroute.errors import InputError
+
+if TYPE_CHECKING:
+    from antroute.studies.failures.results import FailureAnalysis
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     batch.add_scenario(parser, seeds=False)
     add = parser.add_argument_group("cases").add_argument
+    add("--target", default="100%", metavar="LOAD", help="that no link should pass (100%%)")
     add("--nodes", action="store_true", help="also fail each router")
     add("--groups", action="store_true", help="also fail each of the scenario's [groups]")
     add("--no-links", action="store_true", help="leave out the single links")
     add("--depth", type=int, default=1, metavar="N", help="2 adds every pair of failures")
     add("--no-optimum", action="store_true", help="leave out the best possible routing")
     add("--all-optima", action="store_true", help="find it for every case, however long it takes")
-    add("--top", type=int, default=20, metavar="N", help="how many cases to print (20)")
+    add = parser.add_argument_group("what to print").add_argument
+    add("--top", type=int, metavar="N", help="how many rows of each table (5; 20 for those below)")
+    add("--link", nargs=2, metavar=("FROM", "TO"), help="the demands that cross this link")
+    add("--pair", nargs=2, metavar=("FROM", "TO"), help="the cases that hurt this demand")
+    add("--case", metavar="NAME", help="the demands that this case hurts; its rank will do")
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.cli.terminal import progress, show
-    from antroute.report.text.failures import ranking_table
+    from antroute.cli.terminal import progress, say, say_finding, show
+    from antroute.report.text import failures_tables as text
+    from antroute.report.text.failures import availability_finding, failure_finding
     from antroute.studies.failures.analysis import failures
 
-    if options.top < 1:
-        raise InputError(f"--top {options.top}: give how many cases to print, 1 or more")
+    if options.top is not None and options.top < 1:
+        raise InputError(f"--top {options.top}: give how many rows to print, 1 or more")
     with progress("Trying failures") as update:
         result = failures(
             options.scenario,
+            target=options.target,
             links=not options.no_links,
             nodes=options.nodes,
             groups=options.groups,
@@ -37,6 +47,39 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
             progress=update,
             **batch.arguments(options, resume=True),
         )
+    if options.link or options.pair or options.case:
+        return _explain(result, options)
     if not options.json:
-        show(ranking_table(result, options.top))
+        top = options.top or 5
+        say_finding(failure_finding(result))
+        show(text.upgrade_table(result, top))
+        show(text.ranking_table(result, range(len(result.ranked))[: top + 1], full=False))
+        say("\n".join(availability_finding(result)))
     return batch.conclude(result, options)
+
+
+def _explain(result: "FailureAnalysis", options: argparse.Namespace) -> dict[str, Any]:
+    """The demands or cases behind one link, pair or case, under the first protocol."""
+    from antroute.cli.terminal import say, show
+    from antroute.report.text.failures_tables import demand_table
+    from antroute.studies.failures.tables import crossing_rows, harm_rows
+
+    if options.link and options.pair:
+        raise InputError("give --link or --pair, not both")
+    if options.link:
+        rows = crossing_rows(result, None, options.link[0], options.link[1], options.case)
+    else:
+        rows = harm_rows(result, None, options.case, options.pair)
+    if not options.json:
+        top, ends = options.top or 20, " → ".join(options.link or options.pair or ())
+        case = rows[0]["case"] if rows else ""
+        if options.pair:
+            title, first = f"The cases that hurt {ends}", "case"
+        else:
+            title, first = (
+                f"The demands {f'on {ends}' if ends else 'hurt'} in the case {case}",
+                "pair",
+            )
+        show(demand_table(result, title, rows[:top], first))
+        say(f"{min(top, len(rows)):,} of {len(rows):,} are shown." if rows else "There are none.")
+    return {"rows": rows}

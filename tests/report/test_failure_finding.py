@@ -10,7 +10,7 @@ def test_a_worst_case_owns_up_to_ties_and_to_never_settling(scenario):
     network = scenario["network"] | {"topology": nx.cycle_graph("abc")}
     ring = scenario | {"network": network, "events": []}
     result = antroute.failures(ring, protocols=["ospf"], optimum=False, jobs=1)
-    assert "(tied with 2 others), with a peak load of 60% and no loss." in failure_finding(result)
+    assert "(tied with 2 others): a → c is offered 60%." in failure_finding(result)
 
     def restless(index):
         cases = list(result.cases)
@@ -27,6 +27,16 @@ def test_a_failure_is_not_blamed_for_what_the_intact_network_loses(scenario):
     overloaded = scenario | {"network": network, "traffic": [{"rate": 4e6}], "events": []}
     result = antroute.failures(overloaded, protocols=["ospf"], optimum=False, jobs=1)
     assert failure_finding(result) == (
-        "Of 1 failure, the worst for ospf is a – b, with 100% of the demand lost "
-        "(100% has no path left), against 50% lost with nothing failed."
+        "Fail: under ospf, 1 link needs more capacity to stay within 100% through 1 failure. "
+        "No failure is worse than the intact network: a → b is offered 200%, and 2 Mbit/s is lost. "
+        "In 1 case, traffic between working routers is cut off: at most 4 Mbit/s, when a – b fails."
     )
+
+
+def test_the_worst_case_is_one_that_could_be_mended():
+    network = {"topology": nx.cycle_graph("abcd"), "capacity": 1e9, "delay": 0.001}
+    matrix = {("a", "b"): 7e8, ("d", "c"): 6e8}
+    result = antroute.failures({"network": network, "traffic": {"matrix": matrix}}, nodes=True)
+    assert result.cases[0].name == "a – b"
+    assert "a – b fails (tied with 1 other): d → c is offered 130%" in failure_finding(result)
+    assert "cut off" not in failure_finding(result)

@@ -15,8 +15,18 @@ def test_a_failure_ranking_has_a_page(tmp_path, visit):
     )
     command("failures", scenario, "--protocol", "ospf", "--jobs", 1, "--out", tmp_path / "out")
     tab = visit(command("report", tmp_path / "out")["path"])
-    assert tab.inner_text(".finding") == (
-        "Of 2 failures, the worst for ospf is <b> – b, with 75% of the demand lost "
-        "(75% has no path left)."
-    )
-    assert tab.locator("img").count() == 1
+    assert tab.inner_text(".finding").startswith("Pass: under ospf, every link stays within 100%")
+    assert "at most 300 kbit/s, when <b> – b fails" in tab.inner_text("main")
+    assert tab.locator("img").count() == 2
+
+
+def test_single_links_stay_on_the_page_and_are_found_by_either_end(tmp_path, visit, monkeypatch):
+    monkeypatch.setattr("antroute.report.html.failures.ROWS_ON_PAGE", 3)
+    words = "--protocol", "ospf", "--depth", 2, "--no-optimum", "--jobs", 1, "--out", tmp_path
+    command("failures", "geant", *words)
+    tab = visit(tmp_path / "report.html")
+    rows = tab.get_by_role("region", name="Failures", exact=True).locator("tbody tr:visible")
+    assert rows.count() == 1 + 36
+    tab.get_by_label("Search Failures").fill("uk1.uk ie1.ie –")
+    assert any("ie1.ie – uk1.uk" in text for text in rows.all_inner_texts())
+    assert rows.count() < 12

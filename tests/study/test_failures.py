@@ -2,6 +2,8 @@
 
 import csv
 import json
+import os
+from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
 import numpy as np
@@ -16,7 +18,7 @@ from antroute.cli import main
 from antroute.engine.fluid.plane import FluidPlane
 from antroute.network import bounds, paths
 from antroute.protocols.ospf import Ospf
-from antroute.studies.failures import judges, simulated
+from antroute.studies.failures import computed, forking, optimum, simulated
 
 # A ring with a spur from a to e. Traffic goes from a and from e to b.
 LINKS = "source,target,capacity_bps,delay_s\n" + "".join(
@@ -67,11 +69,11 @@ def test_nodes_groups_and_pairs(file):
     assert pairs["a – b + c – d"].disconnected_bps == 6e9
 
 
-def test_parallel_links_fail_one_at_a_time():
+def test_parallel_links_fail_one_at_a_time_and_together():
     network = {"topology": nx.MultiGraph([(0, 1), (0, 1)]), "capacity": 1e6, "delay": 0}
     result = antroute.failures({"network": network, "traffic": {"load": 0.4}})
     assert {name: case.worst_peak_utilisation for name, case in by_name(result).items()} == approx(
-        {"0 – 1 (1)": 0.8, "0 – 1 (2)": 0.8}
+        {"0 – 1 (1)": 0.8, "0 – 1 (2)": 0.8, "0 – 1 (all)": 0}
     )
 
 
@@ -88,11 +90,15 @@ def test_computing_agrees_with_simulating(load, buffer, multipath):
         "traffic": {"load": load},
         "protocols": {label: {"kind": k, "multipath": multipath} for label, k in kinds.items()},
     }
-    for case in antroute.failures(scenario, optimum=False, jobs=1).cases:
-        computed, run = case.outcomes.values()
-        assert (computed.simulated_s, run.settled) == (None, True)
-        assert run.peak_utilisation == approx(computed.peak_utilisation)
-        assert run.loss == approx(computed.loss, abs=5e-4)
+    result = antroute.failures(scenario, optimum=False, jobs=1)
+    for case in result.cases:
+        worked_out, run = case.outcomes.values()
+        assert (worked_out.simulated_s, run.settled) == (None, True)
+        assert run.peak_utilisation == approx(worked_out.peak_utilisation)
+        assert run.loss == approx(worked_out.loss, abs=5e-4)
+    worked_out, run = result.exposures.values()
+    for key in "worst_utilisation", "worst_delay", "cuts", "congestions":
+        assert getattr(run, key) == approx(getattr(worked_out, key))
 
 
 class Restless(antroute.Protocol):
@@ -135,8 +141,28 @@ def test_a_protocol_that_drifts_runs_to_the_end(file):
 def test_cases_that_share_their_lead_equal_cases_run_alone(file, monkeypatch):
     keys = {"protocols": ["trail"], "settings": {"protocols.trail.tick": 0.5}, "jobs": 1}
     shared = antroute.failures(file, **keys)
-    monkeypatch.setattr(simulated, "CAN_FORK", False)
+    monkeypatch.setattr(forking, "CAN_FORK", False)
     assert antroute.failures(file, **keys).rows() == shared.rows()
+
+
+def test_only_the_main_thread_forks(file, monkeypatch):
+    """A Dask worker's other threads may hold locks."""
+    keys = {"protocols": ["spf"], "links": False, "groups": True, "optimum": False, "jobs": 1}
+    expected = antroute.failures(file, **keys).rows()
+    monkeypatch.setattr(os, "fork", pytest.fail)
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(antroute.failures, file, **keys).result().rows() == expected
+
+
+@pytest.mark.parametrize("protocol", ["antnet", "static"])
+def test_traffic_for_a_dead_router_is_cut_off_and_in_no_load(protocol):
+    network = {"topology": nx.cycle_graph("abcd"), "capacity": 1e9, "delay": 0.001}
+    scenario = {"network": network, "traffic": {"matrix": {("a", "c"): 9e8, ("a", "d"): 1e7}}}
+    result = antroute.failures(scenario, links=False, nodes=True, protocols=[protocol], jobs=1)
+    dead = by_name(result)["node c"]
+    assert (dead.disconnected_bps, dead.dead_router_bps, dead.harm_bps) == (9e8, 9e8, 0)
+    assert dead.worst_peak_utilisation < 0.02
+    assert dead.outcomes[protocol].loss == approx(90 / 91)
 
 
 def test_a_fault_in_a_copy_is_raised_by_the_original(file, monkeypatch):
@@ -175,20 +201,22 @@ def test_computed_loss_equals_a_naive_fixed_point(seed):
     }
     for case in antroute.failures(scenario, optimum=False, jobs=1).cases:
         up = case.failure.working(network)
+        sent = bounds.routable(network, 10 * demand, up * 1.0)
         for own, known in zip(case.outcomes.values(), (up, True), strict=True):
             routes = paths.ecmp_routes(network, np.where(known, network.weight, np.inf))
-            truth = loss_by_linear_algebra(network, routes, 10 * demand, up, 20)
-            assert own.loss == approx(truth, abs=2e-7)
+            truth = loss_by_linear_algebra(network, routes, sent, up, 20)
+            assert own.lost_bps == approx(truth * sent.sum(), abs=2e-6 * demand.sum())
 
 
 def test_a_large_network_has_the_optimum_for_its_worst_cases(monkeypatch):
-    monkeypatch.setattr(judges, "_AFFORDABLE", 0)
-    monkeypatch.setattr(judges, "_EXACT_UP_TO", 0)
+    monkeypatch.setattr(optimum, "_AFFORDABLE", 0)
+    monkeypatch.setattr(optimum, "_EXACT_UP_TO", 0)
     network, demand = tangle(1)
     scenario, shares = {"network": {"topology": network}, "traffic": {"matrix": demand}}, []
     some = antroute.failures(scenario, jobs=1, progress=shares.append)
     every = antroute.failures(scenario, optimum="all", jobs=1)
-    assert (some.intact, some.cases[:5]) == (every.intact, every.cases[:5])
+    found = [[case.optimal_peak_utilisation for case in own.ranked[:6]] for own in (some, every)]
+    assert found[0] == approx(found[1], rel=1e-3)
     assert {case.optimal_peak_utilisation for case in some.cases[5:]} == {None}
     assert (shares, shares[-1]) == (sorted(shares), 1)
     for case in every.cases:
@@ -212,13 +240,13 @@ def test_traffic_that_varies_is_taken_at_its_greatest(file):
     parts = [{"rate": 1e9, "stop": 50}, {"rate": 3e9, "start": 50}, {"rate": 1e9, "start": 90}]
     result = antroute.failures(file, settings={"traffic": parts}, optimum=False)
     assert result.demand_bps == approx(4e9)
-    assert any("from 90 s" in text for text in result.assumptions)
+    assert result.intact.outcomes["ospf"].peak_at_s == 90
 
 
 def test_it_resumes_and_extends_a_folder(file, tmp_path, monkeypatch):
     first = antroute.failures(file, out=tmp_path / "out", jobs=2)
-    tried, overflow = [], judges.overflow
-    monkeypatch.setattr(judges, "overflow", lambda *a: tried.append(1) or overflow(*a))
+    tried, overflow = [], computed.overflow
+    monkeypatch.setattr(computed, "overflow", lambda *a: tried.append(1) or overflow(*a))
     again = antroute.failures(file, groups=True, out=tmp_path / "out", jobs=1)
     assert antroute.load(tmp_path / "out").to_dict() == again.to_dict()
     assert (len(tried), again.cases[1:]) == (1, first.cases)

@@ -71,7 +71,7 @@ def _variability(port: np.void) -> float:
 
 @inline
 def _queue(level: float, offered: float, service: float, room: float) -> tuple[float, float, float]:
-    """One implicit Euler step, in packets. Gives what `_stationary` does."""
+    """One implicit Euler step, in packets. Gives what `stationary` does."""
     total = level + offered
     busy = 2 * total / (total + service + math.sqrt((total - service) ** 2 + 4 * total))
     if room * (1 - busy) > 30:  # the buffer is never full, which leaves a quadratic
@@ -81,14 +81,14 @@ def _queue(level: float, offered: float, service: float, room: float) -> tuple[f
     point, stride = 0.0, math.asinh(40 * room)
     waiting = admitted = 0.0
     for _ in range(44):
-        waiting, busy, admitted = _stationary(math.sinh(point) / room, room)
+        waiting, busy, admitted = stationary(math.sinh(point) / room, room)
         stride /= 2
         point += stride if waiting + service * busy < level + offered * admitted else -stride
     return waiting, busy, admitted
 
 
 @inline
-def _stationary(log_load: float, room: float) -> tuple[float, float, float]:
+def stationary(log_load: float, room: float) -> tuple[float, float, float]:
     """M/M/1/K: the mean number waiting, the chance of being busy, and that of having room."""
     slope = max(abs(log_load), 1e-6 / room)  # a full queue mirrors an empty one
     one, every = math.expm1(slope), np.expm1(slope * (room + 1))  # this may be infinite

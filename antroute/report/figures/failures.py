@@ -1,23 +1,82 @@
-"""The picture of a failure analysis: where failures hurt, and how much routing could help."""
+"""Pictures of a failure analysis: which links fill, and which failures hurt."""
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from antroute.drawing.geometry import places
-from antroute.drawing.style import EVENT, INK, colours, figure, in_units, legend, short
-from antroute.report.figures.maps import draw_network
+from antroute.drawing.style import (
+    EVENT,
+    FAILED,
+    INK,
+    colours,
+    figure,
+    in_units,
+    legend,
+    narrow,
+    short,
+    side_by_side,
+)
+from antroute.report.figures.maps import draw_network, middles
+from antroute.report.text.numbers import written
 from antroute.report.text.tables import BEST
 from antroute.studies.failures.results import Case, FailureAnalysis
+from antroute.studies.failures.upgrades import plan_upgrades
 
 MOST_CASES = 20
+MOST_NUMBERS = 20
+# From no load to half as much again as the target, at which blue gives way to red.
+_LOADS = LinearSegmentedColormap.from_list(
+    "loads", [(0, "#d5dde5"), (2 / 3, "#5b8db8"), (2 / 3, "#f0861f"), (1, "#a50f15")]
+)
+
+
+def capacity_map(result: FailureAnalysis, protocol: str | None = None) -> Figure:
+    """Links as wide as their capacity and coloured by their worst load, with upgrades numbered.
+
+    `protocol` is one of the `result`'s, by default the first.
+    """
+    network, label = result.network, protocol or result.protocols[0]
+    worst, where = result.exposures[label].worst_utilisation, places(network)
+    rates = np.unique(network.capacity)
+    scale = np.clip(9 / np.sqrt(network.size), 0.3, 1) * (0.7 if narrow() else 1)
+
+    def width(rate: np.ndarray) -> np.ndarray:
+        return scale * (1.3 + 4.2 * np.log(rate / rates[0]) / (np.log(rates[-1] / rates[0]) or 1))
+
+    upgrades = plan_upgrades(result, label)[:MOST_NUMBERS]
+    arcs = [upgrade.arc for upgrade in upgrades]
+    with figure(9, 7.2) as picture:
+        axes = picture.add_subplot()
+        lines = draw_network(
+            axes,
+            network,
+            worst,
+            limits=(0, 1.5 * result.target),
+            named=np.column_stack([network.source[arcs], network.target[arcs]]).ravel(),
+            places=where,
+            widths=width(network.capacity),
+        )
+        lines.set_cmap(_LOADS)
+        badge = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": FAILED}
+        for number, spot in enumerate(middles(network, where)[arcs], 1):
+            axes.text(*spot, str(number), size=7, ha="center", va="center", bbox=badge, zorder=4)
+        bar = picture.colorbar(lines, location="bottom", shrink=0.6, aspect=35, extend="max")
+        bar.set_ticks([0, result.target / 2, result.target, 1.5 * result.target])
+        in_units(bar.ax.xaxis, "%")
+        bar.set_label(f"Worst load; the target is {written(result.target, '%')}")
+        axes.set_title(f"Capacities and worst loads under {short(label)}")
+        shown = rates[np.unique(np.linspace(0, len(rates) - 1, 5).round().astype(int))]
+        legend(picture, {written(r, "bit/s"): Line2D([], [], c=INK, lw=width(r)) for r in shown})
+    return picture
 
 
 def failure_map(result: FailureAnalysis) -> Figure:
     """A map of the harm that each link's failure does, beside the worst cases' peak loads."""
-    with figure(10.5, 5.4) as picture:
-        left, right = picture.subplots(1, 2, width_ratios=(3, 2))
+    with figure(10.5, 5.4, across=2) as picture:
+        left, right = side_by_side(picture, 2, width_ratios=(3, 2))
         _map(left, result)
         legend(picture, _peaks(right, result))
     return picture
@@ -32,7 +91,7 @@ def _map(axes: Axes, result: FailureAnalysis) -> None:
         down = ~case.failure.working(network)
         alone[down] = len(case.failure.links) == 1
         values[down] = case.harm_bps / result.demand_bps if harmful else case.worst_peak_utilisation
-        cutting[down] = case.disconnected_bps > result.intact.disconnected_bps
+        cutting[down] = case.stranded_bps > result.intact.stranded_bps
     limits = np.nanmin(values), np.nanmax(values)
     lines = draw_network(
         axes,
@@ -58,7 +117,7 @@ def _complexity(case: Case) -> tuple[int, int]:
 
 
 def _peaks(axes: Axes, result: FailureAnalysis) -> dict[str, Line2D]:
-    cases = [result.intact, *result.cases[:MOST_CASES]]
+    cases = [result.intact, *result.cases[: MOST_CASES // (1 + narrow())]]
     rows, entries = np.arange(len(cases)), {}
     offsets = (np.arange(len(result.protocols)) + 0.5) / len(result.protocols) / 2 - 0.25
     for (label, colour), offset in zip(colours(result.protocols).items(), offsets, strict=True):
@@ -67,12 +126,13 @@ def _peaks(axes: Axes, result: FailureAnalysis) -> dict[str, Line2D]:
     if result.intact.optimal_peak_utilisation is not None:
         best = np.array([case.optimal_peak_utilisation for case in cases], float)
         (entries[BEST],) = axes.plot(best, rows, "D", color=INK, ms=5, mfc="none")
-    names = [short(case.name, 36) for case in cases]
+    names = [short(case.name, 20 if narrow() else 36) for case in cases]
     axes.set_yticks(rows, names, size=8.5)
     axes.set_ylim(len(cases) - 0.5, -0.5)
     most = 1.08 * axes.dataLim.x1 or 1
-    axes.axvspan(1, max(most, 1.05), color=EVENT, zorder=0)
-    axes.set_xlim(0, max(most, 1.05) if most > 0.5 else most)
+    edge = max(most, 1.05 * result.target)
+    axes.axvspan(result.target, edge, color=EVENT, zorder=0)
+    axes.set_xlim(0, edge if most > result.target / 2 else most)
     axes.grid(axis="y")
     in_units(axes.xaxis, "%")
     axes.set_title("Peak load in the worst cases", pad=12)

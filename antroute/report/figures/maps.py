@@ -42,12 +42,14 @@ def draw_network(
     dots: str = INK,
     named: Sequence[int] | np.ndarray = (),
     places: np.ndarray | None = None,
+    widths: np.ndarray | None = None,
 ) -> LineCollection:
     """Draw the network, and return its lines for a colour bar.
 
     Each arc colours the half of its link that leaves its source; NaN is grey. Parallel links bow
     apart. The links of `marked` arcs are dotted. The `named` routers are labelled first, and
-    then the rest, if they are few for the room.
+    then the rest, if they are few for the room. Lines widen with their value, unless there are
+    `widths` by arc.
     """
     places = layout(network) if places is None else places
     halves = _half_links(network, places)
@@ -63,7 +65,7 @@ def draw_network(
             array=values[order],
             cmap=_HEAT.with_extremes(bad="#cccccc"),
             norm=norm,
-            linewidths=scale * (1 + 2 * level[order]),
+            linewidths=(scale * (1 + 2 * level) if widths is None else widths)[order],
         )
     axes.add_collection(lines)
     arcs = np.asarray(marked, int)

@@ -1,89 +1,89 @@
-"""A failure analysis in a sentence, and as a table of plain text."""
+"""A failure analysis in a few sentences: whether the network passes, and what is worst."""
 
-from antroute.report.text.numbers import counted
-from antroute.report.text.tables import BEST, TextTable
+from collections import defaultdict
+from collections.abc import Iterator
+
+from antroute.report.text.numbers import counted, listed, written
+from antroute.studies.failures.day import YEAR
+from antroute.studies.failures.exposure import is_over
 from antroute.studies.failures.results import Case, FailureAnalysis
-from antroute.studies.failures.simulated import WINDOW
-from antroute.units import show
-
-UNSETTLED = "~"
-
-
-def ranking_table(result: FailureAnalysis, top: int) -> TextTable:
-    """The intact network and the worst cases. With several protocols, a row for each."""
-    several = len(result.protocols) > 1
-    shown = [("", result.intact), *((str(n), c) for n, c in enumerate(result.cases[:top], 1))]
-    rows = [row for rank, case in shown for row in _rows(rank, case)]
-    header = ["", "failed", "protocol", "bottleneck", "cut off", "lost", "loss", "peak load", BEST]
-    keep = [column for column in range(len(header)) if several or header[column] != "protocol"]
-    under = "" if several else f" under {result.protocols[0]}"
-    return TextTable(
-        f"{result.scenario.name}{under}, with {show(result.demand_bps, 'bit/s')} of demand",
-        [header[column] for column in keep],
-        [[row[column] for column in keep] for row in rows],
-        _notes(result, top),
-        labels=3 + several,
-    )
-
-
-def _rows(rank: str, case: Case) -> list[list[str]]:
-    rows = []
-    for label, own in case.outcomes.items():
-        mark = "" if own.settled else UNSETTLED
-        figures = show(own.lost_bps, "bit/s"), show(own.loss, "%"), show(own.peak_utilisation, "%")
-        row = ["", "", label, own.bottleneck or "–", "", *(mark + text for text in figures), ""]
-        rows.append(row)
-    rows[0][0], rows[0][1] = rank, case.name
-    rows[0][4] = show(case.disconnected_bps, "bit/s")
-    rows[0][-1] = show(case.optimal_peak_utilisation, "%")
-    return rows
-
-
-def _notes(result: FailureAnalysis, top: int) -> list[str]:
-    cases, count = result.cases, len(result.cases)
-    cut = sum(case.disconnected_bps > result.intact.disconnected_bps for case in cases)
-    notes = [f"Cases that cut traffic off: {cut:,} of {count:,}."]
-    overloads = [
-        f"{sum(case.outcomes[label].peak_utilisation > 1 for case in cases):,} under {label}"
-        for label in result.protocols
-    ]
-    optima = [own for case in cases if (own := case.optimal_peak_utilisation) is not None]
-    if optima:
-        among = f" of the worst {len(optima):,}" if len(optima) < count else ""
-        overloads.append(f"{sum(own > 1 for own in optima):,}{among} under any routing")
-    notes.append(f"Cases that overload a link: {', '.join(overloads)}.")
-    for label in result.protocols:
-        if restless := sum(not case.outcomes[label].settled for case in (result.intact, *cases)):
-            notes.append(
-                f"{UNSETTLED} {label} did not settle in {restless:,} of {count + 1:,} runs; "
-                f"the figures cover their last {2 * WINDOW:g} s."
-            )
-    if count > top:
-        notes.append(f"These are the worst {top:,}; failures.csv has them all.")
-    return notes
 
 
 def failure_finding(result: FailureAnalysis) -> str:
-    """Each protocol has a worst case of its own, which need not head the ranking."""
-    first, *others = (_worst_case(result, label) for label in result.protocols)
-    opening = f"Of {counted(len(result.cases), 'failure')}, the worst for {first}"
-    return " The worst for ".join([opening, *others])
+    """For each protocol, its verdict and its worst case, which need not head the ranking."""
+    verdicts = (f"{_verdict(result, own)} {_worst_case(result, own)}" for own in result.protocols)
+    return " ".join([*verdicts, *_cuts(result)])
+
+
+def availability_finding(result: FailureAnalysis) -> list[str]:
+    """How much of the time traffic has a path. Protocols that agree share a sentence."""
+    labels = defaultdict(list)
+    for label, share in result.availability.items():
+        labels[nines(share), written((1 - share) * YEAR, "s")].append(label)
+    sentences = [
+        f"Under {listed(own)}, the average demand has a path {share} of the time, so it is down "
+        f"for {down} a year."
+        for (share, down), own in labels.items()
+    ]
+    left_out = written(result.probability_left_out, "%", 2)
+    caveat = f"That weighs single and double failures, and leaves out {left_out} of the time."
+    return [*sentences, caveat] if sentences else []
+
+
+def nines(share: float) -> str:
+    """An availability, with two digits of what it lacks. None is ever certain."""
+    places = next((n for n in range(1, 8) if (1 - share) * 10 ** (n + 1) >= 1), 8)
+    return "≈100%" if share == 1 else f"{share:.{places}%}"
+
+
+def _cuts(result: FailureAnalysis) -> Iterator[str]:
+    """What no capacity can mend."""
+    if before := result.intact.stranded_bps:
+        yield f"Even with nothing failed, {written(before, 'bit/s')} has no path."
+    if cutting := [case for case in result.cases if case.stranded_bps > before * (1 + 1e-9)]:
+        worst = max(cutting, key=lambda case: case.stranded_bps)
+        whose = " between working routers" * bool(result.exposures)  # format 1 cannot tell
+        yield (
+            f"In {counted(len(cutting), 'case')}, traffic{whose} is cut off: "
+            f"at most {written(worst.stranded_bps, 'bit/s')}, when {_fails(worst)}."
+        )
+
+
+def _verdict(result: FailureAnalysis, label: str) -> str:
+    target, cases = written(result.target, "%"), counted(len(result.cases), "failure")
+    if result.passes[label]:
+        return f"Pass: under {label}, every link stays within {target} through {cases}."
+    if not result.exposures:
+        return f"Fail: under {label}, not every link stays within {target} through {cases}."
+    remedies = [row["remedy"] for row in result.rows("upgrades") if row["protocol"] == label]
+    links = f"{counted(len(remedies), 'link')} need{'s' * (len(remedies) == 1)}"
+    text = f"Fail: under {label}, {links} more capacity to stay within {target} through {cases}."
+    if spared := remedies.count("routing"):
+        which = "that" if spared == len(remedies) else f"{spared:,} of them"
+        return f"{text} Better routing could spare {which}."
+    return text + " Better routing alone cannot mend that." * (set(remedies) == {"capacity"})
 
 
 def _worst_case(result: FailureAnalysis, label: str) -> str:
-    outcomes = [case.outcomes[label] for case in result.cases]
-    harms = [(round(own.loss, 6), round(own.peak_utilisation, 6)) for own in outcomes]
+    """The worst that routing or capacity could mend, so not what is cut off."""
+    cases, intact = result.ranked, result.intact.outcomes[label]
+    outcomes = [case.outcomes[label] for case in cases]
+    harms = [
+        (round(own.lost_bps / result.demand_bps, 6), round(own.peak_utilisation, 6))
+        for own in outcomes
+    ]
     worst = harms.index(max(harms))
-    case, own, ties = result.cases[worst], outcomes[worst], harms.count(harms[worst]) - 1
-    if not round(own.loss, 6):
-        harm = f"a peak load of {show(own.peak_utilisation, '%')} and no loss"
+    case, own, ties = cases[worst], outcomes[worst], harms.count(harms[worst]) - 1
+    if worst:
+        tied = f" (tied with {counted(ties, 'other')})" * bool(ties)
+        text = f"The worst is when {_fails(case)}{tied}:"
     else:
-        cut = f" ({show(case.disconnected_bps / result.demand_bps, '%')} has no path left)"
-        harm = f"{show(own.loss, '%')} of the demand lost{cut * bool(case.disconnected_bps)}"
-    if round(always := result.intact.outcomes[label].loss, 6):
-        harm += f", against {show(always, '%')} lost with nothing failed"
-    tied = f" (tied with {counted(ties, 'other')})" * bool(ties)
-    text = f"{label} is {case.name}{tied}, with {harm}."
+        text = "No failure is worse than the intact network:"
+    text += f" {own.bottleneck or 'each link'} is offered {written(own.peak_utilisation, '%')}"
+    text += f", and {written(own.lost_bps, 'bit/s')} is lost" * bool(harms[worst][0]) + "."
+    if worst and is_over(intact.peak_utilisation, result.target):
+        already = written(intact.peak_utilisation, "%")
+        text += f" With nothing failed, {intact.bottleneck} is already at {already}."
     restless = sum(not other.settled for other in outcomes)
     if not own.settled:
         more = f" or in {counted(restless - 1, 'other')}" * (restless > 1)
@@ -91,3 +91,7 @@ def _worst_case(result: FailureAnalysis, label: str) -> str:
     if restless:
         return f"{text} But {label} never settled in {counted(restless, 'other case')}."
     return text
+
+
+def _fails(case: Case) -> str:
+    return f"{case.name} fail{'s' * (len(case.failure.names) == 1)}"

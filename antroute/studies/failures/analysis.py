@@ -1,49 +1,42 @@
-"""`failures`: judges every case under every protocol, keeps the verdicts, and ranks them."""
+"""`failures`: finds the effect of every case under every protocol, and ranks the cases."""
 
-import logging
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
-from antroute.digests import digest
-from antroute.engine.simulator import reclaimed
-from antroute.errors import located
-from antroute.execution.executor import check_jobs, execute
+import numpy as np
+
+from antroute.errors import InputError, located
+from antroute.execution.executor import check_jobs
 from antroute.execution.worker import Progress
-from antroute.network.model import Network
+from antroute.network import paths
 from antroute.scenario.reading import ScenarioLike
-from antroute.simulation import warm_up
 from antroute.storage.folder import Store, writing
 from antroute.storage.provenance import input_facts, protocol_records, scenario_facts
 from antroute.studies.batch import Out
-from antroute.studies.failures.cases import Failure, list_failures
+from antroute.studies.failures import availability
+from antroute.studies.failures.batches import Batches, Found, Job
+from antroute.studies.failures.cases import Failure, list_failures, risks, whole_bundles
+from antroute.studies.failures.computed import SHORTEST_PATH, Computed, planned_paths
+from antroute.studies.failures.effects import Method, summarise
+from antroute.studies.failures.exposure import Exposure, Tally
 from antroute.studies.failures.inputs import Inputs, read_inputs
-from antroute.studies.failures.judges import (
-    SHORTEST_PATH,
-    Computed,
-    Judge,
-    Optimum,
-    Verdict,
-    cut_off,
-)
+from antroute.studies.failures.optimum import Optimum
 from antroute.studies.failures.results import Case, FailureAnalysis, Outcome
 from antroute.studies.failures.simulated import Simulated
 from antroute.studies.failures.stored import save_analysis
+from antroute.units import share
 
-OPTIMUM = "optimum"
 DIGITS = 7  # of a share of the demand; the rest is rounding error
-
-Verdicts = dict[tuple[int, ...], Any]  # by the links that are down
-
-log = logging.getLogger("antroute")
+LOWEST_TARGET, HIGHEST_TARGET = 0.01, 2
 
 
 def failures(
     scenario: ScenarioLike,
     *,
+    target: float | str = 1.0,
     links: bool = True,
     nodes: bool = False,
     groups: bool = False,
@@ -56,71 +49,97 @@ def failures(
     out: Out = None,
     progress: Progress | None = None,
 ) -> FailureAnalysis:
-    """Fail each link in turn, and rank the cases by the traffic that is cut off or lost.
+    """Fail each link in turn, and find which links need more capacity and which demands suffer.
 
-    `nodes` and `groups` add each router and each of the scenario's groups, and `depth=2` adds all
-    pairs. The best possible routing is found for as many of the worst cases as take about a minute;
-    `optimum="all"` finds it for all, and `False` for none. The rest is as for `run`.
+    `target` is the load that no link should pass in any case, as 0.8 or "80%". `links` fails each
+    link, bundle and shared risk of the topology. `nodes` and `groups` add each router and each of
+    the scenario's groups, and `depth=2` adds all pairs. The best possible routing is found for as
+    many of the worst cases as take about a minute; `optimum="all"` finds it for all, and `False`
+    for none. `scenario`, `protocols`, `settings`, `jobs`, `scheduler`, `out` and `progress` are
+    as for `run`. The folder `out` also gets the workbook and the upgraded network.
     """
     check_jobs(jobs, scheduler)
+    target = _target(target)
     inputs = read_inputs(scenario, settings, protocols)
-    resolved = inputs.resolved
+    resolved, day, network = inputs.resolved, inputs.day, inputs.network
     with located(resolved.scenario.origin):
-        listed = list_failures(resolved, links=links, nodes=nodes, groups=groups, depth=depth)
-        records, seed = protocol_records(resolved), inputs.setup.seed
-        names = {label: f"{record['runs']}-{seed}" for label, record in records.items()}
-        judges = {name: _judge(inputs, label) for label, name in names.items()}
-    network, total = resolved.network, float(inputs.demand.sum())
-    listed, later = [Failure(), *listed], None
-    if optimum:
-        best = Optimum(network, inputs.demand, resolved.least_peak(inputs.demand))
-        if optimum == "all" or len(listed) - 1 <= best.affordable:
-            judges[OPTIMUM] = best
-        else:
-            later = best
+        asked = list_failures(resolved, links=links, nodes=nodes, groups=groups, depth=depth)
+        methods = {label: _method(inputs, label) for label in resolved.protocols}
+    listed = [Failure(), *asked]
+    first = {failure.key: index for index, failure in reversed(list(enumerate(listed)))}
+    same = [first[failure.key] for failure in listed]  # by case: the first that is equal to it
+    tallies = {label: Tally(network.arcs, target) for label in methods}
+    names = {
+        k: f"{v['runs']}-{resolved.scenario.seeds[0]}"
+        for k, v in protocol_records(resolved).items()
+    }
+    todo = [Job(names[k], methods[k], partial(summarise, day), tallies[k].add) for k in methods]
 
-    def stage(done: float, share: float) -> dict[str, Any]:
-        told = progress and (lambda part: progress(done + share * part))
-        return {"jobs": jobs, "scheduler": scheduler, "progress": told}
+    def stage(done: float, part: float) -> Progress | None:
+        return progress and (lambda so_far: progress(done + part * so_far))
 
     with _store(inputs, out) as store:
-        verdicts = _hear(judges, network, listed, store, stage(0, 0.5 if later else 1))
-        intact, *cases = (_case(inputs, failure, names, verdicts) for failure in listed)
-        cases.sort(
-            key=lambda c: (
-                -round(c.harm_bps / total, DIGITS),
-                -round(c.worst_peak_utilisation, DIGITS),
-            )
+        batches = Batches(listed, store, jobs, scheduler)
+        batches.work(todo, sorted(set(same)), stage(0, 0.5 if optimum else 1))
+        cases = [
+            _case(inputs, failure, {label: own.figures[index] for label, own in tallies.items()})
+            for failure, index in zip(listed, same, strict=True)
+        ]
+        order = [0, *sorted(range(1, len(cases)), key=lambda index: _rank(inputs, cases[index]))]
+        optima: dict[int, float] = {}
+        if optimum:
+            best = Optimum(network, day)
+            worst = order if optimum == "all" else order[: best.affordable + 1]
+            job = Job("optimum", best, _listed, lambda *a: optima.update(zip(*a[:2], strict=True)))
+            batches.work([job], sorted({same[index] for index in worst}), stage(0.5, 0.5))
+        intact, *ranked = (
+            replace(cases[index], optimal_peak_utilisation=optima.get(same[index]))
+            for index in order
         )
-        if later:
-            worst = [case.failure for case in (intact, *cases[: later.affordable])]
-            optima = _hear({OPTIMUM: later}, network, worst, store, stage(0.5, 0.5))[OPTIMUM]
-            intact, *cases = (
-                replace(case, optimal_peak_utilisation=optima.get(case.failure.links))
-                for case in (intact, *cases)
-            )
+
+        shared = [*whole_bundles(network), *risks(network)]
+        shared += [failure for failure in asked if failure.kinds == ("group",)]
+        causes = availability.outages(network, shared)
+        available, left_out = availability.availability(network, causes)
+        ranks = np.argsort(order).tolist()
         result = FailureAnalysis(
             resolved.scenario,
             network,
-            total,
+            float(day.totals.max()),
             intact,
-            tuple(cases),
-            (*resolved.assumptions, *inputs.assumptions),
+            tuple(ranked),
+            (*resolved.assumptions, *inputs.assumptions, *availability.on_assumed_times(network)),
             store.folder if store else None,
+            target,
+            day,
+            {
+                label: _exposure(method, tallies[label].fields(ranks, optima), available, causes)
+                for label, method in methods.items()
+            },
+            left_out,
         )
         if store:
-            save_analysis(store, result)
+            save_analysis(store, result, day)
     return result
 
 
-def _judge(inputs: Inputs, label: str) -> Judge:
+def _target(given: float | str) -> float:
+    with located("target"):
+        if not LOWEST_TARGET <= (target := share(given)) <= HIGHEST_TARGET:
+            raise InputError(
+                f"give a load from {LOWEST_TARGET:.0%} to {HIGHEST_TARGET:.0%}, "
+                f"such as 80% or 0.8, not {given}"
+            )
+    return target
+
+
+def _method(inputs: Inputs, label: str) -> Method:
     protocol, options = inputs.resolved.protocols[label]
     if protocol in SHORTEST_PATH:
         with located(f"protocols.{label}"):
-            return Computed(inputs.setup, inputs.demand, protocol, options)
-    options = options.model_copy(update={"split": "packet"})
-    where = f"{inputs.resolved.scenario.origin}: protocols.{label}"
-    return Simulated(inputs.setup, inputs.demand, protocol, options, where)
+            routing = planned_paths(inputs.setup, protocol, options)
+        return Computed(routing, inputs.day, inputs.places)
+    return Simulated.of(inputs.resolved, label, inputs.day)
 
 
 def _store(inputs: Inputs, out: Out) -> AbstractContextManager[Store | None]:
@@ -131,74 +150,54 @@ def _store(inputs: Inputs, out: Out) -> AbstractContextManager[Store | None]:
     return writing(out, "failures", facts, f"{scenario.name}-failures")
 
 
-def _hear(
-    judges: dict[str, Judge],
-    network: Network,
-    listed: list[Failure],
-    store: Store | None,
-    how: dict[str, Any],
-) -> dict[str, Verdicts]:
-    """Every judge's verdict on each distinct failure. Those in the store are not repeated."""
-    verdicts: dict[str, Verdicts] = {name: {} for name in judges}
-    distinct = {failure.links: failure for failure in listed}
-    batches: list[tuple[str, list[Failure]]] = []
-    for name, judge in judges.items():
-        for document in map(store.document, store.keys(name)) if store else ():
-            verdicts[name] |= {tuple(down): verdict for down, verdict in document}
-        missing = [failure for down, failure in distinct.items() if down not in verdicts[name]]
-        size = min(judge.batch, len(missing) // (how["jobs"] or os.cpu_count() or 1) + 1)
-        batches += [(name, missing[first : first + size]) for first in range(0, len(missing), size)]
-    wanted = len(judges) * len(distinct)
-    if store and (known := wanted - sum(len(batch) for _, batch in batches)):
-        log.info(f"{known:,} of {wanted:,} results are already in {store.folder}.")
-
-    def finished(index: int, found: Verdicts) -> None:
-        name = batches[index][0]
-        verdicts[name] |= found
-        if store:
-            store.put(f"{name}/{digest(list(found))[:16]}", list(found.items()))
-
-    tasks = [partial(_try, judges[name], network, batch) for name, batch in batches]
-    try:
-        execute(tasks, finished, prepare=warm_up, **how)
-    except KeyboardInterrupt:
-        if store:
-            log.info(f"The finished cases are kept; to resume, add --out {store.folder}")
-        raise
-    return verdicts
+def _listed(failures: Sequence[Failure], optima: Iterable[float]) -> Found:
+    return list(optima), {}
 
 
-def _try(judge: Judge, network: Network, batch: list[Failure], progress: Progress) -> Verdicts:
-    verdicts = {}
-    cases = (failure.working(network) for failure in batch)
-    with reclaimed():
-        for failure, verdict in zip(batch, judge(cases), strict=True):
-            verdicts[failure.links] = verdict
-            progress(len(verdicts) / len(batch))
-    return verdicts
+def _rank(inputs: Inputs, case: Case) -> tuple[float, float]:
+    harm = case.harm_bps / inputs.day.totals.max()
+    return -round(harm, DIGITS), -round(case.worst_peak_utilisation, DIGITS)
 
 
-def _case(
-    inputs: Inputs, failure: Failure, names: dict[str, str], verdicts: dict[str, Verdicts]
-) -> Case:
-    network, demand = inputs.resolved.network, inputs.demand
-    cut, total = cut_off(network, demand, failure.working(network)), demand.sum()
+def _case(inputs: Inputs, failure: Failure, figures: dict[str, dict[str, Any]]) -> Case:
+    network, day = inputs.network, inputs.day
+    cut = day.between(paths.components(network, failure.working(network)))
+    dead = np.zeros(network.size, int)
+    dead[list(failure.routers)] = 1 + np.arange(len(failure.routers))
+    own = day.between(dead)
+    worst = int(np.lexsort((cut, ((cut - own) / day.totals.max()).round(DIGITS)))[-1])
+    targets, sources = day.pairs
 
-    def outcome(verdict: Verdict) -> Outcome:
-        share = verdict.loss - cut / total
-        lost = float(share * total) if round(share, DIGITS) > 0 else 0.0
-        arc = verdict.bottleneck
+    def outcome(found: dict[str, Any]) -> Outcome:
+        arc, total = found["arc"], max(day.totals[found["matrix"]], 1e-300)
+        lost = found["lost_bps"] if round(found["lost_bps"] / total, DIGITS) > 0 else 0.0
         ends = network.names[network.source[arc]], network.names[network.target[arc]]
         return Outcome(
-            verdict.peak_utilisation,
-            " → ".join(ends) if verdict.peak_utilisation else None,
-            min(float((cut + lost) / total), 1.0),
+            float(found["peak"]),
+            " → ".join(ends) if found["peak"] else None,
+            min(float((cut[found["matrix"]] + lost) / total), 1.0),
             lost,
-            verdict.settled,
-            verdict.simulated_s,
+            found["settled"],
+            found["simulated_s"],
+            float(day.times[found["peak_at"]]),
+            found["hurt"],
+            "; ".join(
+                f"{network.names[sources[pair]]} → {network.names[targets[pair]]}"
+                for pair in found["largest_hurt"]
+            ),
         )
 
-    outcomes = {
-        label: outcome(Verdict(*verdicts[name][failure.links])) for label, name in names.items()
-    }
-    return Case(failure, cut, verdicts.get(OPTIMUM, {}).get(failure.links), outcomes)
+    outcomes = {label: outcome(found) for label, found in figures.items()}
+    return Case(failure, float(cut[worst]), None, outcomes, float(own[worst]))
+
+
+def _exposure(
+    method: Any, fields: dict[str, Any], available: np.ndarray, causes: list[availability.Outage]
+) -> Exposure:
+    if isinstance(method, Computed):
+        routing, network = method.routing, method.routing.network
+        fields |= {key: getattr(routing, key) for key in ("costs", "reroutes", "multipath")}
+        if not routing.reroutes:
+            hazard = availability.hazard(network, causes)
+            available = np.exp(-routing.longest(Failure(), np.arange(network.size), hazard))
+    return Exposure(availability=available[method.day.pairs], **fields)

@@ -1,25 +1,59 @@
-"""A scenario as a failure analysis reads it: one network, one steady matrix, and no events."""
+"""A scenario as a failure analysis reads it: one network, steady matrices, and no events."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from antroute.engine.setup import Setup
+from antroute.network.model import Network
 from antroute.network.traffic import Packets, poisson
 from antroute.scenario.keys.common import MAX_DURATION
 from antroute.scenario.reading import ScenarioLike, load_scenario
 from antroute.scenario.resolved import ResolvedScenario
-from antroute.studies.failures.simulated import LEAD, MOST_WINDOWS, WINDOW
+from antroute.studies.failures.bundles import Bundles
+from antroute.studies.failures.day import Day
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
     resolved: ResolvedScenario
-    demand: np.ndarray
-    setup: Setup  # with that demand as Poisson traffic, long enough for any protocol to settle
-    assumptions: list[str]
+    day: Day
+
+    @property
+    def network(self) -> Network:
+        return self.resolved.network
+
+    @cached_property
+    def setup(self) -> Setup:
+        """What protocols plan for: the matrix with the most traffic."""
+        traffic = poisson(self.day.matrix(self.day.busiest), 0.0, 1.0, Packets(self._packet_bits))
+        return Setup(self.network, traffic, 1.0)
+
+    @property
+    def places(self) -> np.ndarray:
+        """By arc, how many packets its buffer holds."""
+        buffer = self.resolved.scenario.network.port_buffer
+        return buffer.room(self.network.capacity, self._packet_bits)
+
+    @property
+    def assumptions(self) -> Iterator[str]:
+        bundles = Bundles(self.network)
+        if bundles.guessed and (count := bundles.shared.sum() // 2):
+            yield (
+                f"Parallel links of one rate ({count:,}) are taken for bundles, whose capacities "
+                "add up in their cost; a `bundle` or `weight` column says otherwise."
+            )
+        if (matrices := len(self.day.times)) > 1:
+            yield f"Each link is judged in its own worst of {matrices:,} traffic matrices."
+        if ignored := _without_bearing(self.resolved):
+            yield f"These play no part in a failure analysis: {', '.join(ignored)}."
+
+    @property
+    def _packet_bits(self) -> float:
+        return 8 * self.resolved.scenario.traffic[0].packet_size
 
 
 def read_inputs(
@@ -28,23 +62,18 @@ def read_inputs(
     """A scenario needs only its network. The rest defaults to its own demands and weights."""
     defaults = {"duration": MAX_DURATION, "traffic": {"matrix": "topology"}, "protocols": ["ospf"]}
     fluid = {**(settings or {}), "network.engine": "fluid"}
-    resolved, assumptions = ResolvedScenario(load_scenario(source, fluid, protocols, defaults)), []
-    demand, time = _busiest_demand(resolved)
-    if time is not None:
-        assumptions.append(f"Traffic varies, so the greatest is used, from {time:,.10g} s.")
-    if ignored := _without_bearing(resolved):
-        assumptions.append(f"These play no part in a failure analysis: {', '.join(ignored)}.")
-    return Inputs(resolved, demand, _setup(resolved, demand), assumptions)
+    resolved = ResolvedScenario(load_scenario(source, fluid, protocols, defaults))
+    return Inputs(resolved, _day(resolved))
 
 
-def _busiest_demand(resolved: ResolvedScenario) -> tuple[np.ndarray, float | None]:
-    """The matrix with the most traffic, and when it begins if there are several."""
+def _day(resolved: ResolvedScenario) -> Day:
+    """A matrix for each time at which some traffic begins. Between them it can only fall."""
     intervals = [interval for part in resolved.workloads for interval in part.intervals()]
-    starts, stops, totals = np.array([(*span, matrix.sum()) for *span, matrix in intervals]).T
-    times = np.unique(starts).tolist()
-    time = max(times, key=lambda time: totals[(starts <= time) & (time < stops)].sum())
-    demand = np.sum([matrix for start, stop, matrix in intervals if start <= time < stop], axis=0)
-    return demand, time if len(times) > 1 else None
+    times = np.unique([start for start, _, _ in intervals])
+    demand = np.zeros((resolved.network.size, resolved.network.size, len(times)))
+    for start, stop, matrix in intervals:
+        demand[:, :, slice(*np.searchsorted(times, [start, stop]))] += matrix.T[:, :, None]
+    return Day(times, demand)
 
 
 def _without_bearing(resolved: ResolvedScenario) -> list[str]:
@@ -59,20 +88,3 @@ def _without_bearing(resolved: ResolvedScenario) -> list[str]:
         'split = "flow"': any(own.split == "flow" for _, own in resolved.protocols.values()),
     }
     return [name for name, value in given.items() if value]
-
-
-def _setup(resolved: ResolvedScenario, demand: np.ndarray) -> Setup:
-    scenario = resolved.scenario
-    lead = max(scenario.warmup, LEAD)
-    duration = lead + MOST_WINDOWS * WINDOW
-    return Setup(
-        resolved.network,
-        poisson(demand, 0.0, duration, Packets(8 * scenario.traffic[0].packet_size)),
-        duration,
-        warmup=lead,
-        seed=scenario.seeds[0],
-        engine="fluid",
-        buffer=scenario.network.port_buffer,
-        hop_limit=resolved.hop_limit,
-        detection=scenario.network.detection,
-    )
