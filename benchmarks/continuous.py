@@ -65,10 +65,10 @@ def cases(size):
     }
 
 
-def colony(method, polish):
+def colony(method, polish, frozen=False):
     def run(function, bounds, budget, seed):
         options = {"method": method, "polish": polish, "maxfev": budget, "seed": seed}
-        return antroute.minimize(function, bounds, vectorized=True, **options).x
+        return antroute.minimize(function, bounds, vectorized=True, frozen=frozen, **options).x
 
     return run
 
@@ -88,6 +88,8 @@ def random_search(function, bounds, budget, seed):
 CONTENDERS = {
     "orthogonal": colony("orthogonal", False),
     "recursive": colony("recursive", False),
+    "orth-frozen": colony("orthogonal", False, frozen=True),
+    "rec-frozen": colony("recursive", False, frozen=True),
     "evolution": evolution,
     "random": random_search,
     "default": colony("orthogonal", True),

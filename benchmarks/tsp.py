@@ -123,7 +123,7 @@ def gaps(options):
 
 def trails(options):
     """Live trails against frozen ones, seed by seed."""
-    for name in options.names or ["fnl4461", "rl5915", "rl11849"]:
+    for name in options.names or ["rl5915", "rl11849"]:
         live, frozen = (
             repeated(options, ours, [name], options.time, frozen=frozen)[0, :, 0]
             for frozen in (False, True)

@@ -42,9 +42,8 @@ class Descent:
         wanted = [self.search.settings.local_search or not trailed] * 2 + [trailed]
         while True:
             if wanted[self._turn]:
-                colours = next(turns[self._turn])
-                self.search.iterations += not trailed  # or else no limit of iterations would end it
-                yield colours, names[self._turn]
+                yield next(turns[self._turn]), names[self._turn]
+                self.search.iterations += not trailed  # with no colony, failed turns are counted
             self._turn = (self._turn + 1) % len(turns)
 
     def _evictions(

@@ -100,7 +100,9 @@ class FocusedSalesman(Salesman):
             return self._member(ant, self._first_tour(colony, ant))
 
         self._members.clear()
-        self._members += filter(None, colony.map(hatch, range(self._ants)))
+        self._members += filter(None, [hatch(0)])
+        self._search.offer(self._solution(self._members[0].tour))  # in case of Ctrl-C
+        self._members += filter(None, colony.map(hatch, range(1, self._ants)))
         colony.built += len(self._members)
         colony.trails.fill(0)
         self._relay(colony, [np.zeros((len(self.near), 2), np.uint32)] * len(self._members))
@@ -153,7 +155,10 @@ class FocusedSalesman(Salesman):
         self._follow(rival, champion.tour.links, 1)
         self._follow(champion, rival.tour.links, 1)
         self._champion = min(champion, rival, key=lambda member: member.cost)
-        cities = self.graph.cities(self._champion.tour.order)
+        return self._solution(self._champion.tour)
+
+    def _solution(self, tour: Tour) -> Solution:
+        cities = self.graph.cities(tour.order)
         return Solution(cities, self.cost(cities))
 
     def _follow(self, member: _Member, guide: np.ndarray, choice: int) -> tuple[float, int]:
@@ -174,7 +179,7 @@ class FocusedSalesman(Salesman):
 
     def _member(self, ant: Ant, order: np.ndarray) -> _Member:
         lay_out(tour := blank(self.graph), order.astype(np.int32))
-        return _Member(ant, tour, self.cost(self.graph.cities(tour.order)))
+        return _Member(ant, tour, self._solution(tour).cost)
 
 
 def _improved(colony: Colony, tour: Tour, order: np.ndarray, awake: np.ndarray) -> Tour:

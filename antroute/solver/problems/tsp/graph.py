@@ -11,7 +11,9 @@ import numpy as np
 from antroute.jit import inline, kernel, no_alloc
 from antroute.record import Record
 from antroute.solver.problems.tsp.casts import signed
-from antroute.solver.problems.tsp.metric import Metric, detour_slack, distance
+from antroute.solver.problems.tsp.metric import TABLE, Metric, distance
+
+_REACH = 2000  # the nearest path is sought among so many tips on either side
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,20 +63,21 @@ def greedy(graph: Graph, edges: np.ndarray, ranking: np.ndarray) -> np.ndarray:
             parents[_root(parents, a)] = _root(parents, b)
             links[a, int(links[a, 0] >= 0)] = b
             links[b, int(links[b, 0] >= 0)] = a
-    tips, count = np.empty(size, np.int64), 0
-    for node in range(size):
-        tips[count] = node
-        count += links[node, 1] < 0
-    blocks, radii = _blocks(graph, tips[:count])
-    floors = np.empty(len(blocks))
-    tour, done, node = np.empty(size, np.int32), 0, tips[0]
+    tips = np.flatnonzero(links[:, 1] < 0)
+    # Cities with coordinates are numbered so that close numbers lie close together.
+    reach = size if graph.metric.kind == TABLE else _REACH
+    tour, done, node, paths = np.empty(size, np.int32), 0, tips[0], 0
     while done < size:
         behind = -1
         while node >= 0:
             tour[done], parents[node] = node, -1
             node = links[node, 0] + links[node, 1] - behind
             behind, done = tour[done], done + 1
-        node = _nearest_tip(graph, signed(tour[done - 1]), blocks, radii, floors, parents)
+        last, paths = signed(tour[done - 1]), paths + 1
+        if paths % (_REACH // 8) == 0:
+            tips = tips[parents[tips] >= 0]
+        at = np.searchsorted(tips, last)
+        node = _nearest_tip(graph, last, tips[max(at - reach, 0) : at + reach], parents)
     return tour
 
 
@@ -87,50 +90,11 @@ def _root(parents: np.ndarray, node: int) -> int:
     return node
 
 
-@kernel
-def _blocks(graph: Graph, tips: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The tips in rows, and how much cheaper than the distance to its first a row's tips can be.
-
-    Cities with coordinates are numbered so that each row lies close together.
-    """
-    width, slack = int(np.sqrt(len(tips))), detour_slack(graph.metric)
-    blocks = np.empty((-(-len(tips) // width), width), np.int64)
-    radii = np.empty(len(blocks))
-    for row in range(len(blocks)):
-        first, radii[row] = tips[row * width], -np.inf
-        for at in range(width):
-            blocks[row, at] = tip = tips[min(row * width + at, len(tips) - 1)]
-            apart = distance(graph.metric, first, tip) if slack < np.inf else 0.0
-            radii[row] = max(radii[row], apart * (1 + 1e-9) + slack)
-    return blocks, radii
-
-
 @no_alloc
-def _nearest_tip(
-    graph: Graph,
-    node: int,
-    blocks: np.ndarray,
-    radii: np.ndarray,
-    floors: np.ndarray,
-    parents: np.ndarray,
-) -> int:
-    """The cheapest tip that still has a parent, or -1. Rows that lie too far off are skipped."""
-    likeliest = 0
-    for row in range(len(blocks)):
-        apart = distance(graph.metric, node, blocks[row, 0]) if abs(radii[row]) < np.inf else 0.0
-        floors[row] = apart * (1 - 1e-9) - radii[row]
-        likeliest = row if floors[row] < floors[likeliest] else likeliest
+def _nearest_tip(graph: Graph, node: int, tips: np.ndarray, parents: np.ndarray) -> int:
+    """The cheapest of the `tips` that still have a parent, or -1."""
     nearest, lowest = -1, np.inf
-    for turn in range(len(blocks)):
-        row = (likeliest + turn) % len(blocks)
-        if floors[row] > lowest or floors[row] == np.inf:
-            continue
-        spent = True
-        for tip in blocks[row]:
-            if parents[tip] >= 0:
-                spent, step = False, price(graph, node, tip)
-                if (step, tip) < (lowest, nearest):
-                    nearest, lowest = tip, step
-        if spent:
-            radii[row] = -np.inf
+    for tip in tips:
+        if parents[tip] >= 0 and price(graph, node, tip) < lowest:
+            nearest, lowest = tip, price(graph, node, tip)
     return nearest

@@ -42,14 +42,6 @@ def embedding(metric: Metric) -> np.ndarray:
     return np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
 
 
-@inline
-def detour_slack(metric: Metric) -> float:
-    """How much shorter than the direct way a way through a third city can be, by rounding."""
-    if metric.kind == TABLE or metric.kind >= XRAY1:
-        return np.inf
-    return 0.0 if metric.kind == EXACT or metric.kind == SPHERE else 2.0
-
-
 def nearest(metric: Metric, count: int) -> np.ndarray:
     """For each city, the `count` others that are cheapest to go to, nearest first."""
     cities = np.arange(metric.size)[:, None]
