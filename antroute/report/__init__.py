@@ -53,10 +53,12 @@ def export(
     """
     from antroute.report.exports import exports
 
-    formats, only = ([own] if isinstance(own, str) else own for own in (formats, only))
+    formats, only = ([own] if isinstance(own, str) else list(own) for own in (formats, only))
     makers = exports(_kind(result), result, formats, only, width, choices)
-    made = ((name, make()) for name, make in makers.items())
-    return [write(Path(folder).expanduser() / name, data) for name, data in made if data]
+    made = {name: data for name, make in makers.items() if (data := make())}
+    if missing := [name for name in makers if only and name not in made]:
+        raise InputError(f"{missing[0]} would be empty, as it was not measured; leave it out")
+    return [write(Path(folder).expanduser() / name, data) for name, data in made.items()]
 
 
 def page(result: Any, **choices: Any) -> "Page":

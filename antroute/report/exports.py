@@ -12,6 +12,7 @@ from antroute.drawing.style import at_width
 from antroute.errors import InputError, suggest
 from antroute.report.text.latex import latex
 from antroute.report.text.tables import TextTable
+from antroute.results.comparison import EvaporationStudy
 from antroute.storage.folder import spreadsheet_cell
 
 PICTURES = ("pdf", "svg", "png")
@@ -44,7 +45,11 @@ def exports(
             tables = kind.tables(result).items()
             makers |= {(name, suffix): partial(_tex, own) for name, own in tables if own.rows}
         else:
-            makers |= {(name, suffix): partial(_csv, result, name) for name in kind.CSV}
+            makers |= {
+                (name, suffix): partial(_csv, result, name) for name in getattr(kind, "CSV", ())
+            }
+    if not makers:
+        raise InputError(f"these results have nothing to save as {' or '.join(formats)}; try tex")
     names, only = dict.fromkeys(name for name, _ in makers), list(only)
     for name in only:
         if name not in names:
@@ -65,7 +70,8 @@ def _tex(table: TextTable) -> bytes:
 
 def _csv(result: Any, name: str) -> bytes:
     """Nothing if the table has no rows."""
-    frame = result.table(name).rename(columns=spreadsheet_cell)
+    frame = (result.by_rate if isinstance(result, EvaporationStudy) else result).table(name)
+    frame = frame.rename(columns=spreadsheet_cell)
     words = frame.select_dtypes(exclude="number").columns
     frame[words] = frame[words].map(spreadsheet_cell)
     return frame.to_csv(index=False).encode("utf-8-sig") if len(frame) else b""

@@ -81,6 +81,7 @@ def test_latex_sets_the_tables(grid, comparison, tmp_path):
         ("--export eps", "choose from pdf, svg, png, tex, csv"),
         ("--export csv --only link", "did you mean 'links'"),
         ("--export pdf --width 85", "give column, page, or"),
+        ("--export csv --only observed", "observed.csv would be empty"),
         ("--width page", "--width needs --export"),
     ],
 )

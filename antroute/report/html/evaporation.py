@@ -21,8 +21,10 @@ from antroute.report.text.evaporation import (
 from antroute.report.text.numbers import counted
 from antroute.report.text.tables import TextTable
 from antroute.report.text.unfinished import unfinished
-from antroute.results.comparison import Comparison, EvaporationStudy, Sweep
+from antroute.results.comparison import TABLES, Comparison, EvaporationStudy, Sweep
+from antroute.results.details import DETAILS
 
+CSV = (*TABLES, *DETAILS)
 RATE, PERIOD = "evaporation, per second", "seconds between recurrences"
 CAPTIONS = {
     "rates": "Means over the seeds, with 95% intervals. A time to settle is the longest of any "

@@ -38,10 +38,10 @@ def figures(result: Sweep) -> dict[str, Figure]:
 
 def page(result: Sweep, pictures: Mapping[str, bytes]) -> Page:
     scenario, palette = result[0].scenario, colours(result.protocols)
-    event = sweep_event_table(result)
+    summary, event = tables(result).values()
     parts = [
         gallery(pictures, CAPTIONS),
-        section("Every point", table(sweep_table(result), palette)),
+        section("Every point", table(summary, palette)),
         section(event.title, table(event, palette)),
         basis(scenario, result.assumptions, "The scenario at the first point"),
     ]

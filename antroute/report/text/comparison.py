@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from antroute.report.text.events import event_table
 from antroute.report.text.glossary import CAUSES, terms_of
-from antroute.report.text.measures import EXCESS, Measure, by_seed, mean, measured
+from antroute.report.text.measures import EXCESS, Measure, mean, measured
 from antroute.report.text.numbers import interval, span, written
 from antroute.report.text.places import link_table, pair_table, peak_table
 from antroute.report.text.tables import BEST, TextTable
@@ -72,21 +72,14 @@ def loss_table(result: Comparison) -> TextTable:
 
 def difference_table(result: Comparison) -> TextTable:
     """Each other protocol minus the first. It has no rows without two protocols and two seeds."""
-    reference, *others = result.protocols
     columns = {name: own for name, own in main_measures([result]).items() if name != EXCESS}
-
-    def gap(label: str, name: str) -> Estimate:
-        values = by_seed(result, name)
-        pairs = ((own, values[reference].get(seed)) for seed, own in values[label].items())
-        return estimate(a - b for a, b in pairs if a is not None and b is not None)
-
     rows = [
-        [label, *(_difference(gap(label, name), own.unit) for name, own in columns.items())]
-        for label in others
-        if gap(label, "loss").n > 1
+        [label, *(_difference(gaps[name], own.unit) for name, own in columns.items())]
+        for label, gaps in result.differences().items()
+        if gaps["loss"].n > 1
     ]
     notes = ["* The 95% interval leaves out zero."]
-    title = f"Difference from {reference}, paired by seed"
+    title = f"Difference from {result.protocols[0]}, paired by seed"
     return TextTable(title, headings(columns), rows, notes, terms=terms_of(result))
 
 

@@ -1,7 +1,7 @@
 """Every measure that a report shows, in one place.
 
-A line here gives a field of `Run` its column in the tables, its entry in the glossary, and its
-panel in a sweep's figures. A measure that no run has is left out.
+A line here gives one of the results' `METRICS` its column in the tables, its entry in the glossary,
+and its panel in a sweep's figures. A measure that no run has is left out.
 """
 
 from collections.abc import Iterable
