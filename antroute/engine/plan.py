@@ -40,6 +40,11 @@ class Plan:
         setup = self._setup
         return setup.traffic.demand(self.network.size, setup.warmup, setup.duration)
 
+    def opening_demand(self) -> np.ndarray:
+        """Likewise over the warm-up, or the first second if that is longer."""
+        setup = self._setup
+        return setup.traffic.demand(self.network.size, 0.0, max(setup.warmup, 1.0))
+
     def costs(self, metric: str) -> np.ndarray:
         """Cost by arc, infinite where a link starts down."""
         return self.once(("costs", metric), lambda: self.arc_costs(metric, self.links))

@@ -51,6 +51,8 @@ class BellmanFord(Neighbourly):
         self.router.every(self.options.interval, self._tick)
 
     def neighbour_changed(self, port: Port, was_usable: bool) -> None:
+        if self.usable[port.index] == was_usable:
+            return
         self.vectors.usable[:] = self.usable
         if not self.usable[port.index]:
             self.vectors.heard[port.index] = np.inf

@@ -34,6 +34,8 @@ class LinkState(Neighbourly):
         spf_delay: Seconds = 0.0
         spf_hold: Seconds = 0.05
         spf_max_hold: Seconds = 5.0
+        installation_delay: Seconds = 0.15  # to compute routes and write them to the line cards
+        up_hold: Seconds = 5.0
         processing: Seconds = 0.001  # for each update received
         pacing: Seconds = 0.05  # the least gap between routine updates, which bundle their adverts
         acknowledge: bool = True  # if not, acknowledgements ride on other traffic at no cost
@@ -51,7 +53,9 @@ class LinkState(Neighbourly):
 
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)
-        self.database = self.planned_costs(router.plan, options).copy()  # by arc, as last heard
+        # By arc, as last heard. The routers share one copy until they hear of a change.
+        self._planned = router.plan.once("costs", lambda: self.planned_costs(router.plan, options))
+        self.database = self._planned
         self.adverts: dict[int, Advert] = {}  # the newest from each origin
         self._news: dict[int, list[Port]] = {}  # origins to be flooded, and the ports that know
         self._outdated = False  # whether the database has changed since the last SPF run
@@ -61,11 +65,12 @@ class LinkState(Neighbourly):
         self._routine = Throttle(self.env, self._catch_up, 0.0, options.pacing, options.pacing)
 
     def start(self) -> None:
-        self.compute_routes()
+        self.router.routes = self.shortest_routes(self._planned)
         self.router.every(self.options.refresh, self.advertise)
 
     def neighbour_changed(self, port: Port, was_usable: bool) -> None:
-        self.database[self.router.arcs] = np.where(self.usable, self.own_costs(), np.inf)
+        if not self._record(self.router.arcs, self.advertised_costs()):
+            return
         if not self.usable[port.index]:
             self.withdraw(port)
         elif not was_usable:  # the two sides may have missed each other's news
@@ -77,11 +82,14 @@ class LinkState(Neighbourly):
         """Stop using a port at once. Equal-cost next hops take over before SPF has run."""
         self.router.routes[:, port.index] = 0
 
+    def advertised_costs(self) -> np.ndarray:
+        return np.where(self.usable, self.own_costs(), np.inf)
+
     def advertise(self, urgent: bool = False) -> None:
         router = self.router
         last = self.adverts.get(router.index)
         sequence = last.sequence + 1 if last else 1
-        costs = np.where(self.usable, self.own_costs(), np.inf)
+        costs = self.advertised_costs()
         size = 64 + 8 * len(costs)
         self._accept([Advert(router.index, sequence, router.arcs, costs, size, urgent)], [])
 
@@ -89,25 +97,51 @@ class LinkState(Neighbourly):
         self._accept(message, [port])
 
     def compute_routes(self) -> None:
-        router, self._outdated = self.router, False
-        router_routes(router.plan.network, self.two_way_costs(), router.index, router.routes)
+        """Run SPF on the database as it is now. The routes take effect when they are installed."""
+        costs, self._outdated = self.two_way_costs(), False
+        if delay := self.options.installation_delay:
+            self.env.timeout(delay).callbacks.append(lambda _: self.install(costs))
+        else:
+            self.install(costs)
+
+    def install(self, costs: np.ndarray) -> None:
+        """A new route whose ports have all failed in the meantime leaves the old one in place."""
+        routes = self.shortest_routes(costs)
+        if not all(self.usable):
+            working = routes * self.usable
+            overtaken = routes.any(axis=1) & ~working.any(axis=1)
+            routes = np.where(overtaken[:, None], self.router.routes, working)
+        self.router.routes = routes
+
+    def shortest_routes(self, costs: np.ndarray) -> np.ndarray:
+        router, routes = self.router, np.empty(self.router.routes.shape)
+        router_routes(router.plan.network, costs, router.index, routes)
         if not self.options.multipath:
-            keep_one(router.routes, router.index)
+            keep_one(routes, router.index)
+        return routes
 
     def two_way_costs(self) -> np.ndarray:
         """The database, less the links that only one end advertises."""
         back = self.database[self.router.plan.network.reverse]
         return np.where(back < np.inf, self.database, np.inf)
 
+    def _record(self, arcs: slice, costs: np.ndarray) -> bool:
+        """Write a router's costs into the database. Says whether they were news."""
+        if self.database[arcs].tobytes() == costs.tobytes():
+            return False
+        if self.database is self._planned:
+            self.database = self._planned.copy()
+        self.database[arcs], self._outdated = costs, True
+        return True
+
     def _accept(self, update: list[Advert], ingress: list[Port]) -> None:
-        adverts, news, database, urgent = self.adverts, self._news, self.database, False
+        adverts, news, urgent = self.adverts, self._news, False
         for advert in update:
             origin, sequence, arcs, costs, _, pressing = advert
             known = adverts.get(origin)
             if known is None or sequence > known.sequence:
                 adverts[origin], news[origin] = advert, ingress
-                self._outdated = self._outdated or database[arcs].tobytes() != costs.tobytes()
-                database[arcs] = costs
+                self._record(arcs, costs)
                 urgent |= pressing
             elif known is advert and origin in news:
                 news[origin] = news[origin] + ingress

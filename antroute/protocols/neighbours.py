@@ -1,5 +1,6 @@
 """Hello and BFD messages, by which a router notices a link that has failed silently."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -7,7 +8,7 @@ from pydantic import model_validator
 
 from antroute.engine.router import Port, Process, Protocol, Router
 from antroute.errors import InputError
-from antroute.settings import Count, Timer
+from antroute.settings import Count, Seconds, Timer
 
 HELLO_BYTES = 68  # OSPF's, with one neighbour, over IP
 BFD_BYTES = 52  # over UDP and IP
@@ -21,6 +22,7 @@ class Neighbourly(Protocol):
         dead: Timer = 40.0
         bfd: Timer | None = None  # its interval; it then stands in for the hellos
         bfd_multiplier: Count = 3
+        up_hold: Seconds = 0.0  # how long a link must have been back before it is used
 
         @model_validator(mode="after")
         def _dead_after_hello(self) -> Self:
@@ -32,6 +34,7 @@ class Neighbourly(Protocol):
         super().__init__(router, options)
         self.usable = [port.up for port in router.ports]
         self._up = self.usable.copy()
+        self._usable_from = [0.0 if up else math.inf for up in self._up]
         self._heard = [0.0 for _ in router.ports]
         self._patience = options.bfd * options.bfd_multiplier if options.bfd else options.dead
         if options.bfd or options.hello:
@@ -50,7 +53,7 @@ class Neighbourly(Protocol):
         if port.up and not was_up:
             self._heard[port.index] = self.env.now + port.delay
         # New values for a link that has fallen silent do not bring it back.
-        self._set_usable(port, port.up and (self.usable[port.index] or not was_up))
+        self._set_alive(port, port.up and (self._alive(port) or not was_up))
 
     def _greet(self, port: Port) -> Process:
         bfd, random = self.options.bfd, self.router.random
@@ -65,17 +68,30 @@ class Neighbourly(Protocol):
 
     def _hear(self, port: Port) -> None:
         self._heard[port.index] = self.env.now
-        if not self.usable[port.index] and port.up:
-            self._set_usable(port, True)
+        if not self._alive(port) and port.up:
+            self._set_alive(port, True)
 
     def _listen(self, port: Port) -> Process:
         self._heard[port.index] = port.delay  # the first greeting cannot come sooner
         while True:
             left = self._heard[port.index] + self._patience - self.env.now
-            if left <= 1e-9 and self.usable[port.index]:
-                self._set_usable(port, False)
+            if left <= 1e-9 and self._alive(port):
+                self._set_alive(port, False)
             yield self.env.timeout(left if left > 1e-9 else self._patience)
 
-    def _set_usable(self, port: Port, usable: bool) -> None:
+    def _alive(self, port: Port) -> bool:
+        return self._usable_from[port.index] < math.inf
+
+    def _set_alive(self, port: Port, alive: bool) -> None:
+        if not alive:
+            self._usable_from[port.index] = math.inf
+        elif not self._alive(port):
+            self._usable_from[port.index] = due = self.env.now + self.options.up_hold
+            if self.options.up_hold:
+                self.env.at(due).callbacks.append(lambda _: self._review(port))
+        self._review(port)
+
+    def _review(self, port: Port) -> None:
+        usable = self.env.now >= self._usable_from[port.index]
         was_usable, self.usable[port.index] = self.usable[port.index], usable
         self.neighbour_changed(port, was_usable)

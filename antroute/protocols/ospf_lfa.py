@@ -20,6 +20,7 @@ class OspfLfa(Ospf):
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)
         self._repairs: dict[int, int] = {}  # the alternate in use, by destination
+        self._costs = self.database  # of the routes that are installed
 
     def withdraw(self, port: Port) -> None:
         """Move what has no next hop left to its alternate.
@@ -42,9 +43,9 @@ class OspfLfa(Ospf):
             lambda _: self._release(repairs)
         )
 
-    def compute_routes(self) -> None:
-        super().compute_routes()
-        self._costs = self.two_way_costs()
+    def install(self, costs: np.ndarray) -> None:
+        super().install(costs)
+        self._costs = costs
         if self._repairs and not np.array_equal(self._costs, self._expected):
             self._repairs = {}  # more than one link has changed, so they may loop
         self._apply_repairs()

@@ -14,11 +14,14 @@ from antroute.errors import InputError, suggest
 
 BUILT_IN = {
     "trail": "trail.protocol:Trail",
+    "gallager": "gallager.protocol:Gallager",
+    "controller": "central:TrafficEngineer",
     "antnet": "antnet.protocol:AntNet",
     "antnet-fa": "antnet.flying:AntNetFa",
     "static": "static:Static",
     "ospf": "ospf:Ospf",
     "ospf-lfa": "ospf_lfa:OspfLfa",
+    "ospf-tilfa": "ospf_tilfa:OspfTiLfa",
     "ospf-tuned": "ospf_tuned:OspfTuned",
     "spf": "spf:Spf",
     "bellman-ford": "bellman_ford:BellmanFord",

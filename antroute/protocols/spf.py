@@ -8,13 +8,15 @@ from antroute.engine.plan import Plan
 from antroute.engine.router import Router
 from antroute.protocols.link_state import LinkState
 from antroute.protocols.load_cost import LoadCost, LoadCostOptions, measure
-from antroute.settings import Timer
+from antroute.settings import Seconds, Timer
 
 
 class Spf(LinkState):
     class Options(LinkState.Options, LoadCostOptions):
         acknowledge: bool = False
         refresh: Timer = 50.0
+        installation_delay: Seconds = 0.0  # like the other protocols that follow the load
+        up_hold: Seconds = 0.0
 
     @classmethod
     def planned_costs(cls, plan: Plan, options: Any) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The exponential back-off with which routers pace their reactions."""
+"""The back-off with which routers pace their reactions, as FRRouting's SPF timers do."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import simpy
 
 class Throttle:
     """Runs an action `delay` after a request. Requests in quick succession wait out a hold
-    time, which doubles up to `max_hold` and is reset by a quiet spell as long as itself."""
+    time, which grows by `hold` up to `max_hold`, and is reset by a quiet spell as long."""
 
     def __init__(
         self,
@@ -26,7 +26,8 @@ class Throttle:
         if self.pending:
             return
         wait = self._last + self._hold - self._env.now
-        self._hold = min(2 * self._hold, self._max_hold) if wait > 0 else self._first_hold
+        longer = min(self._hold + self._first_hold, self._max_hold)
+        self._hold = longer if wait > 0 else self._first_hold
         self.pending = True
         self._env.timeout(max(wait, self._delay)).callbacks.append(self._fire)
 

@@ -3,7 +3,7 @@
 import networkx as nx
 import numpy as np
 import pytest
-from protocols.worlds import ADAPTIVE, ALL, experiment, fail, next_hops, simulation, stream
+from protocols.worlds import ADAPTIVE, ALL, INSTANT, experiment, fail, next_hops, simulation, stream
 
 from antroute.network import bounds
 from antroute.scenario.reading import load_scenario
@@ -12,6 +12,11 @@ from antroute.simulation import simulate
 from antroute.studies.paper import published
 
 ANTS = ("antnet", "antnet-fa")
+
+
+def prompt(protocol):
+    """Options under which a protocol installs routes and takes up a repaired link at once."""
+    return INSTANT if protocol.startswith("ospf") or protocol == "controller" else {}
 
 
 def with_isolated_router():
@@ -70,7 +75,7 @@ def test_traffic_goes_round_a_failure_and_back_after_the_repair(protocol, engine
     sim = simulation(
         nx.cycle_graph(7),
         protocol,
-        {"c": 0.02} if protocol in ANTS else {},  # forget the best time after 20 ants, not 300
+        {"c": 0.02} if protocol in ANTS else prompt(protocol),  # forget after 20 ants, not 300
         duration=60,
         traffic=stream(0, 2),
         network={"engine": engine},
@@ -87,9 +92,8 @@ def test_traffic_goes_round_a_failure_and_back_after_the_repair(protocol, engine
 @pytest.mark.parametrize("protocol", ADAPTIVE)
 def test_a_link_that_opens_joins_two_components(protocol):
     events = fail(1, 2, 1, kind="open")
-    run = simulation(
-        nx.path_graph(4), protocol, duration=4, warmup=2, traffic=stream(0, 3), events=events
-    ).run()
+    more = {"duration": 4, "warmup": 2, "traffic": stream(0, 3), "events": events}
+    run = simulation(nx.path_graph(4), protocol, prompt(protocol), **more).run()
     assert run.sent == run.delivered + run.in_flight > 50
 
 
@@ -98,9 +102,8 @@ def test_a_link_that_opens_joins_two_components(protocol):
 def test_one_of_two_parallel_links_carries_on(protocol, which):
     graph = nx.MultiGraph([(0, 1), (0, 1), (1, 2)])
     events = {"at": 1, "link": [0, 1, which]}
-    run = simulation(
-        graph, protocol, duration=3, warmup=1.1, traffic=stream(0, 2), events=events
-    ).run()
+    more = {"duration": 3, "warmup": 1.1, "traffic": stream(0, 2), "events": events}
+    run = simulation(graph, protocol, prompt(protocol), **more).run()
     assert run.loss == 0
     assert run.delivered > 50
 

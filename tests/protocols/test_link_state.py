@@ -2,6 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from protocols.worlds import (
+    INSTANT,
     experiment,
     fail,
     next_hops,
@@ -48,7 +49,7 @@ def random_events(random, graph):
     return events
 
 
-@pytest.mark.parametrize("protocol", ["ospf", "ospf-lfa", "spf", "bellman-ford"])
+@pytest.mark.parametrize("protocol", ["ospf", "ospf-lfa", "ospf-tilfa", "spf", "bellman-ford"])
 @pytest.mark.parametrize("seed", range(12))
 def test_once_events_stop_tables_are_dijkstras(protocol, seed):
     random = np.random.default_rng(seed)
@@ -62,7 +63,7 @@ def test_once_events_stop_tables_are_dijkstras(protocol, seed):
 
 
 def test_a_stale_advert_is_ignored():
-    sim = simulation(nx.cycle_graph(5), "ospf", events=fail(1, 2, 1, duration=1))
+    sim = simulation(nx.cycle_graph(5), "ospf", INSTANT, events=fail(1, 2, 1, duration=1))
     sim.env.run_to(1.5)
     home = router(sim, 0)
     stale = home.protocol.adverts[router(sim, 1).index]
@@ -88,7 +89,7 @@ def test_a_faster_link_leaves_the_other_capacity_costs_alone():
     [({}, 30, 40), ({"hello": 1, "dead": 4}, 3, 4), ({"bfd": "50 ms"}, 0.1, 0.15)],
 )
 def test_a_silent_failure_is_noticed_after_the_dead_interval(protocol, options, earliest, latest):
-    options = options | ({"interval": 1} if protocol == "q-routing" else {})
+    options = options | {"q-routing": {"interval": 1}, "ospf": INSTANT}.get(protocol, {})
     events = [fail(0, 1, 10, silent=True), fail(0, 1, 10.001 + latest, kind="change", delay=0.002)]
     sim = simulation(nx.cycle_graph(3), protocol, options, duration=60, events=events)
     sim.env.run_to(10 + earliest - 0.003)
@@ -127,7 +128,7 @@ def test_an_alternate_bridges_the_wait_for_spf(protocol, lost):
     sim = simulation(
         nx.cycle_graph(3),
         protocol,
-        {"spf_delay": 0.1},
+        {"installation_delay": 0.1},
         duration=2,
         traffic=stream(0, 1, "2 Mbit/s") | {"arrivals": "cbr"},
         events=fail(0, 1, 1),

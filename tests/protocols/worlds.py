@@ -10,6 +10,7 @@ from antroute.scenario.resolved import ResolvedScenario
 
 ALL = [name for name in BUILT_IN if name != "trail"]
 ADAPTIVE = [name for name in ALL if name != "static"]
+INSTANT = {"installation_delay": 0, "up_hold": 0}
 TRICKLE = {"matrix": "uniform", "rate": "200 kbit/s"}
 
 

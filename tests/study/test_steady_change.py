@@ -94,7 +94,6 @@ def test_random_drift_forgets_at_its_period():
     assert (factors != resolved.steady.swing("delay", 2).factors).all()
 
 
-@pytest.mark.xfail(reason="link state floods even when its costs are unchanged")
 def test_a_drifting_delay_makes_ospf_flood_only_if_it_routes_by_delay():
     protocols = {"ospf": {}, "by-delay": {"kind": "ospf", "metric": "delay"}}
     still = run(scenario(protocols=protocols)).runs

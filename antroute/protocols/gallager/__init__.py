@@ -1,0 +1,1 @@
+"""`gallager`: minimum-delay routing on a distance vector (Gallager, 1977)."""

@@ -1,0 +1,86 @@
+"""A port's price: the delay that one more packet would add to all, and a toll near the ceiling."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from antroute import pheromone
+from antroute.jit import inline, no_alloc
+from antroute.protocols.signalling import is_silent
+from antroute.record import Record
+
+LOSS_PRICE = 50.0  # in typical trips, for a port that loses everything
+
+PORT = np.dtype(
+    [
+        ("price", "f8"),  # seconds
+        ("utilisation", "f8"),  # smoothed, and offered: it can exceed 1
+        ("offered", "f8"),  # bits, at the last reading
+        ("toll", "f8"),  # in typical trips
+        ("room", "f8"),  # bit/s that it may be asked to take on
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Prices(Record):
+    ports: np.ndarray
+    hearing: np.ndarray
+    links: np.ndarray
+    meters: np.ndarray
+    packet_bits: float
+    typical_trip: float
+    smoothing: float
+    queue_weight: float
+    ceiling: float
+    knee: float
+    least_room: float
+    toll_rate: float
+    wall: float
+
+
+@no_alloc
+def measure(prices: Prices, now: float, elapsed: float) -> None:
+    """Update every port's price. It is infinite if the port is down or has fallen silent."""
+    kept = pheromone.retention(1 / prices.smoothing, elapsed)
+    if elapsed > 0:  # at first, the plain mean of what there has been
+        kept = min(kept, 1 - elapsed / now)
+    for index in range(len(prices.ports)):
+        port, link, meter = prices.ports[index], prices.links[index], prices.meters[index]
+        if elapsed > 0:
+            offered = meter["accepted"] + meter["refused"]
+            recent = max(offered - port["offered"], 0.0) / elapsed / link["capacity"]
+            port["utilisation"] = pheromone.faded(port["utilisation"], kept, recent)
+            port["offered"] = offered
+        load, hearing = port["utilisation"], prices.hearing[index]
+        port["room"] = link["capacity"] * max(1 - load, prices.least_room)
+        port["price"] = (
+            link["delay"]
+            + prices.packet_bits / link["capacity"] * _marginal_slowdown(load, prices.knee)
+            + prices.queue_weight * max(meter["busy_until"] - now, 0.0)
+            + prices.typical_trip * _toll(prices, port, load - prices.ceiling, elapsed)
+            + prices.typical_trip * LOSS_PRICE * hearing["loss"]
+        )
+        if not link["up"] or is_silent(hearing, now):
+            port["price"] = math.inf
+
+
+@inline
+def _marginal_slowdown(load: float, knee: float) -> float:
+    """An M/M/1 queue's marginal delay in service times, and its tangent beyond the knee."""
+    idle = 1 - min(load, knee)
+    return (1 + 2 * max(load - knee, 0.0) / idle) / (idle * idle)
+
+
+@inline
+def _toll(prices: Prices, port: np.void, excess: float, elapsed: float) -> float:
+    """A fast link queues for microseconds until it overflows, so delay alone gives no warning.
+
+    The toll grows while the load is above the ceiling, and leaks, so that it stays finite where no
+    routing can meet the ceiling. A slope that starts a little below damps it.
+    """
+    toll = port["toll"]
+    growth = prices.toll_rate * (min(excess, 0.3) - 0.006 * toll)
+    port["toll"] = toll = max((0.2 + toll) * math.exp(growth * min(elapsed, 1.0)) - 0.2, 0.0)
+    return toll + prices.wall * (0.2 + toll) * max(excess + 0.1, 0.0)
