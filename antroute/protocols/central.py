@@ -60,6 +60,7 @@ class TrafficEngineer(Controller):
         up_hold: Seconds = 5.0
 
     agent = Switch
+    usual_split = "flow"
     live_options = ("ceiling",)
 
     def __init__(self, routers: Sequence[Router], options: Any) -> None:

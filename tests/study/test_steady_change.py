@@ -42,7 +42,7 @@ def run(table, **options):
 def test_ospf_and_the_optimum_follow_a_schedule(engine, tmp_path):
     file = tmp_path / "changes.csv"
     file.write_text("time,source,target,delay,capacity\n10,c,a,90 ms,\n20,a,c,10 ms,5 Mbit/s\n")
-    result = run(scenario(engine, file))
+    result = run(scenario(engine, file), settings={"protocols.*.installation_delay": 0})
     thirds = [0.01 + QUEUE, 0.04 + 2 * QUEUE, 0.01 + BITS / 1e6]
     (own,), series = result.runs, result.bounds.series
     assert series.delay_mean_s == approx(np.repeat(thirds, 100), rel=1e-4)

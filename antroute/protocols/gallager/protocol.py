@@ -40,6 +40,8 @@ class Gallager(Protocol):
         toll_rate: float = 0.5
         wall: float = 15
 
+    usual_split = "flow"
+
     step = KernelMethod(table.step)
     tell = KernelMethod(table.tell)
     hear = KernelMethod(table.hear)
