@@ -49,7 +49,8 @@ def test_stepping_with_live_events_and_traffic_equals_the_whole_run(seed, engine
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_links_and_routers_are_read_as_they_are_now(engine):
-    simulation = Simulation(square(engine), "ospf", seed=4)
+    prompt = {"protocols.ospf.installation_delay": 0, "protocols.ospf.up_hold": 0}
+    simulation = Simulation(square(engine), "ospf", seed=4, settings=prompt)
     simulation.run_until("2 s")
     assert simulation.link("a", "b").sent_bits == approx(4e6, rel=0.1)
     assert simulation.link("b", "a").sent_bits < 1e4

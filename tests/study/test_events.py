@@ -117,8 +117,8 @@ def test_random_failures_follow_the_seed_and_keep_to_their_time():
     assert all(3 < override.start < 6 for override in experiment.timetable.overrides(1))
 
 
-@pytest.mark.parametrize(("silent", "seconds_lost"), [(False, 0.5 + 0.002), (True, 4)])
-def test_ospf_loses_what_is_sent_until_it_notices(silent, seconds_lost):
+@pytest.mark.parametrize(("silent", "seconds_lost"), [(False, 0.5 + 0.15 + 0.002), (True, 4)])
+def test_ospf_loses_what_is_sent_until_it_has_noticed_and_installed(silent, seconds_lost):
     table = triangle(
         traffic={
             "matrix": {("a", "b"): 8e5},
