@@ -15,8 +15,12 @@ from antroute.pheromone import choose
 from antroute.record import Record
 from antroute.streams import scramble
 
-SPLITS = "packet", "flow"
-BY_PACKET, BY_FLOW = range(len(SPLITS))
+SPLITS = "packet", "flow", "flowlet"
+BY_PACKET, BY_FLOW, BY_FLOWLET = range(len(SPLITS))
+
+# Each router has a table of these, into which it hashes the flows that pass.
+FLOWLET = np.dtype([("ends", "f8"), ("arc", "i4"), ("target", "i4")])
+FLOWLETS = 2**13
 
 # Indices are stored unsigned, which spares Numba's check for a negative one at every access.
 signed: Any = np.int64
@@ -28,9 +32,20 @@ FAINT = 1e-9  # a smaller share of a row matters only where it is the last way l
 class Forwarding(Record):
     """How a protocol's tables are to be read."""
 
-    split: int
+    split: int  # of a matrix's pair, which stands for very many flows
+    flow_split: int  # of a real flow
+    flowlet_gap: float
     u_turns: bool  # may data leave by the port it came in on, when it has a choice?
     salt: int  # of the hash that places flows
+
+    @classmethod
+    def of(cls, options: Any, usual: str, salt: int, *, fluid: bool) -> "Forwarding":
+        """Only an explicit `split = "flow"` takes a matrix's pair for one flow."""
+        split = BY_FLOW if options.split == "flow" else BY_PACKET
+        flow_split = SPLITS.index(usual if options.split == "auto" else options.split)
+        return cls(
+            split, split if fluid else flow_split, options.flowlet_gap, options.u_turns, salt
+        )
 
 
 @inline
@@ -60,21 +75,60 @@ def arc_for_packet(row: np.ndarray, first: int, last: int, back: int, draw: floa
     return first + port if port >= 0 else -1
 
 
+@inline
+def flow_key(forwarding: Forwarding, flow: int, port: int) -> np.uint64:
+    """What routers hash. The `port` tells apart the connections of one pair."""
+    label = np.uint64(flow) << np.uint64(16) | np.uint64(port)
+    return np.multiply(label, np.uint64(0x9E3779B97F4A7C15)) ^ np.uint64(forwarding.salt)
+
+
 @no_alloc
-def arc_for_flow(row: np.ndarray, first: int, last: int, back: int, flow: int, salt: int) -> int:
+def arc_for_flow(row: np.ndarray, first: int, last: int, back: int, key: np.uint64) -> int:
     """The arc that a flow keeps to, by weighted rendezvous hashing. -1 if there is no route.
 
     Each arc runs a race of its own length for each flow, at the speed of its weight. So when a
     weight changes, only the flows that must move to or from that arc do.
     """
-    barred, chosen, soonest = barred_arc(row, first, last, back), -1, math.inf
+    ways, chosen = 0, -1
     for arc in range(first, last):
-        if row[arc] > 0 and arc != barred:
-            label = np.uint64(flow) << np.uint64(32) | np.uint64(arc)
-            finish = -math.log1p(-scramble(label ^ np.uint64(salt))) / row[arc]
+        usable = row[np.uint32(arc)] > 0
+        ways, chosen = ways + usable, arc if usable else chosen
+    if ways < 2:
+        return chosen
+    soonest = math.inf
+    for arc in range(first, last):
+        if row[arc] > 0 and arc != back:
+            finish = -math.log(1 - scramble(key ^ np.uint64(arc))) / row[arc]
             if finish <= soonest:
                 chosen, soonest = arc, finish
     return chosen
+
+
+@no_alloc
+def arc_for_flowlet(
+    row: np.ndarray,
+    first: int,
+    last: int,
+    back: int,
+    key: np.uint64,
+    entry: np.void,
+    target: int,
+    draw: float,
+    now: float,
+    gap: float,
+) -> int:
+    """The arc that a flow keeps to until it pauses for `gap`, or that arc loses all its weight.
+
+    Flows to one target that hash to one `entry` move as one. A flow that finds the entry in use for
+    another target is hashed instead.
+    """
+    going, arc = now < entry["ends"], signed(entry["arc"])
+    if going and entry["target"] != target:
+        return arc_for_flow(row, first, last, back, key)
+    if not going or arc < 0 or arc == back or not row[arc] > 0:
+        arc = arc_for_packet(row, first, last, back, draw)
+    entry["ends"], entry["arc"], entry["target"] = now + gap, arc, target
+    return arc
 
 
 @dataclass(frozen=True, eq=False)

@@ -114,11 +114,11 @@ def push_toward(push: Push, destination: int) -> None:
 
 
 @no_alloc
-def push_flow(push: Push, flow: int, router: int, destination: int, rate: float) -> None:
+def push_flow(push: Push, key: np.uint64, router: int, destination: int, rate: float) -> None:
     """Add to `load` a flow that keeps to one path."""
     first, row, back = push.ordering.first, push.routes[destination], -1
     for _ in range(push.hop_limit * (push.part[router] == push.part[destination])):
-        arc = arc_for_flow(row, first[router], first[router + 1], back, flow, push.forwarding.salt)
+        arc = arc_for_flow(row, first[router], first[router + 1], back, key)
         if arc < 0 or not push.links[arc]["up"]:
             break
         push.load[arc] += rate

@@ -7,6 +7,8 @@ import numpy as np
 
 from antroute.engine.forwarding import Forwarding
 from antroute.engine.setup import Setup
+from antroute.engine.tcp.state import Transport
+from antroute.jit import inline
 from antroute.network.overrides import link_state
 
 # Why data is dropped.
@@ -56,6 +58,12 @@ BINS = 46 * 128
 BIN_EDGES = ((FIRST_BIN + np.arange(BINS + 1)) << BIN_SHIFT).view(np.float64)
 
 
+@inline
+def bin_of(value: float) -> int:
+    bits = np.float64(value).view(np.int64)
+    return min(max((int(bits) >> BIN_SHIFT) - FIRST_BIN, 0), BINS - 1)
+
+
 class Plane(ABC):
     """Moves data by the forwarding tables. It knows no protocol and never calls back."""
 
@@ -68,6 +76,9 @@ class Plane(ABC):
     collect: Callable[[int, float, float], float]
     """`collect(ticket, processing, now)` advances, then gives ARRIVED or LOST and frees the
     ticket, or gives the later time at which the message will have arrived and been processed."""
+
+    transport: Transport | None = None
+    """TCP's state, once there is such traffic."""
 
     def __init__(self, setup: Setup, forwarding: Forwarding) -> None:
         network = setup.network

@@ -22,6 +22,7 @@ class Incident:
     delay_before_s: float | None = None  # the mean over the ten seconds before the event
     peak_utilisation: float | None = None  # the highest offered load in the period
     optimal_peak_utilisation: float | None = None
+    stall_s: float | None = None  # the longest that a TCP flow waited after a loss to routing
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,7 @@ class Trace:
     series_arcs: np.ndarray | None = None  # those that the scenario watches
     link_series: np.ndarray | None = None  # by interval and such arc: utilisation, drops, backlog
     pairs: np.ndarray | None = None  # `plane.PAIR` rows, after the warm-up
+    flows: np.ndarray | None = None  # under TCP, a row for each class of size
     observed_names: np.ndarray | None = None  # what users' observers returned
     observed: np.ndarray | None = None  # rows of time, place among those names, and value
 
@@ -106,6 +108,21 @@ class Run:
     optimal_delay_s: float | None = None
     optimum_tolerance: float | None = None
     excess_delay: float | None = None  # the share by which the mean delay lies above that
+    # Under TCP. Flows that have not finished count with the time that they have taken so far.
+    goodput_bps: float | None = None
+    flows_started: int | None = None
+    flows_finished: int | None = None
+    unfinished: float | None = None  # a share of the flows that have a size
+    completion_mean_s: float | None = None
+    completion_p50_s: float | None = None
+    completion_p99_s: float | None = None
+    slowdown_mean: float | None = None
+    slowdown_p50: float | None = None
+    slowdown_p99: float | None = None
+    retransmitted: float | None = None  # a share of the segments sent
+    spurious: float | None = None  # likewise: those that arrived a second time
+    timeouts: int | None = None
+    fairness: float | None = None  # Jain's index of the endless flows' goodput
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the trace, as JSON would hold it."""

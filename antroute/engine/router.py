@@ -10,7 +10,7 @@ import simpy
 from antroute.engine.clock import Clock, Hop
 from antroute.engine.plan import Plan
 from antroute.errors import InputError
-from antroute.settings import Settings, Word
+from antroute.settings import Period, Settings, Word
 
 Process = Generator[simpy.Event, Any, None]
 
@@ -21,13 +21,17 @@ class Routing:
     class Options(Settings):
         """The keys of the protocol's table in a scenario. Subclass it to add your own."""
 
-        split: Annotated[Literal["packet", "flow"], Word] = "packet"
+        split: Annotated[Literal["auto", "packet", "flow", "flowlet"], Word] = "auto"
+        flowlet_gap: Period = 0.05  # the pause after which a flow may change its path
         u_turns: bool = True  # may data leave by the port it came in on, when it has a choice?
 
     options: Any
 
     live_options: tuple[str, ...] = ("evaporation",)
     """The options that may change during a run. `options` is then replaced by a new object."""
+
+    usual_split = "packet"
+    """How real flows are split unless the options say: by "packet", "flow" or "flowlet"."""
 
     flickers = False
     """Whether the routes swing several times a second. Samples of them would then say little, so

@@ -13,7 +13,7 @@ import numpy as np
 
 from antroute.engine.clock import Clock
 from antroute.engine.controller import Controller
-from antroute.engine.forwarding import SPLITS, Forwarding
+from antroute.engine.forwarding import Forwarding
 from antroute.engine.links import LinkChanges
 from antroute.engine.observers.custom import Observer
 from antroute.engine.observers.recorder import Recorder
@@ -63,7 +63,9 @@ class Simulator:
         self.options = options = options or protocol.Options()
         self._kind, network = protocol, setup.network
         salt = int(stream(setup.seed, Stream.SPLITTING)[0]) >> 1
-        forwarding = Forwarding(SPLITS.index(options.split), options.u_turns, salt)
+        forwarding = Forwarding.of(
+            options, protocol.usual_split, salt, fluid=setup.engine == "fluid"
+        )
         self.plane: Plane = resolve_name(PLANES[setup.engine])(setup, forwarding)
         self.env = Clock(self.plane)
         plan = Plan(setup, self.plane.known)

@@ -1,13 +1,14 @@
 """Traffic as a table of sources: each sends at a steady mean rate between two times.
 
 A Poisson matrix is one source that picks a flow for each packet. A session, a burst or a
-constant-rate stream is a source with a single flow.
+constant-rate stream is a source with a single flow. For TCP's sources, see transfers.py.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from antroute.errors import InputError
 from antroute.network.drift import Swing
@@ -24,6 +25,9 @@ SOURCE = np.dtype(
         ("first_flow", "u4"),
         ("flows", "u4"),
         ("window", "u4"),  # most packets that may wait at their first router; 0 is no limit
+        ("sizes", "u4"),  # of TCP flows: a place among the traffic's `sizes`
+        ("congestion", "u1"),  # 0 unless it is TCP
+        ("aggregate", "?"),
         ("fixed_gap", "?"),
         ("fixed_size", "?"),
     ],
@@ -39,6 +43,29 @@ class Packets:
     bits: float = 4096.0
     fixed_size: bool = False
     window: int = 0
+    aggregate: bool = True  # whether each of its flows stands for very many real ones
+
+
+@dataclass(frozen=True, eq=False)
+class Sizes:
+    """A distribution of the bytes in a TCP flow."""
+
+    sizes: np.ndarray
+    below: np.ndarray  # the share of flows with each size or an earlier one
+
+    @classmethod
+    def of(cls, sizes: ArrayLike, weights: ArrayLike) -> "Sizes":
+        distinct, owners = np.unique(np.round(sizes).clip(1), return_inverse=True)
+        running = np.cumsum(np.bincount(owners, weights))
+        return cls(distinct, running / running[-1])
+
+    @property
+    def mean(self) -> float:
+        return float(self.sizes @ np.diff(self.below, prepend=0))
+
+    @property
+    def endless(self) -> bool:
+        return bool(np.isinf(self.sizes[0]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +73,19 @@ class Traffic:
     sources: np.ndarray
     flows: np.ndarray  # a source's flows are consecutive, and their shares sum to 1
     swing: Swing | None = None  # by router, the factor on all that it sends
+    sizes: tuple[Sizes, ...] = ()  # empty unless there is TCP
 
     @staticmethod
     def join(parts: Sequence["Traffic"]) -> "Traffic":
         sources = np.concatenate([np.zeros(0, SOURCE), *(p.sources for p in parts)], dtype=SOURCE)
         sources["first_flow"] = np.cumsum(sources["flows"]) - sources["flows"]
         flows = np.concatenate([np.zeros(0, FLOW), *(p.flows for p in parts)])
-        return Traffic(sources, flows, parts[0].swing if parts else None)
+        sizes = tuple(dict.fromkeys(own for part in parts for own in part.sizes))
+        ends = np.cumsum([len(part.sources) for part in parts], dtype=int)
+        for part, own in zip(parts, np.split(sources["sizes"], ends), strict=False):
+            if part.sizes:
+                own[:] = np.array([sizes.index(kind) for kind in part.sizes])[own]
+        return Traffic(sources, flows, parts[0].swing if parts else None, sizes)
 
     def drifting(self, swing: Swing | None) -> "Traffic":
         """The same under a swing. Sources are split so that each belongs to one router."""
@@ -65,7 +98,7 @@ class Traffic:
         sources["first_flow"], sources["flows"] = firsts, np.diff(firsts, append=len(flows))
         sources["gap"] /= shares
         flows["share"] /= np.repeat(shares, sources["flows"])
-        return Traffic(sources, flows, swing)
+        return replace(self, sources=sources, flows=flows, swing=swing)
 
     def demand(self, routers: int, start: float, stop: float) -> np.ndarray:
         """Mean bit/s by source and target between two times."""
@@ -196,6 +229,7 @@ def bursts(
     sources["bits"], sources["fixed_size"] = packets.bits, packets.fixed_size
     sources["first_flow"], sources["flows"] = np.arange(len(flows)), 1
     sources["window"], sources["fixed_gap"] = packets.window, fixed_gap
+    sources["aggregate"] = packets.aggregate
     return Traffic(sources, flows)
 
 

@@ -20,6 +20,8 @@ HOP = 2.0**-16
 
 
 class BellmanFord(Neighbourly):
+    usual_split = "flow"
+
     class Options(Neighbourly.Options, LoadCostOptions):
         multipath: bool = True
         processing: Seconds = 0.001  # for each vector received

@@ -29,6 +29,8 @@ class Advert(NamedTuple):
 class LinkState(Neighbourly):
     """Subclasses say what links cost, in `planned_costs` and `own_costs`."""
 
+    usual_split = "flow"
+
     class Options(Neighbourly.Options):
         multipath: bool = True
         spf_delay: Seconds = 0.0

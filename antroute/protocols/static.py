@@ -11,6 +11,8 @@ from antroute.protocols.ties import keep_one
 
 
 class Static(Protocol):
+    usual_split = "flow"
+
     class Options(Protocol.Options):
         metric: Metric = "auto"
         multipath: bool = True

@@ -26,6 +26,11 @@ METRICS = (
     *("peak_utilisation", "overhead", "hops_mean", "stretch", "looped", "reordered"),
     *("churn", "excess_delay"),
 )
+TCP_METRICS = (
+    *("goodput_bps", "unfinished", "completion_mean_s", "completion_p50_s", "completion_p99_s"),
+    *("slowdown_mean", "slowdown_p50", "slowdown_p99", "retransmitted", "spurious", "timeouts"),
+    "fairness",
+)
 INCIDENT_METRICS = (
     "lost",
     "lost_unnoticed",
@@ -34,6 +39,7 @@ INCIDENT_METRICS = (
     "delay_mean_s",
     "delay_before_s",
     "peak_utilisation",
+    "stall_s",
 )
 TABLES = ("runs", "incidents", "summary", "differences")
 
@@ -65,6 +71,11 @@ class Comparison(Printed):
         bounds = Bounds.of(self.runs, self.scenario.warmup, self.scenario.duration)
         return replace(self, bounds=bounds, episodes=with_optima(self.episodes, self.runs))
 
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """The fields of its runs that are averaged over seeds."""
+        return METRICS + TCP_METRICS * any(run.goodput_bps is not None for run in self.runs)
+
     def runs_of(self, protocol: str) -> list[Run]:
         if not (runs := [run for run in self.runs if run.protocol == protocol]):
             raise InputError(f"no protocol {protocol!r} ran; {suggest(protocol, self.protocols)}")
@@ -72,7 +83,7 @@ class Comparison(Printed):
 
     def summary(self) -> Estimates:
         """Means with 95% intervals: `summary()["ospf"]["loss"].mean`."""
-        return {label: _means(self.runs_of(label), METRICS) for label in self.protocols}
+        return {label: _means(self.runs_of(label), self.metrics) for label in self.protocols}
 
     def incident_summary(self) -> list[Estimates]:
         """The same for each event. A time to recover is the mean of the runs that did."""
@@ -87,7 +98,7 @@ class Comparison(Printed):
 
     def differences(self, reference: str | None = None) -> Estimates:
         """Each other protocol minus `reference`, by default the first, paired by seed."""
-        return self._paired(reference, METRICS, lambda run: run)
+        return self._paired(reference, self.metrics, lambda run: run)
 
     def incident_differences(self, event: int = 0, reference: str | None = None) -> Estimates:
         """The same for one event, counted from 0."""
@@ -129,7 +140,7 @@ class Comparison(Printed):
 
     def table(self, kind: str = "runs") -> "pd.DataFrame":
         """A tidy table. Its `kind` is "runs", "incidents", "summary", "differences", "links",
-        "pairs", "series", "link_series" or "observed"."""
+        "pairs", "flows", "series", "link_series" or "observed"."""
         if kind not in DETAILS:
             return data_frame(self.rows(kind))
         frames = [data_frame(self.details(kind, run)) for run in self.runs]

@@ -40,6 +40,11 @@ def pairs(trace: Trace, network: Network, measured: float) -> Columns:
     }
 
 
+def flows(trace: Trace, network: Network, measured: float) -> Columns:
+    rows = trace.flows
+    return {} if rows is None else {name: rows[name] for name in rows.dtype.names or ()}
+
+
 def series(trace: Trace, network: Network, measured: float) -> Columns:
     return {
         "time_s": trace.time[:-1],
@@ -80,7 +85,7 @@ def observed(trace: Trace, network: Network, measured: float) -> Columns:
 
 # Each takes a trace, its network and the seconds measured. A column that was not stored is None.
 DETAILS: dict[str, Callable[[Trace, Network, float], Columns]] = {
-    table.__name__: table for table in (links, pairs, series, link_series, observed)
+    table.__name__: table for table in (links, pairs, flows, series, link_series, observed)
 }
 
 

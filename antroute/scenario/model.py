@@ -109,6 +109,8 @@ class Scenario(Part):
                 )
         if self.resolution and self.duration / self.resolution > MAX_INTERVALS:
             raise InputError(f"resolution: more than {MAX_INTERVALS:,} intervals; lengthen it")
+        if self.network.engine == "fluid" and any(own.arrivals == "tcp" for own in self.traffic):
+            raise InputError('the fluid engine has no TCP; set network.engine = "packet"')
         if len(set(self.seeds)) < len(self.seeds):
             raise InputError("seeds: one is listed twice, and would give the same run")
         return self

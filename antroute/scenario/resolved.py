@@ -134,7 +134,7 @@ class ResolvedScenario:
         """Every input file other than the scenario's own."""
         kinds = *map(self.scenario.kind, self.protocols), *self.scenario.observers
         code = filter(None, (protocol_file(kind, self.scenario.base) for kind in kinds))
-        demands = (file for part in self.workloads for file in part.demands.files)
+        demands = (file for part in self.workloads for file in part.files)
         return list(dict.fromkeys([*self.network.files, *self.steady.files, *demands, *code]))
 
     def protocol_file(self, label: str) -> Path | None:

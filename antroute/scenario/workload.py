@@ -5,11 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from antroute.errors import InputError
+from antroute.errors import InputError, located
 from antroute.network import traffic
 from antroute.network.demand import load_demands
 from antroute.network.model import Network
+from antroute.network.readers.sizes import load_sizes
 from antroute.network.traffic import Packets, Traffic
+from antroute.network.transfers import Transfers
 from antroute.scenario.keys.traffic import TrafficSettings
 
 MAX_DRAWS = 1000
@@ -21,12 +23,25 @@ class Workload:
     ) -> None:
         self.settings, self._network = settings, network
         self.demands = demands = load_demands(settings.matrix, network, base=base)
-        scaled = settings.load or settings.rate or settings.session_gap
+        # Endless flows have no rate. Planners are told that they will just fill the network.
+        self._load = 1.0 if settings.endless else settings.load
+        scaled = self._load or settings.rate or settings.session_gap
         if not (demands.absolute or scaled or self._pair_gap):
             raise InputError(f"{settings.matrix!r} gives only a shape; add `load` or `rate`")
         self._packets = Packets(
-            8 * settings.packet_size, settings.sizes == "fixed", settings.window or 0
+            8 * settings.packet_size,
+            settings.sizes == "fixed",
+            settings.window or 0,
+            aggregate=not settings.flows and settings.arrivals != "sessions",
         )
+        self.files, self._assumed = list(demands.files), list(demands.assumptions)
+        if settings.arrivals == "tcp":
+            with located("flow_size"):
+                sizes, assumed, files = load_sizes(settings.flow_size, base)
+            self.files, self._assumed = self.files + files, self._assumed + assumed
+            self._transfers = Transfers(
+                sizes, settings.congestion, self._packets.bits, settings.flows or 1
+            )
         starts = settings.start + np.asarray(demands.starts, float)
         self._stop = min(settings.stop or duration, duration)
         stop = min(self._stop, settings.start + demands.end)
@@ -49,7 +64,7 @@ class Workload:
     def assumptions(self) -> list[str]:
         end = self.settings.start + self.demands.end
         ended = [f"The matrices end at {end:g} s, and then they send nothing."]
-        return [*self.demands.assumptions, *ended * (end < self._stop)]
+        return [*self._assumed, *ended * (end < self._stop)]
 
     @property
     def steps(self) -> list[float]:
@@ -67,12 +82,12 @@ class Workload:
 
     def scale_to_load(self, worst_peak: Callable[[Iterator[np.ndarray]], float]) -> None:
         """Make the busiest matrix's least peak utilisation `load`, even if the run ends first."""
-        if self.settings.load:
+        if self._load:
             pairs = self._pairs(np.random.default_rng(0))
             peak = worst_peak(matrix * pairs for matrix in self.demands.matrices)
             if not peak:
                 raise InputError("load: none of the demand has a route; give `rate` instead")
-            self._scale = self.settings.load / peak
+            self._scale = self._load / peak
 
     def traffic(self, random: np.random.Generator) -> Traffic:
         settings = self.settings
@@ -125,10 +140,12 @@ class Workload:
         self, demand: np.ndarray, start: float, stop: float, random: np.random.Generator
     ) -> Traffic:
         s, common = self.settings, (demand, start, stop, self._packets)
+        if s.arrivals == "tcp":
+            return self._transfers.traffic(demand, start, stop, random)
         if s.arrivals == "cbr":
-            return traffic.constant(*common, random, s.flows)
+            return traffic.constant(*common, random, s.flows or 1)
         if s.arrivals == "on-off":
-            return traffic.on_off(*common, random, s.on, s.off, s.shape, s.flows)
+            return traffic.on_off(*common, random, s.on, s.off, s.shape, s.flows or 1)
         if s.arrivals == "sessions" and s.packet_gap:
             return traffic.sessions(*common, random, s.session_packets, s.packet_gap)
-        return traffic.poisson(*common, s.flows)
+        return traffic.poisson(*common, s.flows or 1)

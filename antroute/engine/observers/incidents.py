@@ -28,6 +28,9 @@ class History:
     loads: Loads
     changes: np.ndarray  # when events changed links
     episodes: Sequence[Episode]
+    stalls: (
+        tuple[np.ndarray, np.ndarray] | None
+    )  # under TCP, times and the longest between each two
 
     def incidents(self) -> tuple[Incident, ...]:
         return tuple(map(self._incident, self.episodes))
@@ -55,6 +58,15 @@ class History:
             delay_before_s=self._mean_delay(episode.start - BASELINE_SECONDS, episode.start),
             peak_utilisation=float(peaks.max()) if len(peaks) else None,
             optimal_peak_utilisation=episode.optimal_peak,
+            stall_s=self._longest_stall(episode),
+        )
+
+    def _longest_stall(self, episode: Episode) -> float | None:
+        if not self.stalls:
+            return None
+        times, stalls = self.stalls
+        return float(
+            stalls[(times[1:] > episode.start) & (times[:-1] < episode.end)].max(initial=0)
         )
 
     def _longest_recovery(self, episode: Episode) -> float | None:
@@ -74,7 +86,8 @@ class History:
         first, last = self.totals[span][[0, -1]]
         if last["delivered"] == first["delivered"] and (last["dropped"] > first["dropped"]).any():
             return None  # nothing gets through, even if that is no worse than before
-        relieved = loads.ends[(loads.own > FULL) & (loads.peak > FULL)].max(initial=start)
+        overloaded = (loads.own > FULL) & (loads.peak > FULL) & (not self.stalls)  # TCP fills links
+        relieved = loads.ends[overloaded].max(initial=start)
         settled = settling_time(self.times[span], self._excess_loss[span])
         if settled is None or _too_late(relieved - start, stop - start):
             return None

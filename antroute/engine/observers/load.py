@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from antroute.engine.clock import Clock
-from antroute.engine.forwarding import BY_FLOW, signed
+from antroute.engine.forwarding import BY_FLOW, BY_FLOWLET, flow_key, signed
 from antroute.engine.offered import Push, find_parts, push_flow, push_toward
 from antroute.engine.senders import Senders, gather, packet_rate
 from antroute.jit import inline, no_alloc
@@ -48,7 +48,10 @@ class Loads(NamedTuple):
 
 
 class LoadObserver:
-    """With `metered`, the ports' counts of arrivals stand in for the load that the tables give."""
+    """With `metered`, the ports' counts of arrivals stand in for the load that the tables give.
+
+    So they do from when TCP or flowlets start, whose load no table can foretell.
+    """
 
     def __init__(self, clock: Clock, *, metered: bool) -> None:
         self._clock, plane = clock, clock.plane
@@ -72,8 +75,9 @@ class LoadObserver:
             longest_queue=np.zeros(arcs),
             sums=np.zeros(1, _SUMS),
             warmup=setup.warmup,
-            metered=metered,
+            metered_from=0.0 if metered else math.inf,
         )
+        self._meter_if_needed()
         self._sample, self._fold = gauge.bind(sample), gauge.bind(fold)
         self._slices: list[tuple[float, float]] = []  # the end and own peak of each
         self._windows: list[tuple[float, int]] = []  # the peak and its arc, for all but the latest
@@ -87,7 +91,8 @@ class LoadObserver:
         self._take_sample()
         now = self._changed = self._clock.now
         # Counts of packets over a moment say nothing, so they join the next window.
-        if not self._gauge.metered or now - self._turned > WINDOW / 4 or now == self._setup.warmup:
+        brief = now > self._gauge.metered_from and now - self._turned <= WINDOW / 4
+        if not brief or now == self._setup.warmup:
             self._close_window()
             self._gauge.seconds[:], self._turned = 0, now
         self._schedule(self._gap)
@@ -99,6 +104,7 @@ class LoadObserver:
 
     def traffic_changed(self) -> None:
         self._gauge.update(senders=Senders.of(self._clock.plane.setup.traffic))
+        self._meter_if_needed()
 
     def loads(self) -> Loads:
         windows = self._windows + [self._fold(False)] * (len(self._slices) - len(self._windows))
@@ -117,6 +123,12 @@ class LoadObserver:
         """The share of forwarded traffic that the tables moved to another port, each second."""
         sums = self._gauge.sums[0]
         return float(sums["moved"] / sums["forwarded"]) if sums["forwarded"] > 0 else 0.0
+
+    def _meter_if_needed(self) -> None:
+        plane, gauge = self._clock.plane, self._gauge
+        sources, flowlets = plane.setup.traffic.sources, plane.forwarding.flow_split == BY_FLOWLET
+        starts = sources["start"][(sources["congestion"] > 0) | (flowlets & ~sources["aggregate"])]
+        gauge.update(metered_from=float(starts.min(initial=gauge.metered_from)))
 
     def _schedule(self, gap: float) -> None:
         self._due = round((math.floor(self._clock.now / gap + 1e-6) + 1) * gap, 9)
@@ -159,20 +171,23 @@ class Gauge(Record):
     longest_queue: np.ndarray
     sums: np.ndarray
     warmup: float
-    metered: bool
+    metered_from: float
 
 
 @no_alloc
 def sample(gauge: Gauge, start: float, stop: float) -> tuple[float, bool]:
     """Add the slice that has just ended. Returns its peak, and whether anything has changed."""
-    push, sums = gauge.push, gauge.sums[0]
+    push, sums, metered = gauge.push, gauge.sums[0], stop > gauge.metered_from
     new_demand = stop > gauge.senders.place[0]["steady_until"]
     if new_demand:
-        _renew_demand(gauge, start, stop)
+        _renew_demand(gauge, start, stop, True)
     checksum, push.moved[0] = _checksum(gauge), 0.0
     changed = new_demand or checksum != sums["checksum"]
     if changed:
-        _push_all(gauge, start, stop)
+        find_parts(push)
+        _push_demand(gauge)
+        if not metered:
+            _follow_hashes(gauge, start, stop)
     sums["checksum"], sums["slices"] = checksum, sums["slices"] + 1
 
     newest, counted, peak = sums["slices"] % len(gauge.seconds), stop > gauge.warmup, 0.0
@@ -181,17 +196,15 @@ def sample(gauge: Gauge, start: float, stop: float) -> tuple[float, bool]:
     for arc in range(len(push.load)):
         meter, rate = gauge.meters[arc], push.load[arc]
         sums["forwarded"] += rate * (stop - start) * counted
-        if gauge.metered:
-            arrived = meter["accepted"] + meter["refused"]
-            rate, gauge.arrived[arc] = (
-                max(arrived - gauge.arrived[arc], 0) / (stop - start),
-                arrived,
-            )
+        arrived = meter["accepted"] + meter["refused"]
+        if metered:
+            rate = max(arrived - gauge.arrived[arc], 0) / (stop - start)
+        gauge.arrived[arc] = arrived
         gauge.slices[newest, arc] = rate / push.links[arc]["capacity"]
         peak = max(peak, gauge.slices[newest, arc])
         backlog = (meter["busy_until"] - stop) * counted
         gauge.longest_queue[arc] = max(gauge.longest_queue[arc], backlog)
-    return peak, changed or gauge.metered
+    return peak, changed or metered
 
 
 @no_alloc
@@ -216,7 +229,7 @@ def fold(gauge: Gauge, counted: bool) -> tuple[float, int]:
 
 
 @no_alloc
-def _renew_demand(gauge: Gauge, start: float, stop: float) -> None:
+def _renew_demand(gauge: Gauge, start: float, stop: float, hashed_too: bool) -> None:
     senders, demand = gauge.senders, gauge.push.demand
     for destination in range(len(demand)):
         if gauge.wanted[destination]:
@@ -225,6 +238,8 @@ def _renew_demand(gauge: Gauge, start: float, stop: float) -> None:
                 demand[destination, router] = 0.0
     for index in senders.active[: gather(senders, start, stop)]:
         source = senders.sources[index]
+        if _is_hashed(gauge, source) and not hashed_too:
+            continue
         rate = packet_rate(senders, source, start, stop) * source["bits"]
         for flow in senders.flows[source["first_flow"] : source["first_flow"] + source["flows"]]:
             demand[flow["target"], flow["source"]] += rate * flow["share"]
@@ -232,23 +247,40 @@ def _renew_demand(gauge: Gauge, start: float, stop: float) -> None:
 
 
 @no_alloc
-def _push_all(gauge: Gauge, start: float, stop: float) -> None:
-    push, senders = gauge.push, gauge.senders
-    _clear(push.load)
-    find_parts(push)
+def _push_demand(gauge: Gauge) -> None:
+    _clear(gauge.push.load)
     for destination in range(len(gauge.wanted)):
         if gauge.wanted[destination]:
-            push_toward(push, destination)
-    if push.forwarding.split == BY_FLOW:  # the proportional split then serves only for churn
-        _clear(push.load)
-        for index in senders.active[: senders.place[0]["active"]]:
-            source = senders.sources[index]
-            rate = packet_rate(senders, source, start, stop) * source["bits"]
-            first = source["first_flow"]
-            for number in range(signed(first), signed(first + source["flows"])):
-                flow = senders.flows[number]
-                router, destination = signed(flow["source"]), signed(flow["target"])
-                push_flow(push, number, router, destination, rate * flow["share"])
+            push_toward(gauge.push, destination)
+
+
+@no_alloc
+def _follow_hashes(gauge: Gauge, start: float, stop: float) -> None:
+    """Move hashed flows to their own paths. Their proportional split has served only for churn."""
+    push, senders, any_hashed = gauge.push, gauge.senders, False
+    for index in senders.active[: senders.place[0]["active"]]:
+        source = senders.sources[index]
+        if not _is_hashed(gauge, source):
+            continue
+        if not any_hashed:
+            any_hashed = True
+            _renew_demand(gauge, start, stop, False)
+            _push_demand(gauge)
+            _renew_demand(gauge, start, stop, True)
+        rate = packet_rate(senders, source, start, stop) * source["bits"]
+        first = signed(source["first_flow"])
+        for number in range(first, first + source["flows"]):
+            flow = senders.flows[number]
+            key = flow_key(push.forwarding, number, int(not source["aggregate"]))
+            push_flow(
+                push, key, signed(flow["source"]), signed(flow["target"]), rate * flow["share"]
+            )
+
+
+@inline
+def _is_hashed(gauge: Gauge, source: np.void) -> bool:
+    rule = gauge.push.forwarding
+    return (rule.split if source["aggregate"] else rule.flow_split) == BY_FLOW
 
 
 @inline

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from antroute.engine.clock import Clock
+from antroute.engine.observers import transfers
 from antroute.engine.observers.custom import CustomObservers, Observer
 from antroute.engine.observers.incidents import History
 from antroute.engine.observers.links import LinkObserver
@@ -74,6 +75,9 @@ class Recorder:
         measured = loads.between(setup.warmup, now)
         peak = float(measured.peak.max(initial=0))
         first = np.argmax(measured.peak >= peak * (1 - 1e-9)) if peak else None
+        tcp = self._plane.transport and transfers.as_if_ended(self._plane.transport, now)
+        stalls = (setup.grid, tcp.stalls) if tcp else None
+        history = History(times, totals, loads, np.unique(changes), episodes, stalls)
         return Run(
             protocol=label,
             seed=setup.seed,
@@ -82,13 +86,15 @@ class Recorder:
             peak_link=None if first is None else _arc_name(network, measured.arc[first]),
             peak_at_s=None if first is None else float(measured.starts[first]),
             churn=self.load.churn(),
-            incidents=History(times, totals, loads, np.unique(changes), episodes).incidents(),
+            incidents=history.incidents(),
+            **(transfers.summary(tcp, now - setup.warmup) if tcp else {}),
             trace=Trace(
                 **series,
                 peak_utilisation=loads.by_interval(series["time"]),
                 **self.load.by_arc(),
                 **self.links.arrays(),
                 pairs=by_pair(self._plane.pairs(now), network.size),
+                flows=transfers.by_size(tcp) if tcp else None,
                 **self.replay.arrays(),
                 **self.custom.arrays(),
             ),

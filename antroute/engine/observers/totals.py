@@ -48,16 +48,16 @@ class TotalsObserver:
             "delivered": whole(tally["delivered"]),
             "dropped": dict(zip(CAUSES, map(whole, tally["dropped"]), strict=True)),
             "in_flight": whole(plane.in_flight()),
-            "loss": _ratio(tally["dropped"].sum(), tally["sent"]) or 0.0,
+            "loss": ratio(tally["dropped"].sum(), tally["sent"]) or 0.0,
             "throughput_bps": float(bits / measured),
-            "delay_mean_s": _ratio(tally["delay"], tally["delivered"]),
+            "delay_mean_s": ratio(tally["delay"], tally["delivered"]),
             **{f"delay_p{n}_s": percentile(plane.histogram, n / 100) for n in (50, 90, 99)},
             "overhead": float(control / measured / setup.network.capacity.sum()),
             "hops": None if np.isnan(tally["direct_hops"]) else whole(tally["direct_hops"]),
-            "hops_mean": _ratio(tally["hops"], tally["delivered"]),
-            "stretch": _ratio(tally["hops"], tally["fewest_hops"]),
-            "looped": _ratio(tally["looped"], tally["sent"]),
-            "reordered": _ratio(tally["reordered"], tally["delivered"]),
+            "hops_mean": ratio(tally["hops"], tally["delivered"]),
+            "stretch": ratio(tally["hops"], tally["fewest_hops"]),
+            "looped": ratio(tally["looped"], tally["sent"]),
+            "reordered": ratio(tally["reordered"], tally["delivered"]),
         }
 
     def series(self, times: np.ndarray, totals: np.ndarray) -> dict[str, np.ndarray]:
@@ -104,5 +104,5 @@ def percentile(histogram: np.ndarray, share: float) -> float | None:
     return float(BIN_EDGES[where : where + 2].mean())
 
 
-def _ratio(part: float, total: float) -> float | None:
+def ratio(part: float, total: float) -> float | None:
     return float(part / total) if total > 0 and np.isfinite(part) else None

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from antroute.engine.packet.state import DATA, FLOW_STATE, LANE, State, schedule
+from antroute.engine.packet.state import ACK, DATA, FLOW_STATE, LANE, State, schedule
 from antroute.engine.pool import NONE, allocate
 from antroute.engine.senders import after_gap
 from antroute.jit import inline, no_alloc
@@ -35,6 +35,7 @@ def flow_table(traffic: Traffic, fewest_hops: np.ndarray) -> np.ndarray:
     flows = np.zeros(len(traffic.flows), FLOW_STATE)
     flows["source"], flows["target"] = traffic.flows["source"], traffic.flows["target"]
     flows["fewest_hops"] = fewest_hops[flows["target"], flows["source"]]
+    flows["port"] = np.repeat(~traffic.sources["aggregate"], traffic.sources["flows"])
     flows["keep"], flows["choices"] = 1, np.arange(len(flows))[:, None]
     for first, count in traffic.sources[["first_flow", "flows"]][traffic.sources["flows"] > 1]:
         own = slice(first, first + count)
@@ -80,26 +81,41 @@ def open_lane(state: State, index: int, source: int) -> None:
 @inline
 def emit(state: State, index: int) -> np.uint32:
     """Create the packet that a lane has due."""
-    lane = state.lanes[index]
+    lane, flow = state.lanes[index], draw_flow(state, index)
     source = state.sources[lane["source"]]
+    bits = source["bits"] * (1.0 if source["fixed_size"] else exponential(state.streams[index]))
+    return create(state, flow, DATA, bits, lane["due"])
+
+
+@inline
+def draw_flow(state: State, index: int) -> np.uint32:
+    """One of the flows of a lane's present source."""
+    source = state.sources[state.lanes[index]["source"]]
     column = uniform(state.streams[index]) * source["flows"]
     entry = state.flows[np.uint32(source["first_flow"] + int(column))]
-    flow = entry["choices"][np.uint8(column - int(column) >= entry["keep"])]
-    bits = source["bits"] * (1.0 if source["fixed_size"] else exponential(state.streams[index]))
+    return entry["choices"][np.uint8(column - int(column) >= entry["keep"])]
 
-    slot = allocate(state.pool, state.packets)
+
+@inline
+def create(state: State, number: np.uint32, kind: int, bits: float, now: float) -> np.uint32:
+    """A packet of a flow, or NONE. An acknowledgement goes the other way, and is not data."""
+    slot, flow = allocate(state.pool, state.packets), state.flows[number]
+    source, target = flow["source"], flow["target"]
+    if kind == ACK:
+        source, target = target, source
     if slot != NONE:
         packet = state.packets[slot]
-        packet["born"], packet["bits"], packet["flow"] = lane["due"], bits, flow
-        packet["target"], packet["kind"] = state.flows[flow]["target"], DATA
+        packet["born"], packet["bits"], packet["flow"] = now, bits, number
+        packet["target"], packet["port"], packet["kind"] = target, flow["port"], kind
         packet["hops"] = packet["looped"] = 0
         for word in range(state.visited.shape[1]):
             state.visited[slot, word] = 0
-        state.originated[state.flows[flow]["source"], packet["target"]] += bits
-        counted = np.uint8(packet["born"] >= state.warmup)
-        state.tally[counted]["sent"] += 1
-        state.flows[flow]["sent"] += counted
-        state.flows[flow]["bits"] += counted * bits
+        state.originated[source, target] += bits
+        if kind != ACK:
+            counted = np.uint8(now >= state.warmup)
+            state.tally[counted]["sent"] += 1
+            flow["sent"] += counted
+            flow["bits"] += counted * bits
     return slot
 
 

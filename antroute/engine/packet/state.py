@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba.extending import overload
 
 from antroute.engine.forwarding import Forwarding, signed
 from antroute.engine.senders import Drift
+from antroute.engine.tcp.state import Transport
 from antroute.jit import inline
 from antroute.record import Record
 
-DATA, MESSAGE, URGENT, LANDED, DESTROYED = range(5)  # the last two await collection
+# The kinds of packet. The first two are measured as data, and the last two await collection.
+DATA, SEGMENT, ACK, MESSAGE, URGENT, LANDED, DESTROYED = range(7)
+
+ALARM_LANE = 0  # has no source; its place in the calendar is for TCP's timers
 
 LEAST_MASK = 1023  # so that the order of close events does not depend on the number of lanes
 
@@ -23,6 +28,7 @@ PACKET = np.dtype(
         ("flow", "u4"),
         ("target", "u2"),
         ("hops", "u2"),
+        ("port", "u2"),  # 0 if its flow is an aggregate
         ("kind", "u1"),
         ("looped", "u1"),
     ],
@@ -55,6 +61,7 @@ FLOW_STATE = np.dtype(
         ("source", "u2"),
         ("target", "u2"),
         ("fewest_hops", "u2"),
+        ("port", "u2"),
     ],
     align=True,
 )
@@ -76,6 +83,7 @@ class State(Record):
     streams: np.ndarray  # by lane, its present source's own random stream
     flows: np.ndarray
     flow_drops: np.ndarray
+    flowlets: np.ndarray  # by router
     links: np.ndarray
     known: np.ndarray
     routes: np.ndarray
@@ -96,6 +104,21 @@ class State(Record):
     hop_limit: int
     ttl: float
     forwarding: Forwarding
+
+
+@dataclass(frozen=True, eq=False)
+class TcpState(State):
+    transport: Transport
+
+
+def transport_of(state: State) -> Transport | None:
+    """The compiler knows whether this is None from the state's type."""
+    return getattr(state, "transport", None)
+
+
+@overload(transport_of, jit_options={"_nrt": False, "forceinline": True})
+def _transport_of(state):  # type: ignore[no-untyped-def]  # it must match the lambdas
+    return (lambda state: state.transport) if "transport" in state.fields else lambda state: None
 
 
 def calendar_with_room(calendar: np.ndarray, count: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from antroute import units
 from antroute.errors import InputError
+from antroute.network.transfers import HEADER_BYTES
 from antroute.scenario.keys.common import Part, listed
 from antroute.settings import (
     BitRate,
@@ -54,10 +55,12 @@ class TrafficSettings(Part):
     spread: Share = 0.0
     start: Seconds = 0.0
     stop: Period | None = None
-    arrivals: Annotated[Literal["poisson", "cbr", "on-off", "sessions"], Word] = "poisson"
-    packet_size: Annotated[Bytes, Field(le=1e9)] = 512.0
+    arrivals: Annotated[Literal["poisson", "cbr", "on-off", "sessions", "tcp"], Word] = "poisson"
+    packet_size: Annotated[Bytes, Field(le=1e9)] = Field(
+        default_factory=lambda keys: 1500.0 if keys.get("arrivals") == "tcp" else 512.0
+    )
     sizes: Annotated[Literal["exponential", "fixed"], Word] = "exponential"
-    flows: Count = 1
+    flows: Count | None = None
     window: Annotated[Count, Field(le=100_000)] | None = None
     packet_gap: Period | None = None
     session_gap: Period | None = None
@@ -65,6 +68,8 @@ class TrafficSettings(Part):
     on: Period = 1.0
     off: Period = 1.0
     shape: Annotated[Positive, Field(gt=1)] = 1.5
+    congestion: Annotated[Literal["cubic", "reno"], Word] = "cubic"
+    flow_size: Any = "wan"
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -82,13 +87,31 @@ class TrafficSettings(Part):
             (("session_gap", "session_packets"), ("sessions",)),
             (("on", "off", "shape"), ("on-off",)),
             (("window",), ("sessions", "cbr", "on-off")),
-            (("flows",), ("poisson", "cbr", "on-off")),
+            (("flows",), ("poisson", "cbr", "on-off", "tcp")),
+            (("congestion", "flow_size"), ("tcp",)),
         ):
             for key in keys:
-                given_value = getattr(self, key) != type(self).model_fields[key].default
+                given_value = str(getattr(self, key)) != str(type(self).model_fields[key].default)
                 if given_value and self.arrivals not in kinds:
                     raise InputError(f'`{key}` needs arrivals = "{kinds[0]}"')
+        if self.arrivals == "tcp":
+            self._check_tcp(given)
         return self
+
+    def _check_tcp(self, amounts: list[str]) -> None:
+        if self.packet_size <= HEADER_BYTES:
+            raise InputError(f"`packet_size` includes TCP's {HEADER_BYTES} B of headers; raise it")
+        if self.packet_gap:
+            raise InputError("TCP times its own packets; give `load` or `rate`, not `packet_gap`")
+        if self.endless and amounts:
+            raise InputError(f"unlimited flows send as fast as they can; leave out `{amounts[0]}`")
+        if self.flows and not self.endless:
+            raise InputError('`flows` needs flow_size = "unlimited"; other TCP flows come and go')
+
+    @property
+    def endless(self) -> bool:
+        """Whether it is a fixed number of TCP flows that never end."""
+        return str(self.flow_size).strip().lower() == "unlimited"
 
     @property
     def drawn(self) -> bool:
