@@ -47,15 +47,15 @@ class Table:
     def __contains__(self, field: Field) -> bool:
         return bool(self._found.get(field))
 
-    def place(self, row: int) -> str:
+    def place(self, row: int | np.integer) -> str:
         """Where a row stands, such as "line 12"."""
-        return f"{self.word} {self.lines[row]}"
+        return f"{self.word} {self.lines[int(row)]}"
 
-    def error(self, row: int, message: str) -> InputError:
+    def error(self, row: int | np.integer, message: str) -> InputError:
         """An error that names a row's place."""
         return InputError(f"{self.place(row)}: {message}")
 
-    def refuse(self, rows: np.ndarray, message: str) -> None:
+    def refuse(self, rows: np.ndarray | np.bool_, message: str) -> None:
         """Raise an error at the first of the rows that a mask marks, if there is one."""
         if rows.any():
             raise self.error(int(rows.argmax()), message)

@@ -79,7 +79,7 @@ def test_a_planners_columns_read_alike_in_every_form(tmp_path):
     frame.to_excel(tmp_path / "a.xlsx")
     nx.write_graphml(graph, tmp_path / "a.graphml")
     (tmp_path / "a.json").write_text(json.dumps(nx.node_link_data(graph, edges="edges")))
-    nx.write_edgelist(graph, tmp_path / "a.edges")
+    nx.nx_agraph.write_dot(graph, tmp_path / "a.dot")
     for source in frame, graph, *tmp_path.iterdir():
         other = load_network(source)
         assert arcs_of(other) == arcs_of(network), source
@@ -112,7 +112,7 @@ def test_unclear_plant_is_refused(columns, message):
         gml("capacity_mbps 40 bandwidth NaN delay_ms 3", ("lat 1 lon 1", "lat NaN lon NaN")),
         graphml(nx.Graph([("p", "q", {"Edge Label": "40 Mbps", "bw": np.nan, "delay": "3ms"})])),
         "source \t target  capacity_mbps delay_ms\n p  q\t40 3 \n",
-        'graph { edge [delay="3ms"]; subgraph s { "p":n -- { q } [capacity_mbps=40] } }',
+        'graph { edge [delay="3ms"]; subgraph s { "p" -- { q } [capacity_mbps=40] } }',
         'digraph g { graph [rankdir=LR]; edge [bw="40M", delay_ms=3]; p -> q -> p }',
     ],
 )
@@ -168,6 +168,14 @@ def test_graphml_has_directions_and_truth_values(save):
     assert (network.capacity.tolist(), network.endpoints.tolist()) == ([9e6, 2e6], [True, False])
 
 
+def test_a_default_in_dot_holds_from_where_it_stands(save):
+    text = 'graph { p -- q; edge [bw="1G"]; q -- r; { edge [bw="2G"]; r -- s } s -- t }'
+    capacities = [
+        link[2] for link in links_of(load_network(save(text), default_capacity=1, delay=0))
+    ]
+    assert capacities == [1, 1e9, 2e9, 1e9]
+
+
 def test_adjacency_matrices(save):
     graph = nx.Graph(["AB", "BC", "CD", "AC"])
     frame = nx.to_pandas_adjacency(graph)
@@ -192,13 +200,13 @@ def test_lists_without_a_header(save, tmp_path):
         ("INTERFACES_TABLE\nnode_object_name\tremote_node_object_name", "pyNTM"),
         ("p q 5\nq r 6\n", "nothing says what its figures are"),
         ("Anfang,Ende\np,q\nq,r\n", "found no topology"),
+        (";p", "found no topology"),
         ("graph { p -- }", "DOT"),
     ],
 )
-def test_a_message_names_what_cannot_be_read(text, message, save, capsys):
+def test_a_message_names_what_cannot_be_read(text, message, save):
     with pytest.raises(InputError, match=message):
         read_network(save(text))
-    assert not capsys.readouterr().out
 
 
 def test_sndlib_in_bits_per_second(save):

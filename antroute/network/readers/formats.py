@@ -1,6 +1,5 @@
 """Telling a file's format from its content, since endings such as .txt and .xml say little."""
 
-import ast
 import json
 import re
 from pathlib import Path
@@ -8,7 +7,7 @@ from xml.etree import ElementTree
 
 from antroute.errors import InputError, located
 from antroute.network.draft import Draft
-from antroute.network.readers import dot, graphs, markup, repetita, sndlib, tables
+from antroute.network.readers import graphs, markup, repetita, sndlib, tables
 from antroute.network.readers.links import Units
 from antroute.tabular import Sheets
 from antroute.tabular.files import read_text, unpacked
@@ -21,7 +20,6 @@ _SIGNS = {
     "sndlib": r"\?SNDlib|^[ \t]*NODES[ \t]*\(",
     "dot": r'(?i)^[ \t]*(?:strict\s+)?(?:di)?graph\b\s*(?:"[^"\n]*"\s*|\w+\s*)?\{',
     "gml": r"\bgraph\s*\[",
-    "edge list": r"^\S+ \S+ \{.*\}$",
     "BRITE": r"\A\s*Topology: \(",
     "pyNTM": r"^INTERFACES_TABLE",
 }
@@ -60,9 +58,7 @@ def _parse(sheets: Sheets, name: str, units: Units) -> Draft:
         case "gml":
             return markup.read_gml(text, units)
         case "dot":
-            return dot.read_dot(text, units)
-        case "edge list":
-            return _edge_list(text, units)
+            return markup.read_dot(text, units)
         case "BRITE" | "pyNTM" as kind:
             raise InputError(
                 f"it is in {kind}'s format, which is not read; save its links as a table with the "
@@ -73,20 +69,6 @@ def _parse(sheets: Sheets, name: str, units: Units) -> Draft:
 
 def parse_sndlib(text: str) -> sndlib.Instance:
     return _sndlib_xml(_xml(text)) if format_of(text) == "xml" else sndlib.read_native(text)
-
-
-def _edge_list(text: str, units: Units) -> Draft:
-    """As NetworkX's `write_edgelist` saves it."""
-    edges = []
-    for count, line in enumerate(text.split("\n"), 1):
-        try:
-            if line.strip() and not line.startswith("#"):
-                source, target, data = line.split(maxsplit=2)
-                edges.append((source, target, dict(ast.literal_eval(data))))
-        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            raise InputError(f"line {count}: write it like a b {{'delay_ms': 2}}") from None
-    nodes: dict[str, graphs.Attributes] = {end: {} for edge in edges for end in edge[:2]}
-    return graphs.read_graph(nodes.items(), edges, {}, units)
 
 
 def _sndlib_xml(root: ElementTree.Element) -> sndlib.Instance:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -65,7 +66,8 @@ def read(table: Table, ends: list[tuple[Hashable, Hashable]], directed: bool) ->
     table.refuse(odd, "give members as a whole number from 1 to 1,000")
     capacity, origins = _capacities(table, members)
     own = table.truths(DIRECTED)
-    columns = {field.name: table.numbers(field).tolist() for field in _QUANTITIES} | {
+    columns: dict[str, Any] = {field.name: table.numbers(field).tolist() for field in _QUANTITIES}
+    columns |= {
         "capacity": capacity.tolist(),
         "capacity_origin": origins,
         "members": members.tolist(),

@@ -1,4 +1,4 @@
-"""GML and GraphML, the Topology Zoo's files included.
+"""GML, GraphML and DOT, the Topology Zoo's files included.
 
 NetworkX's parsers do not serve here. One refuses most Zoo files and reads `1e9` as 1; the other
 merges parallel links that share an id and skips the defaults of attributes.
@@ -77,6 +77,23 @@ def read_graphml(root: Element, units: Units) -> Draft:
     ]
     about = attributes(graph, "graph") | {"directed": graph.get("edgedefault") == "directed"}
     return read_graph(nodes, edges, about, units)
+
+
+def read_dot(text: str, units: Units) -> Draft:
+    from pygraphviz import AGraph
+
+    try:
+        graph = AGraph(string=text)
+    except (ValueError, LookupError):
+        raise InputError("it is not valid DOT; check its quotes and braces") from None
+
+    def given(item: Any, defaults: Any) -> dict[str, str]:
+        values = {key: item.attr[key] for key in (*defaults, *item.attr)}
+        return {key: value for key, value in values.items() if value != r"\N"}  # "the node's name"
+
+    nodes = [(str(node), given(node, graph.node_attr)) for node in graph.nodes()]
+    edges = [(str(edge[0]), str(edge[1]), given(edge, graph.edge_attr)) for edge in graph.edges()]
+    return read_graph(nodes, edges, {**graph.graph_attr, "directed": graph.is_directed()}, units)
 
 
 def _gml_entries(text: str) -> list[tuple[str, Any]]:

@@ -37,7 +37,9 @@ _HEADER = "a header such as source,target,capacity_mbps,delay_ms"
 def read_links(sheets: Sheets, name: str, units: links.Units) -> Draft:
     """The topology in the table that is called `name`."""
     third = next((title for ending, title in _ROCKETFUEL.items() if name.endswith(ending)), "")
-    if third and (table := sheets.bare(lambda cells: len(cells) == 3 and is_bare(cells[2]))):
+    if third and (
+        table := sheets.bare(lambda cells: len(cells) == 3 and all(cells) and is_bare(cells[2]))
+    ):
         table.header = ["source", "target", third]
         return _draft(table, units, directed=True)
     if table := sheets.square():
@@ -66,7 +68,7 @@ def _link_list(sheets: Sheets) -> Table:
                 f"{table.separator.join(table.header)!r} may be a header or a link between "
                 f"{' and '.join(known)}; start the file with {_HEADER}"
             )
-    table = sheets.bare(lambda cells: len(cells) == 2)
+    table = sheets.bare(lambda cells: len(cells) == 2 and all(cells))
     # An unknown header would name two routers that occur nowhere else.
     if table and any(c[0] in table.columns[0][1:] + table.columns[1][1:] for c in table.columns):
         table.header = ["source", "target"]
@@ -117,7 +119,7 @@ def _adjacency(table: Table, units: links.Units) -> Draft:
             "it is a square table, but nothing says what its figures are; write capacity_mbps, "
             "delay_ms, length_km or metric in its corner cell, or use only 0 and 1"
         )
-    lines = [table.lines[row] for row in rows]
+    lines = [table.lines[row] for row in rows.tolist()]
     draft = _draft(
         Table(header, listed, lines, word=table.word, separator=table.separator), units, True
     )
