@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from functools import cache
 from io import BytesIO
 from itertools import cycle
+from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
@@ -145,7 +146,7 @@ def figure(width: float = 8, height: float = 4.5, across: int = 1) -> Iterator[F
         for axes in picture.axes if in_print else ():
             for text in [axes.xaxis.label, *axes.get_children()]:
                 if type(text) is Text and text not in axes.texts:  # titles and labels
-                    text.set_wrap(True)
+                    text.set_text(folded(text.get_text(), picture))
 
 
 def side_by_side(picture: Figure, count: int, **options: Any) -> list[Axes]:
@@ -208,6 +209,12 @@ def in_units(axis: Axis, unit: str) -> None:
         axis.set_major_locator(LogLocator(subs=tuple(steps)))
         axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: show(value, unit) if value else "0"))
+
+
+def folded(text: str, picture: Figure) -> str:
+    """In lines that fit. Matplotlib's own wrapping would read a name such as $x$ as maths."""
+    letters = int(125 * (picture.get_figwidth() - 0.6) / mpl.rcParams["font.size"])
+    return "\n".join(fill(line, letters) for line in text.splitlines())
 
 
 def short(text: str, length: int = 28) -> str:

@@ -36,7 +36,8 @@ def test_a_figure_is_a_column_wide_with_truetype_fonts(comparison, tmp_path):
 
 def test_nothing_is_clipped_at_a_columns_width(comparison, grid):
     with plots.at_width("column"):
-        figures = [draw(comparison) for draw in (plots.over_time, plots.delays, plots.trails)]
+        figures = [draw(comparison) for draw in (plots.over_time, plots.delays)]
+        figures.append(plots.trails(comparison, "$\\bad{$", "</script>"))
         figures += [plots.link_load(comparison), plots.curves(grid), plots.heat_maps(grid)]
     figures.append(resized := plots.over_time(comparison))
     resized.set_size_inches(3.4, 5)

@@ -11,7 +11,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 from matplotlib.transforms import ScaledTranslation
 
-from antroute.drawing.style import BOUND, SHADE, figure, in_units, legend, looks, narrow, short
+from antroute.drawing.style import (
+    BOUND,
+    SHADE,
+    figure,
+    folded,
+    in_units,
+    legend,
+    looks,
+    narrow,
+    short,
+)
 from antroute.errors import InputError, suggest
 from antroute.report.figures.sweeps import (
     METRICS,
@@ -56,7 +66,7 @@ def curves(
             if number > len(metrics) - columns:
                 axes.set_xlabel(short(key, 40))
         if held:
-            fig.suptitle(short(f"With {settings_text(held)}", 110), fontsize="medium", wrap=True)
+            fig.suptitle(folded(short(f"With {settings_text(held)}", 110), fig), fontsize="medium")
         legend(fig, entries)
     return fig
 

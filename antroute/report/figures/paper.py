@@ -60,7 +60,7 @@ def _panel(axes: Axes, readings: list[Reading]) -> None:
         axes.plot(ours, row, "o", color=colour[reading.protocol])
     axes.set_yticks(range(len(readings)), [reading.protocol for reading in readings])
     axes.set(xlabel=label, ylim=(len(readings) - 0.5, -0.5), xmargin=0.12)
-    if unit == "s":
+    if unit == "s" and axes.dataLim.x1 > 6 * axes.dataLim.x0:
         axes.set_xscale("log")
     else:
         axes.locator_params(axis="x", nbins=3)
