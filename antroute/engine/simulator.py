@@ -93,8 +93,10 @@ class Simulator:
 
     def advance(self, until: float, progress: Callable[[float], None] | None = None) -> None:
         """Simulate up to a time. `progress` is told the share of the run that has passed."""
-        piece = self.setup.duration / PIECES
+        longest = self.setup.duration / PIECES
+        piece = longest / 1000 if progress else longest  # so that a slow pace shows early
         while True:
+            piece = min(2 * piece, longest)
             self.env.run(until if until < self.now + 1.5 * piece else self.now + piece)
             self.plane.check()
             if progress:

@@ -1,6 +1,7 @@
 """Running independent tasks: in this process, on local workers, or on a Dask cluster."""
 
 import logging
+import math
 import os
 import pickle
 import threading
@@ -19,6 +20,8 @@ from antroute.execution.worker import Progress, Task, Worker, WorkerDied
 MAX_JOBS = 1024
 WORTH_A_WORKER = 2.0  # seconds of work left, below which starting one gains nothing
 TRIAL = 0.25  # seconds of work from which that is estimated
+LONG = 60.0  # seconds of work left, of which the user is told
+PACE_SECONDS = 3.0  # of work from which that is estimated
 
 Finished = Callable[[int, Any], None]  # is told a task's index and its result
 
@@ -87,6 +90,30 @@ class _Compiling(event.Listener):
         return self._depth > 0 or self._ended > moment
 
 
+class _Forecast:
+    """Says once that the work will be long, as soon as its pace shows that."""
+
+    def __init__(self, compiling: _Compiling) -> None:
+        self._compiling, self._said = compiling, False
+        self._since, self._done = math.inf, 0.0
+
+    def update(self, done: float) -> None:
+        now = time.monotonic()
+        if self._since > now or self._compiling.since(self._since):
+            self._since, self._done = now, done
+        elif not self._said and now - self._since > PACE_SECONDS and done > self._done:
+            left = (now - self._since) * (1 - done) / (done - self._done)
+            if left > LONG:
+                self._said = True
+                log.warning(f"At this pace it will take about {_in_words(left)}.")
+
+
+def _in_words(seconds: float) -> str:
+    if seconds < 90:
+        return "a minute"
+    return f"{seconds / 60:.0f} minutes" if seconds < 5400 else f"{seconds / 3600:,.1f} hours"
+
+
 class _Team:
     """This process starts on the tasks at once. A worker joins in only when it is ready."""
 
@@ -99,6 +126,7 @@ class _Team:
         self._running: dict[int, float] = {}  # the share done, by task
         self._changed = threading.Condition()
         self._compiling = _Compiling()
+        self._forecast = _Forecast(self._compiling)
         self._error: BaseException | None = None
         self._over = False
 
@@ -187,6 +215,7 @@ class _Team:
     def _report(self, index: int, share: float) -> None:
         with self._changed:
             self._running[index] = share
+            self._forecast.update(self._done() / len(self._tasks))
             try:
                 self._progress(self._done() / len(self._tasks))
             except Exception as error:

@@ -1,4 +1,8 @@
-"""A worker process, which takes tasks from one pipe and answers on another."""
+"""A worker process, which takes tasks from one pipe and answers on another.
+
+A stock pool would not do. In loky's, one killed worker fails every task, the workers outlive a
+killed caller, and a task has no way to report progress.
+"""
 
 import os
 import pickle

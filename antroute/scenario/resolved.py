@@ -28,7 +28,7 @@ from antroute.scenario.remarks import on_metrics, on_units
 from antroute.scenario.steady import SteadyChange
 from antroute.scenario.workload import Workload
 
-USUAL_HOPS_PER_SECOND = 15e6  # only to warn of a long run
+USUAL_HOPS_PER_SECOND = 15e6  # only to explain a refusal
 MAX_HOPS = 1e12  # in one packet run
 MAX_WATCHED = 10_000_000  # rows of the watched links' series
 
@@ -175,16 +175,6 @@ class ResolvedScenario:
     @property
     def hop_limit(self) -> int:
         return self.scenario.network.hop_limit or max(64, 2 * int(self._fewest_hops.max()))
-
-    def warning(self, runs: int) -> str | None:
-        """What to say before starting this many runs, if they will take long."""
-        seconds = runs * self.expected_hops / USUAL_HOPS_PER_SECOND
-        if self.scenario.network.engine != "packet" or seconds < 900:
-            return None
-        return (
-            f"Simulating every packet will take about {seconds / 3600:.1f} processor hours. "
-            'With network.engine = "fluid" the time does not depend on the link rate.'
-        )
 
     def least_peak(self, demand: np.ndarray, capacity: np.ndarray | None = None) -> float:
         capacity = self.network.capacity if capacity is None else capacity

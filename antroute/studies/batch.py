@@ -55,11 +55,17 @@ def run(
     out: Out = None,
     progress: Progress | None = None,
 ) -> Comparison:
-    """Compare a scenario's protocols. It is a file, a ready scenario's name, or a dictionary.
+    """Compare a scenario's protocols.
 
-    `seeds` is how many, or which. `settings` replaces values by dotted key. `jobs` limits the
-    processes, and `scheduler` is a Dask cluster's address or client. With `out`, each run is
-    saved in that folder as it ends, and those already there are not repeated.
+    Args:
+        scenario: A file, a ready scenario's name, a dictionary, or a loaded scenario.
+        protocols: Which to run: the scenario's labels, or built-in names. By default all its own.
+        seeds: How many, or which. By default the scenario's.
+        settings: Values that replace the scenario's, by dotted key, such as "network.buffer".
+        jobs: The most processes to use. By default one for each core, if the work is long.
+        scheduler: A Dask cluster's address or client, to run there instead.
+        out: A folder in which each run is saved as it ends. Runs already there are not repeated.
+        progress: A function that is told the share of the work that is done.
     """
     return _Batch(scenario, {}, protocols, seeds, settings, out).run(jobs, scheduler, progress)[0]
 
@@ -76,7 +82,12 @@ def sweep(
     out: Out = None,
     progress: Progress | None = None,
 ) -> Sweep:
-    """`run` for each combination of values in `vary`, such as `{"traffic.load": [0.5, 0.9]}`."""
+    """Compare a scenario's protocols for each combination of some values.
+
+    Args:
+        vary: The values of each dotted key, such as `{"traffic.load": [0.5, 0.9]}`.
+        scenario, protocols, seeds, settings, jobs, scheduler, out, progress: As for `run`.
+    """
     if not vary:
         raise InputError("give a key to vary, such as traffic.load, and its values")
     return _Batch(scenario, vary, protocols, seeds, settings, out).run(jobs, scheduler, progress)
@@ -225,8 +236,6 @@ def _simulate(wanted: dict[str, Job], store: Store | None, **how: Any) -> dict[s
         log.info(f"{len(runs):,} of {len(wanted):,} runs are already in {store.folder}.")
     # Seed by seed, so that an interrupted batch is already a fair comparison.
     missing = sorted((key for key in wanted if key not in runs), key=lambda key: wanted[key][2])
-    if missing and (warning := wanted[missing[-1]][0].warning(len(missing))):
-        log.warning(warning)
 
     def finished(index: int, result: Run) -> None:
         runs[key := missing[index]] = result

@@ -6,10 +6,12 @@ import sys
 import networkx as nx
 import numpy as np
 import pytest
+from engine.random_scenarios import cases, random_scenario
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
+import antroute
 from antroute import InputError, Protocol, load_scenario
 from antroute.engine.fluid.state import COUNTED
 from antroute.engine.simulator import Simulator
@@ -236,3 +238,37 @@ def test_what_it_cannot_honour_is_refused(keys, named):
 def test_packet_runs_do_not_import_it():
     code = "import sys, antroute.studies.batch; sys.exit('antroute.engine.fluid' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("capacity", [1e4, 2e5])
+def test_what_queued_behind_a_dip_in_capacity_leaves_when_it_is_over(capacity):
+    """A queue grows for 2 s and then drains. Its area is the added delay of all the traffic."""
+    events = [{"at": 22, "link": ["0", "1"], "kind": "change", "capacity": capacity, "duration": 2}]
+    traffic = flow(4e5, arrivals="cbr", sizes="fixed")
+    result = run(LINK, traffic, events=events)
+    longest = 2 * (4e5 - capacity)
+    area = longest * (2 + longest / (1e6 - 4e5)) / 2
+    assert result.delay_mean_s == approx(0.01 + SERVICE + area / (4e5 * 10), rel=0.03)
+    assert result.trace.link_queue_packets[0] == approx(0.4 + area / 4096 / 10, rel=0.05)
+
+
+def test_a_queue_that_is_still_filling_delivers_its_oldest_traffic():
+    """At three times the capacity, what leaves at time t came at t / 3."""
+    result = run(LINK, flow(3e6), network={"buffer": 10**6}, warmup=0)
+    assert result.delay_mean_s == approx(30 / 2 * (1 - 1 / 3), rel=0.01)
+
+
+@pytest.mark.parametrize("seed", cases(16))
+def test_it_follows_packets_on_random_scenarios(seed):
+    """A nearly full link wanders, so the fluid has to lie near the range of some packet runs."""
+    protocol = ["static", "ospf"][seed % 2]
+    scenario = random_scenario(seed, protocol, duration=30)
+    (fluid,) = antroute.run(scenario, settings={"network.engine": "fluid"}, jobs=1).runs
+
+    def agrees(seeds):
+        runs = antroute.run(scenario, seeds=seeds, jobs=1).runs
+        delays, losses = [own.delay_mean_s or 0 for own in runs], [own.loss for own in runs]
+        near = 0.85 * min(delays) <= (fluid.delay_mean_s or 0) <= 1.15 * max(delays)
+        return near and min(losses) - 0.01 <= fluid.loss <= max(losses) + 0.01
+
+    assert agrees(1) or agrees(8)
