@@ -13,7 +13,8 @@ import antroute
 PAGE = Path(__file__).parent / "extending" / "api.md"
 HEAD = """# API reference
 
-This page lists the names that `import antroute` gives. It is made from their docstrings by `python docs/reference.py`.
+This page lists the names that `import antroute` gives.
+It is made from their docstrings by `python docs/reference.py`.
 """
 
 

@@ -8,10 +8,10 @@ import antroute
 
 PACKAGE = Path(antroute.__file__).parent
 LAYERS = [
-    *("tabular", "drawing", "solver", "network", "engine", "protocols", "execution", "scenario"),
+    *("tabular", "network", "drawing", "solver", "engine", "protocols", "execution", "scenario"),
     *("simulation", "results", "storage", "studies", "report", "plots", "lab", "cli", "__main__"),
 ]
-ASKS_REPORT = "antroute.results.shown"  # a result that is asked to show itself
+ASKS_REPORT = "antroute.shown"  # a result that is asked to show itself
 
 
 def imports():

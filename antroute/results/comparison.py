@@ -13,9 +13,9 @@ from antroute.errors import InputError, suggest
 from antroute.network.model import Network
 from antroute.results.bounds import Bounds, with_optima
 from antroute.results.details import DETAILS, Columns
-from antroute.results.shown import Printed
 from antroute.results.statistics import Estimate, estimate
 from antroute.scenario.model import Scenario
+from antroute.shown import Printed
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from antroute.errors import InputError, suggest
-from antroute.results.shown import Shown
+from antroute.shown import Shown
 from antroute.solver.problem import Problem
 from antroute.solver.registry import algorithm_name, loader, rule_of
 from antroute.solver.rules import Rule

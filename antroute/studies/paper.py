@@ -16,9 +16,9 @@ from antroute.engine.results import Run
 from antroute.errors import InputError
 from antroute.execution.worker import Progress
 from antroute.results.comparison import Comparison
-from antroute.results.shown import Shown
 from antroute.results.statistics import Estimate, estimate
 from antroute.scenario.reading import load_scenario, ready_scenarios
+from antroute.shown import Shown
 from antroute.storage.folder import MANIFEST, Numbered, writing
 from antroute.studies import batch
 

@@ -40,7 +40,8 @@ def plan_arc(state: State, arc: int, seconds: float) -> None:
 
     transit = link["delay"] + port["size"] / link["capacity"]
     port["sojourn"] = port["wait"] + transit
-    port["charged"] = min(port["wait"], short_wait(state)) + transit
+    short = short_wait(state)
+    port["charged"] = port["sojourn"] if port["wait"] <= short else short + link["delay"]
     on_wire = port["held"] - port["queued"]
     arrived = on_wire * min(seconds / transit, 1.0) + busy * service * max(1 - transit / seconds, 0)
     # First in, first out: what the arc held leaves before anything that it admits.

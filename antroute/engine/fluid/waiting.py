@@ -42,4 +42,5 @@ def note_waiting(state: State, arc: int, admitted: float, now: float) -> None:
     for batch in range(first, last + 1):
         bits[batch - first], until[batch - first] = bits[batch], until[batch]
     line["batches"] = last + 1 - first
-    port["late"] = max(now - line["since"] - short_wait(state), 0.0)
+    sending = port["size"] / state.links[arc]["capacity"]
+    port["late"] = max(now - line["since"] - short_wait(state), 0.0) + sending

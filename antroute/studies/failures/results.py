@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from antroute.errors import InputError, suggest
 from antroute.network.model import Network
 from antroute.results.comparison import data_frame
-from antroute.results.shown import Shown
 from antroute.scenario.model import Scenario
+from antroute.shown import Shown
 from antroute.studies.failures import tables, upgrades
 from antroute.studies.failures.cases import Failure
 from antroute.studies.failures.day import Day
