@@ -132,7 +132,7 @@ def test_a_protocol_is_behind_just_when_the_paired_t_test_says_so(pairs):
 def test_a_sweep_says_where_the_protocols_part_and_from_whom(made_up):
     points = [
         made_up({"load": load}, ospf=([10, 10], lost), trail=([ms, ms], 0), spf=([30, 30], 0))
-        for load, ms, lost in [(0.3, 11, 0), (0.9, 8, 0.2), (0.5, 10, 0), (0.7, 9, 0.02)]
+        for load, ms, lost in [(0.3, 11, 0), (0.9, 8, 0.2), (0.5, 10, 0), (0.7, 8.5, 0.02)]
     ]
     assert sweep_finding(Sweep(tuple(points))) == (
         "trail’s loss was the same as spf’s at every point; "
@@ -143,6 +143,16 @@ def test_a_sweep_says_where_the_protocols_part_and_from_whom(made_up):
     )
     loads = [row[0] for row in sweep_table(Sweep(tuple(points))).rows if row[1] == "spf"]
     assert loads == ["0.3", "0.5", "0.7", "0.9"]
+
+
+def test_a_sweep_says_where_a_sure_gap_becomes_a_wide_one(made_up):
+    points = [
+        made_up({"load": load}, a=([9, 9], 0), b=([9, 9], lost))
+        for load, lost in [(1, 1e-4), (2, 0.02), (3, 0.1)]
+    ]
+    assert "at every point, by over 0.5 points from load = 2 up" in sweep_finding(
+        Sweep(tuple(points))
+    )
 
 
 def test_a_sweep_of_two_keys_names_the_one_that_decides(made_up):

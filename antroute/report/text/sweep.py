@@ -22,6 +22,8 @@ from antroute.report.text.rankings import BETTER, SAME, UNCLEAR, WORSE, Ranking,
 from antroute.report.text.tables import TextTable
 from antroute.results.comparison import Comparison, Sweep
 
+WIDE_SHARE, WIDE_RATIO = 0.005, 0.1  # a gap in a share, and in anything else, that matters
+
 
 def sweep_finding(result: Sweep) -> str:
     """Where one protocol parts from each rival, and what its own settings do to it.
@@ -152,7 +154,13 @@ def _parting(result: Sweep, rankings: list[Ranking], subject: str, rival: str) -
         word = "lower" if (verdict == BETTER) == (met[widest].sign > 0) else "higher"
         place = f" at {_values(result, widest)}" * (len(points) > 1)
         than = "" if clauses else f" than {rival}’s"
-        clauses.append(f"{word}{than} {_where(result, points)} ({pair(widest)}{place})")
+        least = WIDE_SHARE if (absolute := met[widest].unit == "%") else WIDE_RATIO
+        wide = [at for at in points if gap(at) > least * (1 if absolute else met[at].means[rival])]
+        where = _where(result, points)
+        if 0 < len(wide) < len(points):
+            where += f", by over {f'{100 * least:g} points' if absolute else f'{least:.0%}'} "
+            where += _where(result, wide)
+        clauses.append(f"{word}{than} {where} ({pair(widest)}{place})")
     if clauses:
         return ", but ".join(clauses) + ", with no clear gap elsewhere" * (
             UNCLEAR in verdicts.values()
