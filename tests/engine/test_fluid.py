@@ -76,7 +76,8 @@ def test_an_overloaded_queue_fills_before_it_drops():
 @pytest.mark.parametrize("at", [21.0, 21.00371])
 def test_a_failure_takes_what_is_in_flight_and_sent_until_it_is_noticed(at):
     events = [{"at": at, "link": ["0", "1"]}]
-    result = run(RING, flow(5e10), "ospf", network={"capacity": 1e11}, events=events)
+    options = {"installation_delay": 0}
+    result = run(RING, flow(5e10), "ospf", {"capacity": 1e11}, options, events=events)
     assert result.dropped["failure"] == approx(5e10 / 4096 * (0.01 + 0.03), rel=1e-4)
     assert result.loss * result.sent == approx(result.dropped["failure"])
 

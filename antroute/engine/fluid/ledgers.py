@@ -46,6 +46,7 @@ def set_rates(state: State, seconds: float) -> None:
         tally["fewest_hops"] = share * delivered[FEWEST_HOPS]
     for arc in range(len(state.ports)):
         port = state.ports[arc]
+        port["present"] = (port["queued"] + port["will_queue"]) / 2 / port["size"] + port["busy"]
         state.dropped.rate[0, arc] = max(port["dropped"] - port["dropped_counted"], 0.0) / seconds
         state.dropped.rate[1, arc] = port["dropped_counted"] / seconds
 

@@ -130,6 +130,10 @@ class FluidPlane(Plane):
             self._interrupt(now, bool(self.state.ports["rate"][arcs].any()))
         super().notice(arcs, links, now)
 
+    def queued(self, now: float) -> np.ndarray:
+        ports, step = self.state.ports, self.state.step[0]
+        return ports["occupied"] + ports["present"] * (now - step["start"])
+
     def pairs(self, now: float) -> np.ndarray:
         return pair_rows(self.state, now, float(self.tally[1]["delay"]))
 

@@ -34,6 +34,7 @@ PORT = np.dtype(
         ("control", "f8"),  # bit/s of messages, smoothed
         ("reserved", "f8"),  # the capacity set aside for them
         ("late", "f8"),  # seconds that what now leaves has waited beyond what it was charged
+        ("occupied", "f8"),  # the seconds that packets have spent here so far, added up
         # The traffic expected during the step.
         ("rate", "f8"),  # bit/s offered
         ("size", "f8"),  # bits in a mean packet
@@ -56,6 +57,7 @@ PORT = np.dtype(
         # During the step.
         ("dropped", "f8"),  # packets
         ("dropped_counted", "f8"),
+        ("present", "f8"),  # the mean number of packets waiting or being sent
         ("signalled", "f8"),  # bits of messages so far
         ("shift", "f8"),  # bit/s that newer routes would move
         # When the step ends.

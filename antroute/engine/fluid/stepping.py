@@ -136,6 +136,7 @@ def _end_step(state: State, now: float) -> None:
             port["queued"] += done * (port["will_queue"] - port["queued"])
             port["control"] = pheromone.faded(port["control"], kept, port["signalled"] / elapsed)
             port["signalled"] = 0.0
+            port["occupied"] += port["present"] * elapsed
             note_waiting(state, arc, state.meters.rate[arc]["accepted"] * elapsed, now)
         carry_forward(state.meters, elapsed)
         carry_forward(state.tally, elapsed)
