@@ -1,6 +1,7 @@
 """Every figure of a network or its results, as a function that returns a Matplotlib figure."""
 
 from antroute.drawing.style import at_width
+from antroute.report.figures.completion import completion
 from antroute.report.figures.curves import curves
 from antroute.report.figures.delays import delays
 from antroute.report.figures.failures import capacity_map, failure_map
@@ -13,6 +14,7 @@ from antroute.report.figures.trails import trails
 __all__ = [
     "at_width",
     "capacity_map",
+    "completion",
     "curves",
     "delays",
     "failure_map",

@@ -13,13 +13,15 @@ import simpy
 from antroute.network.paths import arc_costs, distances, ecmp_routes
 from antroute.scenario.resolved import ResolvedScenario
 
+CPU_CLOCK = """
+proc cpu {} { set f [open /proc/self/stat]; set s [read $f]; close $f
+              return [expr {([lindex $s 13] + [lindex $s 14]) / 100.0}] }
+"""
 NS2_SCRIPT = """
 remove-all-packet-headers
 add-packet-header IP RTP
 set ns [new Simulator]
 $ns use-scheduler Calendar
-proc cpu {} { set f [open /proc/self/stat]; set s [read $f]; close $f
-              return [expr {([lindex $s 13] + [lindex $s 14]) / 100.0}] }
 for {set i 0} {$i < ROUTERS} {incr i} { set node($i) [$ns node] }
 foreach {a b capacity delay} {LINKS} {
     $ns duplex-link $node($a) $node($b) $capacity $delay DropTail
@@ -57,6 +59,13 @@ def _flows(resolved: ResolvedScenario) -> Iterator[tuple[int, int, float]]:
         yield source, target, 4096 / demand[source, target]
 
 
+def run_ns2(script: str) -> str:
+    """What a script prints. It may call `cpu` for the CPU seconds so far."""
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "workload.tcl")).write_text(CPU_CLOCK + script)
+        return subprocess.run(["ns", file], capture_output=True, text=True, check=True).stdout
+
+
 def ns2(resolved: ResolvedScenario, duration: float) -> float:
     net = resolved.network
     hops = distances(net, arc_costs(net, "hops")).astype(int)
@@ -64,10 +73,7 @@ def ns2(resolved: ResolvedScenario, duration: float) -> float:
     flows = (f"{a} {b} {gap} {hops[b, a]}" for a, b, gap in _flows(resolved))
     script = NS2_SCRIPT.replace("ROUTERS", str(net.size)).replace("DURATION", str(duration))
     script = script.replace("LINKS", " ".join(links)).replace("FLOWS", " ".join(flows))
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "workload.tcl")).write_text(script)
-        output = subprocess.run(["ns", file], capture_output=True, text=True, check=True).stdout
-    delivered, seconds = map(float, output.split()[-2:])
+    delivered, seconds = map(float, run_ns2(script).split()[-2:])
     expected = duration * sum(hops[b, a] / gap for a, b, gap in _flows(resolved))
     if abs(delivered / expected - 1) > 0.03:
         raise RuntimeError(f"ns-2 delivered {delivered:.0f} hops, not about {expected:.0f}")

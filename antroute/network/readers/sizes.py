@@ -1,6 +1,7 @@
 """The sizes of TCP flows: a name, one size, or a table of sizes and their shares."""
 
 import math
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -70,9 +71,13 @@ def _read(source: Any) -> tuple[Sizes, list[str]]:
 
 def _headless(sheets: Sheets) -> Table:
     """Sizes alone, or beside shares. Those are cumulative if they rise to exactly 1 or 100."""
-    table = sheets.bare(lambda cells: len(cells) <= 2 and all(map(figures.is_figure, cells)))
-    if table is None:
-        raise InputError("found no table in it; start it with the header size,share")
+
+    def has_figures(count: int, cells: list[str]) -> bool:
+        return len(cells) == count and all(map(figures.is_figure, cells))
+
+    table = sheets.bare(partial(has_figures, 2)) or sheets.bare(partial(has_figures, 1))
+    if table is None or re.fullmatch(r"(\d{1,3}[, ]\d{3}\s+)+", sheets.text + "\n"):  # thousands?
+        raise InputError("its columns are unclear; start it with the header size, or size,share")
     table.header[0] = SIZE.name
     if len(table.header) == 2:
         shares = table.grid([1], SHARE)[:, 0]

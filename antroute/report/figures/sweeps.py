@@ -16,7 +16,7 @@ from antroute.results.statistics import Estimate, estimate
 
 OF_EVENTS = {
     "delay_before_s": Measure("steady delay", "s", "In the ten seconds before the first event."),
-    **{name: OF_EVENT[name] for name in ("lost", *SETTLING)},
+    **{name: OF_EVENT[name] for name in ("lost", "stall_s", *SETTLING)},
 }
 METRICS = OF_RUN | OF_EVENTS
 MOST_TICKS = 12
@@ -61,11 +61,13 @@ def estimates(points: Sequence[Comparison], label: str, metric: str) -> np.ndarr
 
 
 def _of_events(run: Run, metric: str) -> float | None:
-    """The packets lost in all events, the longest time to settle, or the delay before the first."""
+    """The loss in all events, the longest stall or settling, or the delay before the first."""
     incidents = [i for i in run.incidents if metric != "adaptation_s" or i.optimal_delay_s]
     values = [getattr(own, metric) for own in sorted(incidents, key=lambda own: own.at_s)]
     if values and metric in SETTLING:
         return math.inf if None in values else max(values)
+    if metric == "stall_s":
+        values = sorted(filter(None, values), reverse=True) or values
     if metric == "lost":  # events that begin together each count the same packets
         values = [sum({own.at_s: own.lost for own in sorted(incidents, key=_end)}.values())]
     return values[0] if incidents else None

@@ -6,6 +6,7 @@ from dataclasses import replace
 from matplotlib.figure import Figure
 
 from antroute.drawing.style import colours
+from antroute.report.figures.completion import completion
 from antroute.report.figures.delays import delays
 from antroute.report.figures.loads import link_load
 from antroute.report.figures.series import has_delays
@@ -25,6 +26,8 @@ from antroute.results.details import DETAILS
 
 CSV = (*TABLES, *DETAILS)
 CAPTIONS = {
+    "completion": "How long TCP flows took, in classes of size. A dot is the mean of the seeds, "
+    "and its bar their range. Slowdown is the time over what it would be on the empty network.",
     "over-time": "The run through time. Each line is the mean of the seeds, and its band their "
     "range. Only delivered packets have a delay, so read it beside loss.",
     "delays": "The delays of the packets delivered after the warm-up, all seeds together. "
@@ -41,7 +44,9 @@ tables = comparison_tables
 def figures(
     result: Comparison, router: str | None = None, destination: str | None = None
 ) -> dict[str, Figure]:
+    timed = any(run.completion_mean_s for run in result.runs)
     return {
+        **({"completion": completion(result)} if timed else {}),
         "over-time": over_time(result),
         **({"delays": delays(result)} if has_delays(result) else {}),
         "link-load": link_load(result),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from antroute.report.text.events import event_table
 from antroute.report.text.glossary import CAUSES, terms_of
-from antroute.report.text.measures import EXCESS, Measure, mean, measured
+from antroute.report.text.measures import EXCESS, GOODPUT, Measure, mean, measured
 from antroute.report.text.numbers import interval, span, written
 from antroute.report.text.places import link_table, pair_table, peak_table
 from antroute.report.text.tables import BEST, TextTable
@@ -38,7 +38,9 @@ def comparison_table(result: Comparison) -> TextTable:
     """The main measures: a row for each protocol, and one for the best possible."""
     scenario, bounds, columns = result.scenario, result.bounds, main_measures([result])
     notes = [replications(result), *coverage(result)]
-    if bounds.peak_utilisation is None and result.stored_format == 1:
+    if GOODPUT in columns:
+        notes = [replications(result), f"No {BEST} is known under TCP."]
+    elif bounds.peak_utilisation is None and result.stored_format == 1:
         notes.append(f"No {BEST} was found for lossy links, or for random demand or failures.")
     elif bounds.peak_utilisation is None:
         notes.append(f"No {BEST} is known with partly lossy links or bursty traffic.")

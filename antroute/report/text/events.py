@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from antroute.engine.setup import Episode
 from antroute.report.text.glossary import terms_of
-from antroute.report.text.measures import DELAY, OF_EVENT, PEAK, SETTLING
+from antroute.report.text.measures import DELAY, GOODPUT, OF_EVENT, PEAK, SETTLING, measured
 from antroute.report.text.numbers import interval, span, written
 from antroute.report.text.tables import BEST, TextTable
 from antroute.results.comparison import Comparison
@@ -60,9 +60,13 @@ def event_table(
 
 def event_measures(points: Iterable[Comparison], *, brief: bool = False) -> list[str]:
     """The measures of events to show. Adaptation needs a best possible delay."""
-    known = any(episode.optimal_delay for point in points for episode in point.episodes)
+    points = list(points)
+    known = {
+        "adaptation_s": any(own.optimal_delay for point in points for own in point.episodes),
+        "stall_s": GOODPUT in measured(points),
+    }
     names = [name for name, measure in OF_EVENT.items() if measure.main or not brief]
-    return [name for name in names if known or name != "adaptation_s"]
+    return [name for name in names if known.get(name, True)]
 
 
 def event_rows(

@@ -80,7 +80,7 @@ def _overload(result: Comparison) -> str:
     """Where and when the worst overload was, and who else had one."""
     worst = {label: highest_peak(result.runs_of(label)) for label in sorted(result.protocols)}
     over = [run for run in worst.values() if round(run.peak_utilisation, 3) > 1 and run.peak_link]
-    if not over:
+    if not over or over[0].goodput_bps is not None:  # TCP overloads links by design
         return ""
     run, *others = sorted(over, key=lambda run: -round(run.peak_utilisation, 3))
     load = f"{written(run.peak_utilisation, '%')} at {peak_time(run)}"

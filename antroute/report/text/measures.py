@@ -23,8 +23,53 @@ class Measure:
     more_is_better: bool = False
 
 
+GOODPUT, COMPLETION = "goodput_bps", "completion_mean_s"
+OF_TCP = {
+    COMPLETION: Measure(
+        "mean completion time",
+        "s",
+        "The time from a TCP flow’s start until its last byte has arrived. A flow that is "
+        "unfinished when the run ends counts with its time so far.",
+        main=True,
+        judged=True,
+    ),
+    "completion_p99_s": Measure(
+        "99% completion time", "s", "99 in 100 TCP flows took no longer than this.", main=True
+    ),
+    "slowdown_mean": Measure(
+        "slowdown",
+        "",
+        "A flow’s completion time over what it would be on the empty network, averaged over flows.",
+        main=True,
+    ),
+    "slowdown_p99": Measure("99% slowdown", "", "99 in 100 flows were slowed no more than this."),
+    "unfinished": Measure(
+        "unfinished", "%", "The share of flows that had not finished when the run ended.", main=True
+    ),
+    GOODPUT: Measure(
+        "goodput",
+        "bit/s",
+        "The data that TCP delivered in order each second, without headers or duplicates.",
+        main=True,
+        more_is_better=True,
+    ),
+    "fairness": Measure(
+        "fairness",
+        "",
+        "Jain’s index of the endless flows’ goodput. It is 1 if they all get the same.",
+        main=True,
+        more_is_better=True,
+    ),
+    "retransmitted": Measure(
+        "retransmitted", "%", "The share of TCP’s segments that had been sent before.", main=True
+    ),
+    "spurious": Measure(
+        "needless", "%", "The share of TCP’s segments whose data had already arrived."
+    ),
+}
+
 # Loss comes before delay, which dropping packets flatters.
-OF_RUN = {
+OF_RUN = OF_TCP | {
     LOSS: Measure(
         "loss", "%", "The share of the packets sent that were dropped.", main=True, judged=True
     ),
@@ -108,6 +153,13 @@ OF_EVENT = {
         "within 25% of the best possible.",
         main=True,
     ),
+    "stall_s": Measure(
+        "longest stall",
+        "s",
+        "The longest that a TCP flow then went without progress, after it lost a packet to "
+        "anything but a full queue.",
+        main=True,
+    ),
 }
 SETTLING = ("recovery_s", "adaptation_s")  # None means never
 
@@ -127,8 +179,13 @@ def mean(point: Comparison, label: str, name: str) -> Estimate:
 def measured(points: Iterable[Comparison]) -> dict[str, Measure]:
     """The measures that some run has. Loss and delay always count."""
     runs = [run for point in points for run in point.runs]
-    return {
+    known = {
         name: measure
         for name, measure in OF_RUN.items()
         if name in (LOSS, DELAY) or any(getattr(run, name) is not None for run in runs)
     }
+    if GOODPUT in known:  # TCP fills queues by design, so the packets' own measures say less
+        known[GOODPUT] = replace(known[GOODPUT], judged=COMPLETION not in known)
+        for name in known.keys() & {DELAY, "delay_p99_s", PEAK}:
+            known[name] = replace(known[name], main=False)
+    return known
