@@ -1,4 +1,4 @@
-"""Time the two bounds and the tuning of weights, and set tuned weights against the optimum.
+"""Time the two bounds.
 
 ANTROUTE_DATA names a folder with zoo/Kdl.gml and repetita/rf1755_real_hard.*; without it those
 rows are left out.
@@ -11,9 +11,7 @@ import numpy as np
 
 from antroute.network.bounds import least_peak_utilisation, optimal_delay, peak_tolerance
 from antroute.network.demand import load_demands
-from antroute.network.paths import arc_costs, ecmp_load
 from antroute.network.topology import load_network
-from antroute.network.weights import tuned_weights
 
 DATA = os.environ.get("ANTROUTE_DATA")
 ROCKETFUEL = f"{DATA}/repetita/rf1755_real_hard.0000.demands"
@@ -28,8 +26,8 @@ CASES = [
 
 
 def timed(function, *arguments):
-    start = time.perf_counter()
-    return function(*arguments), time.perf_counter() - start
+    start = time.process_time()
+    return function(*arguments), time.process_time() - start
 
 
 def prepare(topology, matrix):
@@ -42,14 +40,9 @@ def measure(topology, matrix):
     least, peak_time = timed(least_peak_utilisation, network, demand)
     demand *= 0.9 / least
     _, delay_time = timed(optimal_delay, network, demand, 4096)
-    weights, tuning_time = timed(tuned_weights, network, demand)
-    usual, tuned = (
-        (ecmp_load(network, costs, demand) / network.capacity).max()
-        for costs in (arc_costs(network, "capacity"), weights)
-    )
     return (
         f"| {network.name} | {network.size} | {peak_tolerance(network):.1%} | {peak_time:.3f} s "
-        f"| {delay_time:.3f} s | {usual:.3f} | {tuned:.3f} | {tuning_time:.1f} s |"
+        f"| {delay_time:.3f} s |"
     )
 
 
@@ -61,7 +54,7 @@ def every_failure(network, demand):
 
 if __name__ == "__main__":
     measure("simplenet", "uniform")  # compiles
-    print("| Network | Routers | Tolerance | Peak | Delay | Inverse capacity | Tuned | Tuning |")
+    print("| Network | Routers | Tolerance | Peak | Delay |")
     for case in CASES:
         print(measure(*case), flush=True)
     if DATA:

@@ -80,7 +80,7 @@ class SteadyChange:
         with located(source if self.files else "the table"):
             rows, notes = read_schedule(source, self._network)
         self.assumptions += notes
-        if len(rows) and rows["time"].min() >= self._scenario.duration:
+        if rows["time"].min() >= self._scenario.duration:
             raise InputError(
                 f"its first row is at {rows['time'].min():g} s, after the run has ended; "
                 "count its times from the start of the run"

@@ -4,6 +4,7 @@ ANTROUTE_CASES raises the number of networks.
 """
 
 import os
+from itertools import compress
 
 import highspy
 import networkx as nx
@@ -13,9 +14,11 @@ from network.networks import build
 from pytest import approx
 from scipy.optimize import linprog
 
+import antroute
 from antroute.errors import InputError
 from antroute.network.bounds import Optimiser, least_peak_utilisation, optimal_delay, routable
 from antroute.network.topology import load_network
+from antroute.scenario.resolved import ResolvedScenario
 
 SEEDS = range(int(os.environ.get("ANTROUTE_CASES", 12)))
 BITS = 8000
@@ -142,6 +145,44 @@ def test_routes_are_the_quickest_under_a_ceiling_or_else_have_the_least_peak(see
             bits = used * case.capacity @ case.network.delay + BITS * (used / (1 - used)).sum()
             assert bits / case.demand.sum() <= case.least_delay(0.799)[1] * 1.0002
         case.change()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_run_is_bounded_over_overlapping_events_and_a_surge(seed):
+    case = Case(seed)
+    network, random, steady = case.network, case.random, case.demand / 3
+    surge = steady * random.random(steady.shape)
+    spans = [sorted(random.choice(8, 2, replace=False).tolist()) for _ in range(4)]
+    arcs, slower = random.choice(network.links, 3), network.capacity.min() / 2
+    events = []
+    for arc, (start, stop) in zip(arcs, spans, strict=False):
+        ends = [end[arc] for end in (network.source, network.target)]
+        which = ((network.source == ends[0]) & (network.target == ends[1]))[: arc + 1].sum()
+        link = [*(network.names[end] for end in ends), int(which)]
+        events.append({"at": start, "duration": stop - start, "link": link})
+    events[0] |= {"kind": "change", "capacity": slower}
+    traffic = [{"matrix": steady}, {"matrix": surge, "start": spans[3][0], "stop": spans[3][1]}]
+    scenario = {"duration": 8, "warmup": 1, "events": events, "network": {"topology": network}}
+    scenario["network"]["engine"] = "fluid"
+    scenario["traffic"] = [table | {"packet_size": BITS / 8} for table in traffic]
+    best = ResolvedScenario(antroute.load_scenario(scenario)).optimum(1).between(1, 8)
+
+    peaks, bits, waits = [0], 0, 0
+    for second in range(1, 8):
+        on = [start <= second < stop for start, stop in spans]
+        case.capacity = network.capacity.copy()
+        for arc, capacity in compress(zip(arcs, (slower, 0, 0), strict=True), on):
+            case.capacity[[arc, network.reverse[arc]]] = capacity
+        case.demand = routable(network, steady + surge * on[3], case.capacity)
+        if case.demand.any():
+            peaks.append(case.least_peak())
+            delays = case.least_delay() if peaks[-1] < 0.999 else np.nan
+            bits, waits = bits + case.demand.sum(), waits + delays * case.demand.sum()
+    assert best[0] == approx(max(peaks), rel=1e-6)
+    if 0 < max(peaks) < 0.999:
+        assert waits[0] * (1 - 1e-6) <= best[1] * bits <= waits[1] * 1.0001
+    else:
+        assert best[1] is None or max(peaks) < 1
 
 
 def test_a_thin_link_beside_a_thick_one_counts():

@@ -187,6 +187,7 @@ def test_a_schedule_names_parallel_links():
     ("more", "message"),
     [
         ({"schedule": rows([1])}, "changes nothing"),
+        ({"schedule": rows([], up=[])}, "no rows"),
         ({"schedule": rows([1], capacity=["0 Mbit/s"])}, "set `up` to false"),
         ({"schedule": rows([1], delay=[20])}, "has no unit"),
         ({"schedule": rows([1, 1], up=[0, 1])}, "another up at the same time"),

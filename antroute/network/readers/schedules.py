@@ -23,12 +23,15 @@ def read_schedule(source: Any, network: Network) -> tuple[np.ndarray, list[str]]
     )
     if not any(field in table for field in (DELAY, CAPACITY, UP)):
         raise InputError("it changes nothing; add a column named delay, capacity or up")
+    if not len(table):
+        raise InputError("it has no rows; add some, or leave the schedule out")
     rows = np.zeros(len(table), ROW)
     rows["time"], rows["link"], rows["up"] = table.times(), _links(table, network), table.truths(UP)
     rows["capacity"], rows["delay"] = table.numbers(CAPACITY), table.numbers(DELAY)
     for field in "time", "capacity", "delay":
         wrong = (rows[field] < 0) | np.isinf(rows[field])
         table.refuse(wrong, f"the {field} is negative or infinite; correct it")
+    rows["capacity"][(rows["capacity"] == 0) & (rows["up"] == 0)] = np.nan
     table.refuse(rows["capacity"] == 0, "the capacity is 0; to close a link, set `up` to false")
     _refuse_clashes(table, rows)
     return rows, table.assumptions
