@@ -53,7 +53,10 @@ def plain(value: Any) -> Any:
     if hasattr(value, "__array__"):
         array = np.ascontiguousarray(value)
         data = repr(array.tolist()).encode() if array.dtype.hasobject else array.data
-        return f"<array {hashlib.sha256(data).hexdigest()[:12]}>"
+        hashed = hashlib.sha256(data)
+        for labels in getattr(value, "axes", ()):  # a DataFrame's name its units and its routers
+            hashed.update(repr(labels.tolist()).encode())
+        return f"<array {hashed.hexdigest()[:12]}>"
     if is_dataclass(value):
         contents = {f.name: getattr(value, f.name) for f in fields(value) if f.name != "files"}
         return f"<{type(value).__name__} {digest(contents)[:12]}>"

@@ -23,7 +23,6 @@ QUICK_PEAK, QUICK_DELAY = 3e-3, 1e-3  # the solver's tolerances when there are m
 FIRST_STRIDE = 8  # pieces between the first samples of a gradual change
 SUDDEN = 0.2  # a scheduled value that moves by more is solved on both sides
 MOST_SOLVED = 1_000  # distinct states
-MOST_VISITED = 20_000  # pieces in one round of sampling
 
 _SOLUTIONS: dict[str, Any] = {}  # a sweep's points, and a scenario's seeds, pose the same problems
 
@@ -124,9 +123,11 @@ def find_optimum(setup: Setup) -> Optimum:
         guesses = interpolated(due) if known.any() else values[due]
         # If not all can be solved, those that are should be spread over the whole run.
         crowded = len(due) > MOST_SOLVED - states.solved
-        for piece in np.random.default_rng(0).permutation(due)[:MOST_VISITED] if crowded else due:
+        for piece in np.random.default_rng(0).permutation(due) if crowded else due:
             if found := states.solve(piece):
                 values[piece], known[piece] = found, True
+            elif states.refused > MOST_SOLVED:  # few of the rest would be states seen before
+                break
         foreseen = np.isclose(guesses, values[due], TOLERANCE, 0, equal_nan=True).all(axis=1)
         if not known[due].all():
             break
@@ -170,6 +171,7 @@ class _States:
         self._delays = bounds.Optimiser(network, QUICK_DELAY)
         self._found: dict[str, Any] = {}
         self._seen: set[str] = set()
+        self.refused = 0
         self.tolerance = max(bounds.delay_tolerance(network), QUICK_PEAK * quick)
 
     @property
@@ -186,6 +188,7 @@ class _States:
         loading = digest([np.float32(demand), capacity])
         state = digest([loading, delay, bits])
         if state not in self._seen and self.solved >= MOST_SOLVED:
+            self.refused += 1
             return None
         self._seen.add(state)
         problem = demand, bits, capacity, delay
