@@ -102,7 +102,7 @@ def test_a_drifting_delay_makes_ospf_flood_only_if_it_routes_by_delay():
     assert moving[1].overhead > 5 * still[1].overhead
 
 
-@pytest.mark.parametrize("engine", ["packet"])
+@ENGINES
 def test_an_event_lies_on_top_of_steady_change_live_or_planned(engine):
     drift = [{"of": of, "amount": 0.3, "period": 6.4} for of in ("demand", "capacity")]
     table = scenario(engine, rows([3, 5], delay=[0.015, 0.025]), drift=drift, duration=8)
