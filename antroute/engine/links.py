@@ -122,7 +122,7 @@ class LinkChanges:
         routes = port.router.routes
         before = routes.copy()
         port.router.protocol.port_changed(port)
-        emptied = ~routes.any(axis=1)
+        emptied = routes.sum(axis=1) == 0
         routes[emptied] = before[emptied]
         self._kept[port.arc] = emptied | self._kept.get(port.arc, False)
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -76,7 +77,7 @@ def packet_rate(senders: Senders, source: np.void, start: float, stop: float) ->
 
 
 @no_alloc
-def after_gap(drift: Drift, router: int, time: float, gap: float, stop: float) -> float:
+def after_gap(drift: Drift, router: Any, time: float, gap: float, stop: float) -> float:
     """When a gap ends that passes at the pace of a router's factor. Any time past `stop` serves."""
     while time < stop:
         factor, until = _factor(drift, router, time)
@@ -87,7 +88,7 @@ def after_gap(drift: Drift, router: int, time: float, gap: float, stop: float) -
 
 
 @inline
-def _factor(drift: Drift, router: int, time: float) -> tuple[float, float]:
+def _factor(drift: Drift, router: Any, time: float) -> tuple[float, float]:
     """A router's factor at a time, and until when it holds."""
     if not len(drift.factors):
         return 1.0, math.inf

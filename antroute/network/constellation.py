@@ -1,6 +1,7 @@
 """Satellites in circular orbits, each linked to two in its own plane and one in each next plane."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,7 +52,7 @@ class Constellation:
         """The network at time 0, with every link that ever opens."""
         x, y, z = self._positions(0.0).T
         places = np.degrees([np.arctan2(y, x), np.arcsin(z)]).T.tolist()
-        nodes = {
+        nodes: dict[Hashable, Node] = {
             index: Node("p{}s{}".format(*divmod(index, self.satellites)), *place)
             for index, place in enumerate(places)
         }

@@ -40,7 +40,7 @@ class Flow:
             routes[rows] = np.where(carries[old][:, network.source], shares[old], routes[rows])
             places = np.argsort(earlier.order[old], axis=1) - network.size
             distance[rows] = np.where(carries[old], places, distance[rows])
-        self.order = np.argsort(distance, axis=1, kind="stable")
+        self.order: np.ndarray = np.argsort(distance, axis=1, kind="stable")
         self.flow = fill_routes(network, routes, self.order, self.demand)
         self.load = self.flow.sum(axis=0)
 

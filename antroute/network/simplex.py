@@ -52,7 +52,7 @@ def polish(flow: Flow, room: np.ndarray, lower: float, upper: float) -> tuple[fl
             break
         solution = solver.getSolution()
         carried = np.maximum(solution.col_value[1:], 0) / scale
-        upper = min(upper, _peak(flow, room, *columns, carried))
+        upper = min(upper, _peak(flow, room, columns, carried))
         prices = np.maximum(-np.array(solution.row_dual[: network.arcs]), 0) * share
         lower = max(lower, flow.cheapest(np.where(alive, prices, np.inf)) / (prices @ room))
         if upper <= lower * (1 + _EXACT):
@@ -63,11 +63,9 @@ def polish(flow: Flow, room: np.ndarray, lower: float, upper: float) -> tuple[fl
     return lower, upper
 
 
-def _peak(
-    flow: Flow, room: np.ndarray, end: np.ndarray, arc: np.ndarray, carried: np.ndarray
-) -> float:
+def _peak(flow: Flow, room: np.ndarray, columns: np.ndarray, carried: np.ndarray) -> float:
     """The peak of these flows, if whatever they leave behind had to cross every arc."""
-    network, left = flow.network, flow.demand.copy()
+    network, left, (end, arc) = flow.network, flow.demand.copy(), columns
     np.add.at(left, (end, network.source[arc]), -carried)
     np.add.at(left, (end, network.target[arc]), carried)
     left[np.arange(len(left)), flow.ends] = 0

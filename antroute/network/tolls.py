@@ -45,7 +45,9 @@ def search_peak(
     room = np.where(alive, room, room.max())
     least_toll = np.sqrt(room) / np.sqrt(room).sum()
     tolls = start.tolls * alive if start else np.zeros(network.arcs)  # for a unit of utilisation
-    flow = Flow(network, demand, hop + (tolls if start else 1) / room, start and start.flow)
+    flow = Flow(
+        network, demand, hop + (tolls if start else 1) / room, start.flow if start else None
+    )
     upper, firmness = np.inf, _FIRMEST
     for step in range(_MOST_PASSES):
         used = flow.load / room
@@ -88,7 +90,7 @@ def search_delay(
     service = packet / room
     base = np.where(alive, delay + service, np.inf)
     tolls = start.tolls * alive if start else np.zeros(network.arcs)  # marginal queueing delay
-    flow = Flow(network, demand, base + tolls, start and start.flow)
+    flow = Flow(network, demand, base + tolls, start.flow if start else None)
     hop = flow.load[alive] @ base[alive] / flow.load.sum()
     # Loads approach their limit from both sides, so aim just under a ceiling.
     aim = ceiling if ceiling == 1 else ceiling * (1 - 1e-3)

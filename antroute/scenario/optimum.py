@@ -147,15 +147,16 @@ def find_optimum(setup: Setup) -> Optimum:
         measured = known & (time[1:] > setup.warmup)
         worst = int(np.argmax(np.where(measured, values[:, 0], -1)))
         values[worst, 0] = np.maximum(values[worst, 0], states.close_peak(worst))
-    return Optimum(time, *values.T, tolerance)
+    peak, delay, demand = values.T
+    return Optimum(time, peak, delay, demand, tolerance)
 
 
 def _pieces(setup: Setup) -> tuple[np.ndarray, np.ndarray]:
     """The times that bound the pieces, and those of them at which the change is sudden."""
     duration, schedule, swing = setup.duration, setup.steady, setup.traffic.swing
-    sudden = [change_times(setup.overrides, duration), setup.steps]
+    sudden: list[Any] = [change_times(setup.overrides, duration), setup.steps]
     sudden += [schedule.jumps(field, SUDDEN)["time"] for field in ("up", "capacity", "delay")]
-    gradual = [schedule.times(duration), swing.times(duration) if swing else []]
+    gradual: list[Any] = [schedule.times(duration), swing.times(duration) if swing else []]
     time = np.unique(np.concatenate([[0, duration], *sudden, *gradual]).clip(0, duration))
     return time[np.append(np.diff(time) > 1e-9, True)], np.concatenate(sudden)
 
@@ -191,7 +192,7 @@ class _States:
             self.refused += 1
             return None
         self._seen.add(state)
-        problem = demand, bits, capacity, delay
+        problem: Any = demand, bits, capacity, delay
         if self.quick:
             peak = _once(self._found, loading, lambda: self._peaks.peak(demand, capacity)[0])
             memory, key, optimiser = self._found, state, self._delays

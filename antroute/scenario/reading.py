@@ -213,7 +213,7 @@ def _assign(table: Any, keys: list[str], value: Any) -> None:
         size = next((n for n in range(len(keys), 1, -1) if ".".join(keys[:n]) in table), 1)
         key, rest = _own_key(table, ".".join(keys[:size])), keys[size:]
         if rest:
-            absent = {"events": [], "traffic": [{}], "drift": [{}]}.get(key, {})
+            absent: Any = [] if key == "events" else [{}] if key in _LISTS else {}
             _assign(table.setdefault(key, absent), rest, value)
         else:
             table[key] = _copied(value)

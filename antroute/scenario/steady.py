@@ -27,6 +27,7 @@ class SteadyChange:
             listed = self._listed()
         if len(orbits) and len(listed):
             raise InputError("network.schedule: a constellation has its own; use [[events]]")
+        self.scheduled = len(orbits) + len(listed) > 0
         notice = scenario.network.notice
         if notice is None and (listed["up"] == 0).any():
             self.assumptions.append(

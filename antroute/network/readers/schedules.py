@@ -41,10 +41,12 @@ def _links(table: Table, network: Network) -> np.ndarray:
     """Each row's place in `Network.links`."""
     parallels = defaultdict(list)
     for link, arc in enumerate(network.links.tolist()):
-        ends = network.source[arc], network.target[arc]
-        parallels[min(ends) * network.size + max(ends)].append(link)
+        low, high = sorted([network.source[arc], network.target[arc]])
+        parallels[low * network.size + high].append(link)
     ends = [table.indices(field, network.router) for field in (SOURCE, TARGET)]
-    pairs, places = np.unique(np.minimum(*ends) * network.size + np.maximum(*ends), False, True)
+    pairs, places = np.unique(
+        np.minimum(*ends) * network.size + np.maximum(*ends), return_inverse=True
+    )
     named = [parallels[pair] for pair in pairs.tolist()]
     counts = np.array(list(map(len, named)), int)
     table.refuse(counts[places] == 0, "no link joins these routers; add it to the topology")
