@@ -59,7 +59,7 @@ class Overrides:
 
     def at(self, time: float) -> list[Override]:
         in_force = np.flatnonzero((self._starts <= time) & (time < self._ends))
-        return [self._overrides[index] for index in in_force]
+        return [self._overrides[index] for index in in_force.tolist()]
 
 
 def with_links(network: Network, links: np.ndarray) -> Network:

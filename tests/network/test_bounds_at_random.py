@@ -18,6 +18,7 @@ import antroute
 from antroute.errors import InputError
 from antroute.network.bounds import Optimiser, least_peak_utilisation, optimal_delay, routable
 from antroute.network.topology import load_network
+from antroute.scenario.optimum import worst_peak
 from antroute.scenario.resolved import ResolvedScenario
 
 SEEDS = range(int(os.environ.get("ANTROUTE_CASES", 12)))
@@ -195,3 +196,11 @@ def test_a_peak_that_is_not_certified_is_refused(monkeypatch):
     network = load_network("sndlib/geant", capacity=1e7)
     with pytest.raises(InputError, match="lies between"):
         least_peak_utilisation(network, network.demands)
+
+
+def test_the_worst_of_a_long_series_is_found_without_solving_each_closely():
+    case = Case(3)
+    demands = case.demand * case.random.lognormal(0, 0.5, (100, case.size, case.size))
+    peaks = [least_peak_utilisation(case.network, demand, case.capacity) for demand in demands]
+    ordered = demands[np.argsort(peaks)[np.r_[:70, 99, 70:99]]]
+    assert worst_peak(case.network, [case.capacity], ordered) == approx(max(peaks), rel=1e-6)
