@@ -18,7 +18,7 @@ from antroute.cli import main
 from antroute.engine.fluid.plane import FluidPlane
 from antroute.network import bounds, paths
 from antroute.protocols.ospf import Ospf
-from antroute.studies.failures import computed, forking, optimum, simulated
+from antroute.studies.failures import computed, forking, optimum, settling
 
 # A ring with a spur from a to e. Traffic goes from a and from e to b.
 LINKS = "source,target,capacity_bps,delay_s\n" + "".join(
@@ -109,7 +109,7 @@ class Restless(antroute.Protocol):
 
     def switch(self):
         routes = self.router.plan.routes("hops")[:, self.router.arcs]
-        self.router.routes[:] = routes * (self.env.now // simulated.WINDOW % 2)
+        self.router.routes[:] = routes * (self.env.now // settling.WINDOW % 2)
 
 
 def test_a_protocol_that_never_settles_is_marked(file):
@@ -258,6 +258,7 @@ def test_it_resumes_and_extends_a_folder(file, tmp_path, monkeypatch):
     ("keys", "message"),
     [
         ({"depth": 3}, "depth"),
+        ({"settings": {"traffic": {"arrivals": "tcp", "flow_size": "unlimited"}}}, "have no rate"),
         ({"links": False}, "nothing is to fail"),
         ({"groups": True, "settings": {"groups": {}}}, "no groups"),
         ({"groups": True, "settings": {"groups.duct": [["a", "c"]]}}, "groups.duct: no link"),

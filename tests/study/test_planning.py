@@ -226,7 +226,7 @@ def test_availability_matches_brute_force(seed, hours):
 
 def test_links_with_no_failure_times_get_them_from_their_length(tmp_path):
     result = antroute.failures(plan(tmp_path, "A,B,400G,900", header="capacity,length_km"))
-    assert result.availability["ospf"] == approx(8766 / (8766 + 12), abs=1e-12)
+    assert result.availability["ospf"] == approx(8760 / (8760 + 12), abs=1e-12)
     assert any("12 hours" in text for text in result.assumptions)
 
 

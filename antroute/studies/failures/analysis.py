@@ -108,7 +108,7 @@ def failures(
             float(day.totals.max()),
             intact,
             tuple(ranked),
-            (*resolved.assumptions, *inputs.assumptions, *availability.on_assumed_times(network)),
+            (*inputs.assumptions, *availability.on_assumed_times(network)),
             store.folder if store else None,
             target,
             day,

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-YEAR = 365.25 * 86400  # s
+YEAR = 365 * 86400  # s
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from antroute.engine.setup import Setup
+from antroute.errors import InputError
 from antroute.network.model import Network
 from antroute.network.traffic import Packets, poisson
 from antroute.scenario.keys.common import MAX_DURATION
@@ -40,6 +41,8 @@ class Inputs:
 
     @property
     def assumptions(self) -> Iterator[str]:
+        """A series that ends is no surprise here, so that remark of the scenario's is left out."""
+        yield from (own for own in self.resolved.assumptions if "they send nothing" not in own)
         bundles = Bundles(self.network)
         if bundles.guessed and (count := bundles.shared.sum() // 2):
             yield (
@@ -63,6 +66,11 @@ def read_inputs(
     defaults = {"duration": MAX_DURATION, "traffic": {"matrix": "topology"}, "protocols": ["ospf"]}
     fluid = {**(settings or {}), "network.engine": "fluid"}
     resolved = ResolvedScenario(load_scenario(source, fluid, protocols, defaults))
+    if any(own.endless for own in resolved.scenario.traffic):
+        raise InputError(
+            f"{resolved.scenario.origin}: unlimited TCP flows have no rate to plan for; "
+            "give a `flow_size`, and `load` or `rate`"
+        )
     return Inputs(resolved, _day(resolved))
 
 
@@ -80,11 +88,13 @@ def _without_bearing(resolved: ResolvedScenario) -> list[str]:
     scenario = resolved.scenario
     given = {
         "the scenario's events": scenario.events,
+        "network.schedule": scenario.network.schedule is not None,
+        "drift": scenario.drift,
         "network.ttl": scenario.network.ttl,
         "network.router_buffer": scenario.network.router_buffer,
         "arrivals other than Poisson": any(own.arrivals != "poisson" for own in scenario.traffic),
         "fixed packet sizes": any(own.sizes == "fixed" for own in scenario.traffic),
         "traffic.spread": any(own.spread for own in scenario.traffic),
-        'split = "flow"': any(own.split == "flow" for _, own in resolved.protocols.values()),
+        "splitting by flow": any("flow" in own.split for _, own in resolved.protocols.values()),
     }
     return [name for name, value in given.items() if value]

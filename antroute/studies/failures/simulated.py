@@ -1,7 +1,7 @@
 """The effects of failures on protocols whose settled routes can only be found by running them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from antroute.engine.offered import offered_by_tables
 from antroute.network import bounds, paths
 from antroute.network.loading import mean_length
 from antroute.network.model import Network
+from antroute.protocols.trail.protocol import Trail
 from antroute.scenario.model import Scenario
 from antroute.scenario.resolved import ResolvedScenario
 from antroute.simulation import Simulation
@@ -18,12 +19,9 @@ from antroute.studies.failures import forking
 from antroute.studies.failures.cases import Failure
 from antroute.studies.failures.day import Day
 from antroute.studies.failures.effects import Effect
+from antroute.studies.failures.settling import LONGEST, SAMPLE, Settling
 
 LEAD = 30.0  # seconds at least on the intact network, before the failure
-WINDOW = 10.0
-MOST_WINDOWS = 18
-SAMPLES = 5  # of the tables, in each window
-LOSS_BAND, PEAK_BAND = 0.001, 0.02  # within which three windows must stay
 CONGESTED_SHARE = 0.01  # of a pair's traffic
 
 
@@ -33,7 +31,7 @@ class Simulated:
 
     scenario: dict[str, Any]  # on the intact network, with the failure due at its `warmup`
     day: Day
-    built_in: bool
+    protocol: type
 
     @staticmethod
     def of(resolved: ResolvedScenario, label: str, day: Day) -> "Simulated":
@@ -45,69 +43,48 @@ class Simulated:
             "name": given.origin,
             "seeds": given.seeds[:1],
             "warmup": lead,
-            "duration": lead + MOST_WINDOWS * WINDOW,
+            "duration": lead + LONGEST,
             "network": links | {"topology": resolved.network, "engine": "fluid"},
             "traffic": {"matrix": day.matrix(day.busiest), "packet_size": size},
             "protocols": {label: chosen | {"kind": protocol, "split": "packet"}},
         }
-        return Simulated(scenario, day, protocol.__module__.startswith("antroute."))
+        return Simulated(scenario, day, protocol)
 
     @property
     def batch(self) -> int:
         """Cases share their lead, but not in users' code, whose output a fork would lose."""
-        return 20 if self.built_in else 1
+        return 50 if self.protocol.__module__.startswith("antroute.") else 1
 
     def __call__(self, failures: Iterable[Failure]) -> Iterator[Effect]:
-        network, traffic = self.scenario["network"]["topology"], self.scenario["traffic"]
-        lead, whole, shared = self.scenario["warmup"], traffic["matrix"], None
+        resolved, simulation = ResolvedScenario(Scenario.read(self.scenario)), None
         for failure in failures:
-            demand = bounds.routable(network, whole, failure.capacity(network))
-            if (demand != whole).any():  # what is cut off is no longer sent
-                after = [traffic | {"matrix": demand, "start": lead}] * bool(demand.any())
-                yield self._fail(self._lead([traffic | {"stop": lead}, *after]), failure, demand)
-                continue
-            shared = shared or self._lead([traffic])
-            trial = partial(self._fail, shared, failure, demand)
-            if not (effect := self.built_in and forking.on_a_copy(trial)):
-                effect, shared = trial(), None
+            if not simulation:
+                simulation = Simulation(resolved)
+                simulation.run_until(resolved.scenario.warmup)
+                idle = offered_by_tables(simulation.plane, 0 * self.day.matrix(0))
+                self._effect(simulation, idle)  # loads the kernels once for all the copies
+            trial = partial(self._fail, simulation, failure)
+            if not (effect := self.batch > 1 and forking.on_a_copy(trial)):
+                effect, simulation = trial(), None
             yield effect
 
-    def _lead(self, traffic: list[dict[str, Any]]) -> Simulation:
-        """A run that has reached the moment of the failure."""
-        simulation = Simulation(
-            ResolvedScenario(Scenario.read(self.scenario | {"traffic": traffic}))
-        )
-        simulation.run_until(self.scenario["warmup"])
-        # Load the kernels that measure a case once for all the copies.
-        self._effect(simulation, offered_by_tables(simulation.plane, 0 * traffic[0]["matrix"]))
-        return simulation
-
-    def _fail(self, simulation: Simulation, failure: Failure, demand: np.ndarray) -> Effect:
-        network, start = simulation.network, simulation.now
+    def _fail(self, simulation: Simulation, failure: Failure) -> Effect:
+        network, start, traffic = simulation.network, simulation.now, self.scenario["traffic"]
+        demand = bounds.routable(network, traffic["matrix"], failure.capacity(network))
         for event in _events(network, failure):
             simulation.apply(event)
         if not demand.any():
             return self._effect(simulation, np.zeros(network.arcs))
-        totals, loads = [simulation.totals()], []
-        for window in range(MOST_WINDOWS):
-            load = np.zeros(network.arcs)
-            for sample in range(1, SAMPLES + 1):
-                simulation.run_until(start + WINDOW * (window + sample / SAMPLES))
-                load += offered_by_tables(simulation.plane, demand) / SAMPLES
-            totals.append(simulation.totals())
-            loads.append(load / simulation.plane.links["capacity"])
-            sent, delivered, dropped = np.diff(
-                [(t.sent, t.delivered, t.dropped) for t in totals], axis=0
-            ).T
-            figures = (dropped / sent, LOSS_BAND), (np.max(loads, axis=1), PEAK_BAND)
-            level = abs(1 - (delivered + dropped)[-2:].sum() / sent[-2:].sum()) <= LOSS_BAND
-            settled = bool(level and all(_steady(*figure) for figure in figures))
-            if level and all(_steady(*figure) or _hovers(figure[0]) for figure in figures):
-                break
-        return self._effect(simulation, np.mean(loads[-2:], axis=0))._replace(
-            lost_bps=float(dropped[-2:].sum() / sent[-2:].sum() * demand.sum()),
-            settled=settled,
-            simulated_s=WINDOW * len(loads),
+        if (demand != traffic["matrix"]).any():  # what is cut off is no longer sent
+            _end_traffic(simulation)
+            simulation.add_traffic(traffic | {"matrix": demand})
+        watch = Settling(simulation.totals(), quick=self.protocol is Trail)
+        while not watch.over:
+            simulation.run_until(start + watch.seconds + SAMPLE)
+            load = offered_by_tables(simulation.plane, demand) / simulation.plane.links["capacity"]
+            watch.add(simulation.totals(), load)
+        return self._effect(simulation, watch.load)._replace(
+            lost_bps=watch.loss * float(demand.sum()), settled=watch.settled, simulated_s=watch.seconds
         )
 
     def _effect(self, simulation: Simulation, busiest: np.ndarray) -> Effect:
@@ -143,11 +120,9 @@ def _events(network: Network, failure: Failure) -> Iterator[dict[str, Any]]:
         yield {"kind": "change", "link": named(link), "capacity": float(left)}
 
 
-def _steady(series: np.ndarray, band: float) -> bool:
-    return len(series) >= 3 and bool(np.ptp(series[-3:]) <= band)
-
-
-def _hovers(series: np.ndarray) -> bool:
-    """Whether it has moved less between the last two threes than from one value to the next."""
-    last = series[-6:]
-    return len(last) == 6 and abs(last[3:].mean() - last[:3].mean()) <= np.abs(np.diff(last)).mean()
+def _end_traffic(simulation: Simulation) -> None:
+    setup = simulation.setup
+    sources = setup.traffic.sources.copy()
+    sources["stop"] = simulation.now
+    ended = replace(setup.traffic, sources=sources)
+    simulation.plane.extend(replace(setup, traffic=ended), simulation.now)
