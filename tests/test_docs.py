@@ -23,7 +23,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
             Path(file).write_text(text, encoding="utf-8")
         if language == "python":
             exec(compile(text, page.name, "exec"), names)
-        elif language == "sh" and page.stem == "tutorial":
+        elif language == "sh" and page.stem.endswith("tutorial"):
             assert main([*shlex.split(text)[1:]]) == 0
 
 

@@ -107,6 +107,11 @@ class Optimiser:
             lower, upper = polish(found.flow, room, lower, upper)
         return float(lower * unit), float(upper * unit)
 
+    @property
+    def tolls(self) -> np.ndarray:
+        """By arc, how much it held up the last `peak`. Only bottlenecks have a toll."""
+        return self._last_peak.tolls if self._last_peak else np.zeros(self._network.arcs)
+
     def delay(
         self,
         demand: np.ndarray,

@@ -181,6 +181,29 @@ def test_routing_mends_what_it_can_and_capacity_the_rest(tmp_path):
         assert (rows[0]["link"], rows[0]["remedy"]) == ("A – B", remedy)
 
 
+def test_one_bottleneck_does_not_make_every_upgrade_unavoidable(tmp_path):
+    ring = "A,B,10G,1 ms\nB,C,10G,1 ms\nC,A,10G,1 ms\nA,D,10G,1 ms\nD,B,10G,1 ms\nB,E,10G,1 ms"
+    rows = antroute.failures(plan(tmp_path, ring, "A,B,12\nB,E,11")).rows("upgrades")
+    assert {row["link"]: row["remedy"] for row in rows} == {"A – B": "routing", "B – E": "capacity"}
+
+
+def test_the_unavoidable_upgrades_are_enough_for_the_best_routing():
+    graph, day = backbone(11, size=8)
+    upgrades = antroute.failures(scenario_of(graph, day), target=0.8).rows("upgrades")
+    assert {row["remedy"] for row in upgrades} == {"routing", "capacity"}
+    for row in (row for row in upgrades if row["remedy"] == "capacity"):
+        graph.edges[row["source"], row["target"]]["capacity"] = row["upgrade_to_bps"]
+    after = antroute.failures(scenario_of(graph, day))
+    assert max(case.optimal_peak_utilisation for case in after.ranked) <= 0.8 + 1e-9
+
+
+def test_tcp_traffic_is_planned_at_its_mean_rate(tmp_path):
+    file = plan(tmp_path, DETOUR, more='traffic.arrivals = "tcp"\ntraffic.scale = 1.2')
+    antroute.failures(file, out=tmp_path / "out")
+    assert antroute.load(tmp_path / "out").intact.worst_peak_utilisation == approx(420 / 400)
+    assert applied(tmp_path / "out").intact.worst_peak_utilisation == approx(420 / 800)
+
+
 def test_each_link_is_judged_at_its_own_worst_hour():
     graph = nx.path_graph("abc")
     day = [{("a", "b"): 6 * G, ("b", "a"): 6 * G}, {("b", "c"): 11 * G}]

@@ -22,7 +22,8 @@ from antroute.drawing.style import (
 from antroute.report.figures.maps import draw_network, middles
 from antroute.report.text.numbers import written
 from antroute.report.text.tables import BEST
-from antroute.studies.failures.results import Case, FailureAnalysis
+from antroute.studies.failures.ranking import Case
+from antroute.studies.failures.results import FailureAnalysis
 from antroute.studies.failures.upgrades import plan_upgrades
 
 MOST_CASES = 20

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from antroute.report.text.numbers import counted, listed, written
 from antroute.studies.failures.day import YEAR
 from antroute.studies.failures.exposure import is_over
-from antroute.studies.failures.results import Case, FailureAnalysis
+from antroute.studies.failures.ranking import Case
+from antroute.studies.failures.results import FailureAnalysis
 
 
 def failure_finding(result: FailureAnalysis) -> str:

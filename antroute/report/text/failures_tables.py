@@ -29,8 +29,8 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str], str]] = {
     "remedy": (
         "better routing",
         _REMEDIES.__getitem__,
-        "Whether some routing keeps every link within the target, with no upgrade, in all the "
-        "cases that take this link past it.",
+        "Whether the best routing could keep this link within the target without its upgrade, "
+        "once the links for which that is not enough have had theirs.",
     ),
     "offered_bps": ("demand", _rate, ""),
     "on_link_bps": ("on the link", _rate, ""),

@@ -21,10 +21,11 @@ from antroute.studies.failures.batches import Batches, Found, Job
 from antroute.studies.failures.cases import Failure, list_failures, risks, whole_bundles
 from antroute.studies.failures.computed import SHORTEST_PATH, Computed, planned_paths
 from antroute.studies.failures.effects import Method, summarise
-from antroute.studies.failures.exposure import Exposure, Tally
+from antroute.studies.failures.exposure import Exposure, Tally, is_over
 from antroute.studies.failures.inputs import Inputs, read_inputs
 from antroute.studies.failures.optimum import Optimum
-from antroute.studies.failures.results import Case, FailureAnalysis, Outcome
+from antroute.studies.failures.ranking import Case, Outcome
+from antroute.studies.failures.results import FailureAnalysis
 from antroute.studies.failures.simulated import Simulated
 from antroute.studies.failures.stored import save_analysis
 from antroute.units import share
@@ -80,18 +81,18 @@ def failures(
 
     with _store(inputs, out) as store:
         batches = Batches(listed, store, jobs, scheduler)
-        batches.work(todo, sorted(set(same)), stage(0, 0.5 if optimum else 1))
+        batches.work(todo, sorted(set(same)), "results", stage(0, 0.5 if optimum else 1))
         cases = [
             _case(inputs, failure, {label: own.figures[index] for label, own in tallies.items()})
             for failure, index in zip(listed, same, strict=True)
         ]
         order = [0, *sorted(range(1, len(cases)), key=lambda index: _rank(inputs, cases[index]))]
         optima: dict[int, float] = {}
+        best = Optimum(network, day)
         if optimum:
-            best = Optimum(network, day)
             worst = order if optimum == "all" else order[: best.affordable + 1]
             job = Job("optimum", best, _listed, lambda *a: optima.update(zip(*a[:2], strict=True)))
-            batches.work([job], sorted({same[index] for index in worst}), stage(0.5, 0.5))
+            batches.work([job], sorted({same[index] for index in worst}), "optima", stage(0.5, 0.5))
         intact, *ranked = (
             replace(cases[index], optimal_peak_utilisation=optima.get(same[index]))
             for index in order
@@ -102,6 +103,12 @@ def failures(
         causes = availability.outages(network, shared)
         available, left_out = availability.availability(network, causes)
         ranks = np.argsort(order).tolist()
+        exposures = {}
+        for label, tally in tallies.items():
+            fields = tally.fields(ranks) | {
+                "remedy": _remedies(best, listed, tally, optima, target)
+            }
+            exposures[label] = _exposure(methods[label], fields, available, causes)
         result = FailureAnalysis(
             resolved.scenario,
             network,
@@ -112,10 +119,7 @@ def failures(
             store.folder if store else None,
             target,
             day,
-            {
-                label: _exposure(method, tallies[label].fields(ranks, optima), available, causes)
-                for label, method in methods.items()
-            },
+            exposures,
             left_out,
         )
         if store:
@@ -189,6 +193,19 @@ def _case(inputs: Inputs, failure: Failure, figures: dict[str, dict[str, Any]]) 
 
     outcomes = {label: outcome(found) for label, found in figures.items()}
     return Case(failure, float(cut[worst]), None, outcomes, float(own[worst]))
+
+
+def _remedies(
+    best: Optimum, listed: list[Failure], tally: Tally, optima: dict[int, float], target: float
+) -> np.ndarray:
+    """By arc, what a link past the target needs. It is unknown where a case has no optimum."""
+    remedies = np.where(is_over(tally.worst, target), "routing", "")
+    for case in tally.over.keys() - optima.keys():
+        remedies[tally.over[case]] = ""
+    hopeless = sorted((-peak, case) for case, peak in optima.items() if is_over(peak, target))
+    overloads = [(listed[case], tally.over[case]) for _, case in hopeless]
+    needed = best.unavoidable(overloads, tally.worst, target) & is_over(tally.worst, target)
+    return np.where(needed, "capacity", remedies)
 
 
 def _exposure(

@@ -35,7 +35,9 @@ class Batches:
     jobs: int | None
     scheduler: Any
 
-    def work(self, todo: list[Job], cases: Sequence[int], progress: Progress | None) -> None:
+    def work(
+        self, todo: list[Job], cases: Sequence[int], noun: str, progress: Progress | None
+    ) -> None:
         """Do each job on these cases. Batches that are in the store are not repeated."""
         store, batches = self.store, list[tuple[Job, list[int]]]()
         for job in todo:
@@ -44,7 +46,7 @@ class Batches:
             batches += [(job, missing[at : at + size]) for at in range(0, len(missing), size)]
         wanted = len(todo) * len(cases)
         if store and (known := wanted - sum(len(batch) for _, batch in batches)):
-            log.info(f"{known:,} of {wanted:,} results are already in {store.folder}.")
+            log.info(f"{known:,} of {wanted:,} {noun} are already in {store.folder}.")
 
         def finished(index: int, found: Found) -> None:
             job, batch = batches[index]

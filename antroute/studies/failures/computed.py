@@ -14,6 +14,7 @@ from antroute.network.loading import longest, push, using
 from antroute.network.overrides import link_state
 from antroute.protocols.ospf import Ospf
 from antroute.protocols.ospf_lfa import OspfLfa
+from antroute.protocols.ospf_tilfa import OspfTiLfa
 from antroute.protocols.ospf_tuned import OspfTuned
 from antroute.protocols.static import Static
 from antroute.studies.failures.bundles import Bundles
@@ -23,7 +24,8 @@ from antroute.studies.failures.effects import ROUNDING, Effect
 from antroute.studies.failures.overflow import overflow
 from antroute.studies.failures.routes import ShortestPaths
 
-SHORTEST_PATH: tuple[Any, ...] = Static, Ospf, OspfLfa, OspfTuned  # a subclass may do anything
+# Only these classes themselves, since a subclass may do anything.
+SHORTEST_PATH: tuple[Any, ...] = Static, Ospf, OspfLfa, OspfTiLfa, OspfTuned
 
 
 def planned_paths(setup: Setup, protocol: Any, options: Any) -> ShortestPaths:

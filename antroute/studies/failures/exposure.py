@@ -18,7 +18,7 @@ class Exposure:
     worst_utilisation: np.ndarray
     worst_case: np.ndarray
     worst_matrix: np.ndarray
-    optimum: np.ndarray  # the highest among the cases that take it over the target; NaN if unknown
+    remedy: np.ndarray  # if it is past the target: "routing", "capacity", or "" if unknown
     delay: np.ndarray  # by pair, in the order of `Day.pairs`; when intact
     worst_delay: np.ndarray  # negative if it never has a path
     slowest_case: np.ndarray
@@ -38,37 +38,32 @@ class Tally:
     def __init__(self, arcs: int, target: float) -> None:
         self.figures: dict[int, dict[str, Any]] = {}  # by case, in the order of the list
         self._target, self._pairs = target, Arrays()
-        self._worst, self._intact = np.zeros(arcs), np.zeros(arcs)
+        self.worst, self._intact = np.zeros(arcs), np.zeros(arcs)
         self._case, self._matrix = np.full(arcs, NO_CASE), np.zeros(arcs, int)
-        self._over: dict[int, np.ndarray] = {}  # by case, the arcs that are over the target
+        self.over: dict[int, np.ndarray] = {}  # by case, the arcs that are over the target
 
     def add(self, cases: list[int], figures: list[dict[str, Any]], arrays: Arrays) -> None:
         loads, matrices = arrays.pop("loads"), arrays.pop("matrices")
         for case, own, load, matrix in zip(cases, figures, loads, matrices, strict=True):
-            worse = is_worse(load, case, self._worst, self._case)
-            self._worst[worse], self._matrix[worse] = load[worse], matrix[worse]
+            worse = is_worse(load, case, self.worst, self._case)
+            self.worst[worse], self._matrix[worse] = load[worse], matrix[worse]
             self._case[worse] = case
-            self._over[case] = np.flatnonzero(is_over(load, self._target))
+            self.over[case] = np.flatnonzero(is_over(load, self._target))
             arc = int(np.argmax(load >= load.max() * (1 - ROUNDING)))
             self.figures[case] = own | {"arc": arc, "peak": load.max(), "peak_at": matrix[arc]}
         if 0 in cases:
             self._intact, self._pairs["delay"] = loads[cases.index(0)].copy(), arrays.pop("delay")
         tally_pairs(self._pairs, arrays | {key: _as(cases, arrays[key]) for key in _PAIRS_CASES})
 
-    def fields(self, ranks: list[int], optima: dict[int, float]) -> dict[str, Any]:
-        """Those of an `Exposure` that come from the cases. `ranks` and `optima` are by case."""
-        optimum, unknown = np.zeros(len(self._worst)), np.zeros(len(self._worst), bool)
-        for case, arcs in self._over.items():
-            optimum[arcs] = np.maximum(optimum[arcs], optima.get(case, 0))
-            unknown[arcs] |= case not in optima
+    def fields(self, ranks: list[int]) -> dict[str, Any]:
+        """Those of an `Exposure` that come from the cases, each of which has one of the `ranks`."""
         return {
             **self._pairs,
             **{key: _as(ranks, self._pairs[key]) for key in _PAIRS_CASES},
             "utilisation": self._intact,
-            "worst_utilisation": self._worst,
+            "worst_utilisation": self.worst,
             "worst_case": _as(ranks, self._case),
             "worst_matrix": self._matrix,
-            "optimum": np.where(unknown & ~is_over(optimum, self._target), np.nan, optimum),
         }
 
 

@@ -64,13 +64,16 @@ def read_inputs(
 ) -> Inputs:
     """A scenario needs only its network. The rest defaults to its own demands and weights."""
     defaults = {"duration": MAX_DURATION, "traffic": {"matrix": "topology"}, "protocols": ["ospf"]}
-    fluid = {**(settings or {}), "network.engine": "fluid"}
-    resolved = ResolvedScenario(load_scenario(source, fluid, protocols, defaults))
-    if any(own.endless for own in resolved.scenario.traffic):
+    scenario = load_scenario(source, settings, protocols, defaults)
+    if any(own.endless for own in scenario.traffic):
         raise InputError(
-            f"{resolved.scenario.origin}: unlimited TCP flows have no rate to plan for; "
+            f"{scenario.origin}: unlimited TCP flows have no rate to plan for; "
             "give a `flow_size`, and `load` or `rate`"
         )
+    # No packet will be simulated, so the packet engine's limits must not apply.
+    fluid = scenario.network.model_copy(update={"engine": "fluid"})
+    resolved = ResolvedScenario(scenario.model_copy(update={"network": fluid}))
+    resolved.scenario = scenario
     return Inputs(resolved, _day(resolved))
 
 

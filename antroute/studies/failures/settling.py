@@ -44,7 +44,9 @@ class Settling:
         figures = (dropped / sent, LOSS_BAND), (loads.max(axis=1), PEAK_BAND)
         steady = [np.ptp(series[-windows:]) <= band * narrowing for series, band in figures]
         self.settled = all(steady)
-        return all(calm or _hovers(series) for calm, (series, _) in zip(steady, figures, strict=True))
+        return all(
+            calm or _hovers(series) for calm, (series, _) in zip(steady, figures, strict=True)
+        )
 
 
 def _hovers(series: np.ndarray) -> bool:

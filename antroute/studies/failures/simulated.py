@@ -84,7 +84,9 @@ class Simulated:
             load = offered_by_tables(simulation.plane, demand) / simulation.plane.links["capacity"]
             watch.add(simulation.totals(), load)
         return self._effect(simulation, watch.load)._replace(
-            lost_bps=watch.loss * float(demand.sum()), settled=watch.settled, simulated_s=watch.seconds
+            lost_bps=watch.loss * float(demand.sum()),
+            settled=watch.settled,
+            simulated_s=watch.seconds,
         )
 
     def _effect(self, simulation: Simulation, busiest: np.ndarray) -> Effect:

@@ -16,13 +16,8 @@ from antroute.storage.folder import Store
 from antroute.studies.failures.cases import Failure
 from antroute.studies.failures.day import Day
 from antroute.studies.failures.exposure import Exposure
-from antroute.studies.failures.results import (
-    MOST_PAIRS_SAVED,
-    TABLES,
-    Case,
-    FailureAnalysis,
-    Outcome,
-)
+from antroute.studies.failures.ranking import Case, Outcome
+from antroute.studies.failures.results import MOST_PAIRS_SAVED, TABLES, FailureAnalysis
 from antroute.studies.failures.upgrades import upgraded_links
 from antroute.studies.failures.workbook import write_workbook
 

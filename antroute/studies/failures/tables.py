@@ -7,10 +7,9 @@ import numpy as np
 from antroute.errors import InputError, suggest
 from antroute.studies.failures.day import YEAR, Day
 from antroute.studies.failures.effects import NO_CASE, ROUNDING
-from antroute.studies.failures.exposure import is_over
+from antroute.studies.failures.ranking import Ranking
 
 if TYPE_CHECKING:
-    from antroute.studies.failures.results import FailureAnalysis
     from antroute.studies.failures.routes import ShortestPaths
 
 Row = dict[str, Any]
@@ -18,11 +17,9 @@ Row = dict[str, Any]
 HARMS = "cut off", "congested", "slower", "router down"  # as they are listed
 
 
-def link_rows(result: "FailureAnalysis", label: str) -> list[Row]:
+def link_rows(result: Ranking, label: str) -> list[Row]:
     """A row for each link direction, in the order of the arcs."""
     network, own = result.network, result.exposures[label]
-    over = is_over(own.worst_utilisation, result.target)
-    remedy = np.where(is_over(own.optimum, result.target), "capacity", "routing")
     return _rows(
         source=_names(result, network.source),
         target=_names(result, network.target),
@@ -33,11 +30,11 @@ def link_rows(result: "FailureAnalysis", label: str) -> list[Row]:
         worst_case=_cases(result, own.worst_case),
         worst_at_s=_day(result).times[own.worst_matrix],
         capacity_needed_bps=own.worst_utilisation * network.capacity / result.target,
-        remedy=_where(over & ~np.isnan(own.optimum), remedy),
+        remedy=_where(own.remedy != "", own.remedy),
     )
 
 
-def pair_rows(result: "FailureAnalysis", label: str, pairs: slice | np.ndarray) -> list[Row]:
+def pair_rows(result: Ranking, label: str, pairs: slice | np.ndarray) -> list[Row]:
     """A row for each of these pairs with traffic, which are counted from the largest."""
     day, own = _day(result), result.exposures[label]
     targets, sources = (ends[pairs] for ends in day.pairs)
@@ -70,7 +67,7 @@ def pair_rows(result: "FailureAnalysis", label: str, pairs: slice | np.ndarray) 
 
 
 def crossing_rows(
-    result: "FailureAnalysis", label: str | None, source: str, target: str, case: int | str | None
+    result: Ranking, label: str | None, source: str, target: str, case: int | str | None
 ) -> list[Row]:
     """The demands on a link direction and any parallel to it, the one that adds most first."""
     from antroute.network.loading import mean_length
@@ -103,7 +100,7 @@ def crossing_rows(
 
 
 def harm_rows(
-    result: "FailureAnalysis",
+    result: Ranking,
     label: str | None,
     case: int | str | None = None,
     pair: tuple[str, str] | None = None,
@@ -144,19 +141,17 @@ def harm_rows(
     return sorted(rows, key=lambda row: HARMS.index(row["harm"]))
 
 
-def _routing(result: "FailureAnalysis", label: str | None) -> "ShortestPaths":
+def _routing(result: Ranking, label: str | None) -> "ShortestPaths":
     from antroute.studies.failures.routes import ShortestPaths
 
     if (label := label or result.protocols[0]) not in result.protocols:
         raise InputError(f"{label!r} was not analysed; {suggest(label, result.protocols)}")
     if (own := result.exposures.get(label)) is None or own.costs is None:
-        raise InputError(
-            f"the routes of {label} are not kept; analyse ospf, ospf-lfa, ospf-tuned or static"
-        )
+        raise InputError(f"the routes of {label} are not kept; ask about static or a kind of ospf")
     return ShortestPaths(result.network, own.costs, own.reroutes, own.multipath)
 
 
-def _rank(result: "FailureAnalysis", case: int | str) -> int:
+def _rank(result: Ranking, case: int | str) -> int:
     """A case is named by its rank, or by its words in any order, with or without the dash."""
     names = [own.name for own in result.ranked]
     if str(case).isdecimal() and int(case) < len(names):
@@ -169,15 +164,15 @@ def _rank(result: "FailureAnalysis", case: int | str) -> int:
     return known.index(given)
 
 
-def _day(result: "FailureAnalysis") -> Day:
+def _day(result: Ranking) -> Day:
     return cast(Day, result.day)
 
 
-def _names(result: "FailureAnalysis", routers: np.ndarray) -> list[str]:
+def _names(result: Ranking, routers: np.ndarray) -> list[str]:
     return [result.network.names[router] for router in routers.tolist()]
 
 
-def _cases(result: "FailureAnalysis", ranks: np.ndarray) -> list[str | None]:
+def _cases(result: Ranking, ranks: np.ndarray) -> list[str | None]:
     ranked = result.ranked
     names = {rank: ranked[rank].name for rank in np.unique(ranks).tolist() if rank != NO_CASE}
     return [names.get(rank) for rank in ranks.tolist()]
