@@ -1,5 +1,6 @@
 """A SimPy environment that keeps a data plane at its own time."""
 
+import math
 from collections.abc import Callable, Iterable
 from heapq import heapify, heappop, heappush, heapreplace
 from itertools import count
@@ -14,18 +15,14 @@ from antroute.errors import InputError
 # At any one time, observers look first. Then the world changes, and then SimPy's processes run.
 OBSERVE, CHANGE = EventPriority(-2), EventPriority(-1)
 
+_blank = object.__new__
+
 
 class Hop(simpy.Event):
     """A control message crossing one link. Its value is whether it arrived."""
 
-    def __init__(self, env: "Clock", arc: int, bits: float, priority: bool, processing: float):
-        # Set up by hand, as SimPy's own Timeout is: this runs for every hop of every ant.
-        self.env, self.callbacks, self._ok, self._value = env, [], True, False
-        self.processing = processing
-        self.ticket, due = env.plane.send(arc, bits, priority, env._now)
-        heappush(env._queue, (due + processing, NORMAL, next(env._eid), self))
-        if env._active_proc in env.followed:
-            env.sightings.append((env.followed[env._active_proc], arc, env._now, due))
+    ticket: int
+    processing: float
 
 
 class Clock(simpy.Environment):
@@ -44,6 +41,17 @@ class Clock(simpy.Environment):
         self.followed[ant] = len(self.followed)
         self.to_follow -= 1
 
+    def hop(self, arc: int, bits: float, priority: bool, processing: float) -> Hop:
+        """Send a message. The event is set up by hand, as this runs for every hop of every ant."""
+        hop = _blank(Hop)
+        hop.env, hop.callbacks, hop._ok, hop._value = self, [], True, False
+        hop.processing = processing
+        hop.ticket, due = self.plane.send(arc, bits, priority, self._now)
+        heappush(self._queue, (due + processing, NORMAL, next(self._eid), hop))
+        if self._active_proc in self.followed:
+            self.sightings.append((self.followed[self._active_proc], arc, self._now, due))
+        return hop
+
     def at(self, time: float, priority: EventPriority = NORMAL) -> simpy.Event:
         """An event at exactly this time, which a timeout could miss by a rounding error."""
         event = simpy.Event(self)
@@ -53,20 +61,15 @@ class Clock(simpy.Environment):
 
     def run_to(self, until: float) -> None:
         """Play every event before a time, and let the observers see that time."""
-        queue, ready, step = self._queue, self._ready, super().step
-        while queue and queue[0][0] < until:
-            if ready():
-                step()
+        self._play(until)
         self.plane.advance(until)
         self._now = until
         self.observations.call_due()
 
     def step(self) -> None:
         """SimPy's own, with the data moved up to the event."""
-        while self._queue and self._queue[0][0] <= self.plane.setup.duration:
-            if self._ready():
-                return super().step()
-        raise InputError(f"the run ends at {self.plane.setup.duration:g} s; lengthen `duration`")
+        if not self._play(math.nextafter(self.plane.setup.duration, math.inf), once=True):
+            raise InputError(f"the run ends at {self.plane.setup.duration:g} s; lengthen `duration`")
 
     def run(self, until: Any = None) -> Any:
         """SimPy's own. Without `until` it goes to the end of the run."""
@@ -87,19 +90,27 @@ class Clock(simpy.Environment):
                 self._queue[place] = min(time, due), NORMAL, order, event
         heapify(self._queue)
 
-    def _ready(self) -> bool:
-        """Move the data up to the next event. False if that is a hop which was overtaken."""
-        time, _, order, event = self._queue[0]
-        if type(event) is Hop:
-            outcome = self.plane.collect(event.ticket, event.processing, time)
-            if outcome >= 0:
-                self._now = time
-                heapreplace(self._queue, (outcome, NORMAL, order, event))
-                return False
-            event._value = outcome == ARRIVED
-        elif time > self._now:
-            self.plane.advance(time)
-        return True
+    def _play(self, until: float, once: bool = False) -> bool:
+        """Play the events before a time, each with the data moved up to it. With `once`, stop
+        after the first, and say whether there was one."""
+        queue, step = self._queue, super().step
+        advance, collect = self.plane.advance, self.plane.collect
+        while queue:
+            time, _, order, event = queue[0]
+            if time >= until:
+                break
+            if type(event) is Hop:
+                outcome, self._now = collect(event.ticket, event.processing, time), time
+                if outcome >= 0:  # it was overtaken
+                    heapreplace(queue, (outcome, NORMAL, order, event))
+                    continue
+                event._value = outcome == ARRIVED
+            elif time > self._now:
+                advance(time)
+            step()
+            if once:
+                return True
+        return False
 
 
 class Agenda:

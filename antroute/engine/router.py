@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 import simpy
 
-from antroute.engine.clock import Clock, Hop
+from antroute.engine.clock import Clock
 from antroute.engine.plan import Plan
 from antroute.errors import InputError
 from antroute.settings import Period, Settings, Word
@@ -164,7 +164,7 @@ class Port:
         Without priority the message queues with the data. `processing` is time spent at the
         far end before it takes effect.
         """
-        return Hop(self._env, self.arc, 8 * size, priority, processing)
+        return self._env.hop(self.arc, 8 * size, priority, processing)
 
     def post(self, message: Any, size: float, processing: float = 0.0) -> None:
         """Send a message to the neighbour's `receive`, with priority. It may be lost."""
@@ -173,4 +173,4 @@ class Port:
             if hop._value:
                 self.neighbour.protocol.receive(message, self.far_end)
 
-        Hop(self._env, self.arc, 8 * size, True, processing).callbacks.append(deliver)
+        self._env.hop(self.arc, 8 * size, True, processing).callbacks.append(deliver)
