@@ -1,8 +1,10 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -36,3 +38,22 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return SimpleNamespace(**runpy.run_path(str(ROOT / "docs" / "reference.py")))
+
+
+def test_the_api_reference_is_current(reference):
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run docs/reference.py"
+
+
+def test_every_public_parameter_is_explained(reference):
+    unexplained = [
+        f"{name}({own.name})"
+        for name, value in reference.public()
+        for own in reference.parameters(value)
+        if not re.search(rf"\b{own.name}\b", value.__doc__ or "")
+    ]
+    assert unexplained == []

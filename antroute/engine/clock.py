@@ -68,8 +68,9 @@ class Clock(simpy.Environment):
 
     def step(self) -> None:
         """SimPy's own, with the data moved up to the event."""
-        if not self._play(math.nextafter(self.plane.setup.duration, math.inf), once=True):
-            raise InputError(f"the run ends at {self.plane.setup.duration:g} s; lengthen `duration`")
+        end = self.plane.setup.duration
+        if not self._play(math.nextafter(end, math.inf), once=True):
+            raise InputError(f"the run ends at {end:g} s; lengthen `duration`")
 
     def run(self, until: Any = None) -> Any:
         """SimPy's own. Without `until` it goes to the end of the run."""
