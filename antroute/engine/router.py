@@ -167,7 +167,10 @@ class Port:
         return self._env.hop(self.arc, 8 * size, priority, processing)
 
     def post(self, message: Any, size: float, processing: float = 0.0) -> None:
-        """Send a message to the neighbour's `receive`, with priority. It may be lost."""
+        """Send a `message` of `size` bytes to the neighbour's `receive`. It may be lost.
+
+        It has priority. `processing` is time spent at the far end before it takes effect.
+        """
 
         def deliver(hop: simpy.Event) -> None:
             if hop._value:

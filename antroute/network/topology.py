@@ -130,7 +130,7 @@ def gaps(network: Network) -> list[str]:
 
 
 def to_graph(network: Network) -> "nx.MultiDiGraph":
-    """A NetworkX graph with an edge for each arc, keyed by its index. It loads back unchanged."""
+    """A `network` as a NetworkX graph, an edge keyed by each arc. It loads back unchanged."""
     import networkx as nx
 
     names = network.names

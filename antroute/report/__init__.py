@@ -11,6 +11,8 @@ from antroute.errors import InputError
 if TYPE_CHECKING:
     from antroute.report.html.markup import Page
 
+__all__ = ["export", "gif", "page", "save"]
+
 REPORT = "report.html"
 
 # For each class of result, the module of `html` with its `figures`, `tables`, `page` and `brief`.

@@ -101,7 +101,7 @@ class Comparison(Printed):
         return self._paired(reference, self.metrics, lambda run: run)
 
     def incident_differences(self, event: int = 0, reference: str | None = None) -> Estimates:
-        """The same for one event, counted from 0."""
+        """Each other protocol minus `reference`, after one `event`, counted from 0."""
         return self._paired(reference, INCIDENT_METRICS, lambda run: run.incidents[event])
 
     def _paired(
@@ -119,7 +119,7 @@ class Comparison(Printed):
         return {label: {metric: paired(label, metric) for metric in metrics} for label in others}
 
     def rows(self, kind: str = "runs") -> list[Row]:
-        """One of `table`'s kinds, as a dictionary for each row."""
+        """The `table` of this `kind`, as a dictionary for each row."""
         if kind == "runs":
             rows = [_flat(run, self.bounds) for run in self.runs]
         elif kind == "incidents":
@@ -201,7 +201,7 @@ class Sweep(Printed):
         return [row for point in self for row in point.rows(kind)]
 
     def table(self, kind: str = "runs") -> "pd.DataFrame":
-        """A comparison's table, with a column for each varied key."""
+        """A comparison's table of this `kind`, with a column for each varied key."""
         if kind in DETAILS:
             return _joined([point.table(kind) for point in self], "index")
         return data_frame(self.rows(kind))

@@ -41,7 +41,7 @@ def load_scenario(
     protocols: Iterable[str] | None = None,
     defaults: Mapping[str, Any] | None = None,
 ) -> Scenario:
-    """Validate a scenario given as a file, a ready scenario's name, or a dictionary.
+    """Validate a scenario whose `source` is a file, a ready scenario's name, or a dictionary.
 
     `settings` replaces values by dotted key, such as `{"network.buffer": 50}`. `protocols`
     picks among the scenario's labels; any other built-in name runs with its defaults.

@@ -125,6 +125,7 @@ def reproduce_paper(
 
     The `effort` "quick" takes one seed and shorter runs, and "full" every load and ten seeds.
     With `out`, runs are kept in folders beneath it, and none is done twice.
+    `jobs`, `scheduler` and `progress` are as for `run`.
     """
     figures, usual_seeds = sorted(set(figures)), {"quick": 1, "usual": 3, "full": 10}
     if not figures or not FIGURES.keys() >= set(figures):

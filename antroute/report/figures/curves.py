@@ -47,7 +47,8 @@ def curves(
 ) -> Figure:
     """Means with 95% intervals, and bounds, along one key: by default that with most values.
 
-    Any other key is held at its value in `at`, or else at its middle one.
+    `result` is a sweep, and `metrics` names the fields to draw, a panel each. Any key other than
+    `key` is held at its value in `at`, or else at its middle one.
     """
     key, points, held = _section(in_order(result), key, at or {})
     metrics = known_metrics(metrics or usual_metrics(result))

@@ -10,7 +10,7 @@ from antroute.results.comparison import Comparison
 
 
 def delays(result: Comparison) -> Figure:
-    """The distribution of delay over the seeds' packets together: its body, and its tail."""
+    """The body and tail of the delays in `result`, a comparison, over all seeds together."""
     if not has_delays(result):
         raise InputError(
             "no packet's delay was measured; that needs the packet engine, and traffic"

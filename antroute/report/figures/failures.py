@@ -75,7 +75,7 @@ def capacity_map(result: FailureAnalysis, protocol: str | None = None) -> Figure
 
 
 def failure_map(result: FailureAnalysis) -> Figure:
-    """A map of the harm that each link's failure does, beside the worst cases' peak loads."""
+    """The harm of each link's failure in `result`, as a map, beside the worst peak loads."""
     with figure(10.5, 5.4, across=2) as picture:
         left, right = side_by_side(picture, 2, width_ratios=(3, 2))
         _map(left, result)

@@ -34,7 +34,10 @@ MOST_CELLS_WRITTEN = 80
 def heat_maps(
     result: Sweep, key: str | None = None, metrics: Sequence[str] | None = None
 ) -> Figure:
-    """A map of means for each protocol and metric. `key` runs across, and all the others up."""
+    """A map of the means in `result`, a sweep, for each protocol and each of the `metrics`.
+
+    The varied `key` runs across, and all the others up.
+    """
     result, key = in_order(result), known_key(result, key)
     others = [other for other, values in result.vary.items() if other != key and len(values) > 1]
     (xs, across), (ys, up) = _cells(result, [key]), _cells(result, others)

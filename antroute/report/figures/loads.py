@@ -27,6 +27,7 @@ CROSS: dict[str, Any] = {"marker": "X", "ms": 9, "ls": "", "color": FAILED, "mec
 def link_load(result: Comparison) -> Figure:
     """Each protocol's mean load on every link, before any event and during the costliest.
 
+    `result` is a comparison.
     The half of a link that is nearer to a router shows the load that leaves it.
     """
     network, labels, spans = result.network, result.protocols, _spans(result)

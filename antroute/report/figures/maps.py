@@ -22,7 +22,7 @@ _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (
 
 
 def network_map(network: Network) -> Figure:
-    """The routers where their file puts them, and the links, with any bridges dotted."""
+    """A `network`'s routers where their file puts them, and its links, with any bridges dotted."""
     from antroute.network.paths import bridges
 
     with figure(9, 6.5) as fig:

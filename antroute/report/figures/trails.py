@@ -32,6 +32,7 @@ def trails(
 ) -> Figure:
     """How a router shares its trail among its ports, or its routes if a protocol has no trails.
 
+    `result` is a comparison, and `seed` picks its runs, by default the first.
     By default the router and destination are those whose shares the first event moved most.
     """
     network, runs = result.network, same_seed(result, seed)
