@@ -1,4 +1,4 @@
-"""Time the shortest-path failure sweep of REPETITA's rf1755, beside a loop over pyNTM.
+"""Time the failure analysis of REPETITA's rf1755 beside a loop over pyNTM, and that of trail.
 
 ANTROUTE_DATA=DIR python benchmarks/failures.py [--pyntm PYTHON] [--sample N]
 
@@ -12,7 +12,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+
+if "--peer" not in sys.argv:  # pyNTM's environment has neither
+    import numpy as np
+
+    import antroute
+    from antroute.network.demand import load_demands
 
 
 def main():
@@ -35,6 +42,48 @@ def main():
     print(f"antroute with the optimum: {command(text)[0]:.2f} s")
     if options.pyntm:
         compare(files, options, seconds)
+    with_tables(files)
+    simulated()
+
+
+def cpu_seconds(action):
+    start = sum(os.times()[:4])
+    action()
+    return sum(os.times()[:4]) - start
+
+
+def with_tables(files):
+    """Every link and router. The day is the file's matrix with each demand scaled at random."""
+
+    def analyse(traffic):
+        scenario = {"network": {"topology": network}, "traffic": traffic}
+        result = antroute.failures(scenario, nodes=True, optimum=False, jobs=1)
+        return result.table("links"), result.table("pairs")
+
+    network, random = antroute.load_network(files[0]), np.random.default_rng(1)
+    matrix = load_demands(files[1], network).matrices[0]
+    day = [
+        {"matrix": matrix * random.uniform(0.5, 1, matrix.shape), "start": at, "stop": at + 900}
+        for at in range(0, 86400, 900)
+    ]
+    for name, traffic in ("one matrix", {"matrix": files[1]}), ("96 matrices", day):
+        print(f"with both tables, {name}: {cpu_seconds(partial(analyse, traffic)):.2f} CPU s")
+
+
+def simulated():
+    """The cost of three more cases, so without the run on the intact network that they share."""
+    links = {"topology": "regular:nodes=300,degree=4", "capacity": 1e7, "delay": 0.002}
+    network = antroute.load_network(links["topology"], capacity=1e7, delay=0.002)
+    named = [network.link_name(arc).split(" – ") for arc in network.links[::150]]
+
+    def analyse(count):
+        groups = {str(number): [link] for number, link in enumerate(named[:count])}
+        scenario = {"network": links, "traffic": {"rate": "300 Mbit/s"}, "groups": groups}
+        cases = {"links": False, "groups": True, "optimum": False}
+        antroute.failures(scenario, protocols=["trail"], jobs=1, **cases)
+
+    one, four = (cpu_seconds(partial(analyse, count)) for count in (1, 4))
+    print(f"trail on 300 routers: {one:.1f} CPU s, and {(four - one) / 3:.1f} for each more case")
 
 
 def command(scenario, *flags):
@@ -49,9 +98,6 @@ def command(scenario, *flags):
 
 
 def compare(files, options, own_seconds):
-    import antroute
-    from antroute.network.demand import load_demands
-
     scenario = {"network": {"topology": files[0]}, "traffic": {"matrix": files[1]}}
     result = antroute.failures(scenario, optimum=False, jobs=1)
     network, cases = result.network, sorted(result.cases, key=lambda case: case.failure.links)

@@ -58,8 +58,8 @@ def geant() -> None:
 
 
 def failures() -> None:
-    result = antroute.failures("geant", protocols=["ospf", "ospf-tuned"])
-    save("failures", png(plots.failure_map(result)))
+    result = antroute.failures("geant", protocols=["ospf"], target="80%")
+    save("failures", png(plots.capacity_map(result)))
 
 
 def timelines(group: str) -> None:

@@ -72,7 +72,7 @@ def conclude(result: Any, options: argparse.Namespace) -> dict[str, Any]:
     if options.draws:
         # Like the tables beside them, the figures cover the folder's earlier runs too.
         note(f"Open {report.save(load(result.folder), result.folder)[-1]}")
-    return result.to_dict()
+    return result.to_dict() if options.json else {}
 
 
 def names(text: str) -> list[str]:

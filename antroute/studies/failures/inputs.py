@@ -91,7 +91,7 @@ def _without_bearing(resolved: ResolvedScenario) -> list[str]:
     scenario = resolved.scenario
     given = {
         "the scenario's events": scenario.events,
-        "network.schedule": scenario.network.schedule is not None,
+        "the schedule of the links": resolved.steady.scheduled,
         "drift": scenario.drift,
         "network.ttl": scenario.network.ttl,
         "network.router_buffer": scenario.network.router_buffer,

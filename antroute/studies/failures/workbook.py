@@ -15,6 +15,7 @@ _FORMATS = {
     ("delay_s",): "0.000000",
     ("_a_year",): "#,##0.0",
 }
+_MOST_PAIRS = 20_000  # for each protocol
 _WIDEST = 48  # characters
 
 
@@ -29,6 +30,9 @@ def write_workbook(file: Path, tables: Mapping[str, list[Row]], result: FailureA
         for label, passes in result.passes.items()
     ]
     assumptions = [{"assumption": text} for text in result.assumptions]
+    if len(tables["pairs"]) > _MOST_PAIRS * len(result.protocols):
+        tables = {**tables, "pairs": result.rows("pairs", _MOST_PAIRS)}
+        assumptions.append({"assumption": f"Only the largest {_MOST_PAIRS:,} pairs are listed."})
     data = BytesIO()
 
     with Workbook(data, {"constant_memory": True}) as book:
