@@ -137,8 +137,8 @@ def _built(kind: type[Record], stored: Mapping[str, Any]) -> Record:
     return kind(**{name: stored.get(name) for name in needed})
 
 
-def split(record: Network | Trace) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-    """Its arrays, and its other fields."""
+def split(record: Any) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """A dataclass's arrays, and its other fields."""
     values = {field.name: getattr(record, field.name) for field in fields(record)}
     arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
     return arrays, plain({name: value for name, value in values.items() if name not in arrays})

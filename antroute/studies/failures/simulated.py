@@ -64,7 +64,8 @@ class Simulated:
                 idle = offered_by_tables(simulation.plane, 0 * self.day.matrix(0))
                 self._effect(simulation, idle)  # loads the kernels once for all the copies
             trial = partial(self._fail, simulation, failure)
-            if not (effect := self.batch > 1 and forking.on_a_copy(trial)):
+            effect = forking.on_a_copy(trial) if self.batch > 1 else None
+            if not effect:
                 effect, simulation = trial(), None
             yield effect
 

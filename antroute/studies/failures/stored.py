@@ -2,7 +2,7 @@
 
 import logging
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -88,7 +88,7 @@ def read_analysis(store: Store) -> FailureAnalysis:
 def _case(stored: dict[str, Any]) -> Case:
     failure = Failure(**{key: tuple(values) for key, values in stored["failure"].items()})
     outcomes = {label: Outcome(**own) for label, own in stored["outcomes"].items()}
-    return Case(**stored | {"failure": failure, "outcomes": outcomes})
+    return replace(Case(**stored), failure=failure, outcomes=outcomes)
 
 
 def _save_upgraded(store: Store, result: FailureAnalysis, day: Day) -> None:
