@@ -45,7 +45,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str], str]] = {
     "stranded_bps": ("cut off", _rate, "Traffic between working routers that has no path left."),
     "dead_router_bps": ("dead router’s", _rate, "Traffic to or from a failed router itself."),
     "lost_bps": ("lost", _rate, "Traffic that has a path, but does not arrive."),
-    "peak_utilisation": ("peak load", _share, ""),
+    "peak_utilisation": ("peak load", _share, "The highest load on any link, in its worst matrix."),
     "optimal_peak_utilisation": (BEST, _share, "The least peak load that any routing could reach."),
     "largest_hurt": ("demands hurt", str, "Those cut off or congested, the largest first."),
 }
@@ -54,7 +54,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[Any], str], str]] = {
 def upgrade_table(result: FailureAnalysis, top: int | None = None) -> TextTable:
     """The links past the target, numbered for each protocol from the worst."""
     rows, counts = [], dict.fromkeys(result.protocols, 0)
-    for row in result.rows("upgrades") if result.exposures else ():
+    for row in result.rows("upgrades"):
         counts[row["protocol"]] += 1
         rows.append(row | {"#": counts[row["protocol"]]})
     keys = "capacity_bps upgrade_to_bps capacity_needed_bps worst_utilisation remedy worst_case"

@@ -34,16 +34,12 @@ class FailureAnalysis(Ranking, Shown):
                 for rank, case in enumerate(self.ranked)
                 for label, own in case.outcomes.items()
             ]
-        if not self.exposures:
-            raise InputError(
-                f"an earlier antroute saved these results without {kind}; run it again"
-            )
         make: Any = {
             "links": tables.link_rows,
             "pairs": partial(tables.pair_rows, pairs=slice(most)),
             "upgrades": upgrades.upgrade_rows,
         }[kind]
-        return [{"protocol": label} | row for label in self.protocols for row in make(self, label)]
+        return [{"protocol": label} | row for label in self.exposures for row in make(self, label)]
 
     def table(self, kind: str = "failures") -> "pd.DataFrame":
         """A tidy table of the "failures", "links", "pairs" or "upgrades", as `kind` says."""
@@ -75,7 +71,7 @@ class FailureAnalysis(Ranking, Shown):
             "passes": self.passes,
             "availability": self.availability,
             "probability_left_out": self.probability_left_out,
-            **{kind: self.rows(kind, MOST_PAIRS_SAVED) for kind in TABLES[:3] if self.exposures},
+            **{kind: self.rows(kind, MOST_PAIRS_SAVED) for kind in TABLES[:3]},
             "intact": self._plain(self.intact),
             "cases": [self._plain(case) for case in self.cases],
             "assumptions": list(self.assumptions),
