@@ -28,7 +28,7 @@ def million_rows():
 
 def large():
     return {
-        "duration": 60,
+        "duration": 30,
         "network": {"topology": "waxman:nodes=200", "capacity": 1e7},
         "traffic": {"load": 0.5},
         "drift": {"of": "demand", "amount": 0.3, "shape": "random"},
