@@ -8,6 +8,8 @@ import resource
 import statistics
 import sys
 import time
+from collections.abc import Iterator
+from itertools import repeat
 
 import networkx as nx
 import numpy as np
@@ -17,13 +19,13 @@ from antroute import Simulation
 
 SCRIPT = """
 remove-all-packet-headers
-add-packet-header IP TCP
+add-packet-header Flags IP TCP
 set ns [new Simulator]
 $ns use-scheduler Calendar
 $ns rtproto Manual
 foreach class {Agent/TCP Agent/TCP/Linux} {
     foreach {key value} {packetSize_ 1460 windowInit_ 10 window_ 100000 minrto_ 0.2
-                         ts_option_size_ 0 delay_growth_ true} { $class set $key $value }
+                         rtxcur_init_ 1 ts_option_size_ 0} { $class set $key $value }
 }
 Agent/TCPSink/Sack1/DelAck set interval_ 40ms
 for {set i 0} {$i < %(routers)s} {incr i} { set node($i) [$ns node] }
@@ -75,73 +77,75 @@ def dumbbell() -> tuple[dict, dict]:
     return {"topology": graph, "buffer": 200}, ends
 
 
-def simulation(network: dict, traffic: dict, duration: float = 30, **keys: object) -> Simulation:
+def simulation(network: dict, traffic: object, duration: float = 30, **keys: object) -> Simulation:
     protocols = {"static": {"metric": "hops", "multipath": False}}
     table = {"duration": duration, "network": network, "traffic": traffic, "protocols": protocols}
     return Simulation(table | keys)
 
 
+def flows_of(ours: Simulation) -> Iterator[tuple[int, int, float, int]]:
+    """Source, target, start and segments. Short flows are drawn afresh; endless ones have 0."""
+    random = np.random.default_rng(ours.setup.seed)
+    for number, table in enumerate(ours.scenario.traffic):
+        traffic = ours.resolved.table_traffic(number, ours.setup.seed)
+        pairs, starts, segments = traffic.flows, traffic.sources["start"], 0
+        if not table.endless:
+            count = random.poisson(table.rate / 8 / table.flow_size * (table.stop - table.start))
+            starts, segments = (
+                random.uniform(table.start, table.stop, count),
+                table.flow_size // 1460,
+            )
+            pairs = random.choice(pairs, count, p=pairs["share"])
+        yield from zip(pairs["source"], pairs["target"], starts, repeat(segments))
+
+
 def ns2(ours: Simulation, agent: str, sink: str = "Sack1/DelAck") -> tuple[float, float, float]:
     """Goodput, mean completion time and CPU seconds, with the same links, paths and demand."""
-    net, setup, table = ours.network, ours.setup, ours.scenario.traffic[0]
-    pairs, random = setup.traffic.flows, np.random.default_rng(setup.seed)
-    if table.endless:
-        starts, segments = setup.traffic.sources["start"], 0
-    else:
-        segments = table.flow_size // 1460
-        rate = setup.traffic.demand(net.size, 0, 1).sum() / 8 / table.flow_size
-        starts = random.uniform(0, table.stop, random.poisson(rate * table.stop))
-        pairs = random.choice(pairs, len(starts), p=pairs["share"])
+    net, setup, flows = ours.network, ours.setup, list(flows_of(ours))
     arcs = zip(net.source, net.target, net.capacity, net.delay, strict=True)
     routes = np.argwhere(ours.plane.routes)
-    flows = zip(pairs["source"], pairs["target"], starts, strict=True)
     script = SCRIPT % {
         "routers": net.size,
         "links": " ".join(str(value) for arc in arcs for value in arc),
         "buffer": setup.buffer.packets,
         "routes": " ".join(f"{net.source[arc]} {net.target[arc]} {end}" for end, arc in routes),
-        "flows": " ".join(f"{a} {b} {start} {segments}" for a, b, start in flows),
+        "flows": " ".join(str(value) for flow in flows for value in flow),
         "agent": agent,
         "sink": sink,
-        "congestion": table.congestion,
+        "congestion": ours.scenario.traffic[0].congestion,
         "duration": setup.duration,
     }
     lines = [line.split() for line in run_ns2(script).splitlines()]
     times = [float(line[2]) - float(line[1]) for line in lines if line[:1] == ["done"]]
-    if segments and len(times) < 0.999 * len(starts):
-        raise RuntimeError(f"ns-2 finished {len(times)} of {len(starts)} flows")
-    goodput = 8 * 1460 * float(lines[-1][1]) / setup.duration
-    return goodput, statistics.fmean(times or [math.nan]), float(lines[-1][2])
+    if len(times) < 0.999 * (short := sum(segments > 0 for *_, segments in flows)):
+        raise RuntimeError(f"ns-2 finished {len(times)} of {short} flows")
+    acked, seconds = next(map(float, line[1:]) for line in lines if line[:1] == ["total"])
+    goodput = 8 * 1460 * acked / setup.duration
+    return goodput, statistics.fmean(times or [math.nan]), seconds
 
 
 def accuracy() -> None:
     bell, ends = dumbbell()
-    peers = [("cubic", "Linux", "Sack1/DelAck"), ("reno", "Sack1", "Sack1/DelAck")]
-    print("| Workload | Ours | ns-2's | Ours | ns-2's | Gap |\n|---|---|---|--:|--:|--:|")
-    for name, network, traffic in (
-        ("dumbbell, endless", bell, ENDLESS | ends | {"flows": 2}),
-        ("W3", W3, ENDLESS),
-        *(
-            (f"{name}, {n} segments", network, routers | {"flow_size": 1460 * n, "load": load})
-            for name, network, routers, load in (("dumbbell", bell, ends, 0.8), ("W3", W3, {}, 0.6))
-            for n in (8, 60)
-        ),
-    ):
-        short = "load" in traffic
-        duration = 30 if not short or network is bell else 8
-        stop = (
-            {"arrivals": "tcp", "stop": duration - (4 if network is bell else 6.5)} if short else {}
-        )
-        for congestion, agent, sink in [*peers, *[("reno", "Sack1", "Sack1")] * short]:
-            ours = simulation(network, traffic | stop | {"congestion": congestion}, duration)
-            goodput, completion, _ = ns2(ours, agent, sink)
-            run = ours.run()
-            own, peer = (run.completion_mean_s, completion) if short else (run.goodput_bps, goodput)
-            cells = (
-                f"{x * 1e3:.0f} ms" if short else f"{x / 1e6:,.1f} Mbit/s" for x in (own, peer)
-            )
-            row = name, congestion, f"{agent}, {sink}", *cells, f"{own / peer - 1:+.1%}"
-            print("|", " | ".join(row), "|", flush=True)
+    print("| Goodput, Mbit/s | Ours | ns-2 | Gap |\n|---|--:|--:|--:|")
+    for name, network, keys in ("dumbbell", bell, ends | {"flows": 2}), ("W3", W3, {}):
+        for congestion, agent in ("cubic", "Linux"), ("reno", "Sack1"):
+            ours = simulation(network, ENDLESS | keys | {"congestion": congestion})
+            peer, own = ns2(ours, agent)[0] / 1e6, ours.run().goodput_bps / 1e6
+            print(f"| {name}, {congestion} | {own:,.1f} | {peer:,.1f} | {own / peer - 1:+.1%} |")
+    print("\n| Completion, ms | CUBIC | Reno | ns-2 | ns-2, delayed ACKs |\n|---|--:|--:|--:|--:|")
+    for segments in 8, 60:
+        short = {"arrivals": "tcp", "flow_size": 1460 * segments}
+        for name, network, tables in (
+            ("dumbbell", bell, [short | ends | {"rate": 4e7, "stop": segments * 0.8}]),
+            ("W3", W3, [ENDLESS, short | {"rate": segments * 1.2e6, "start": 5, "stop": 20}]),
+        ):
+            ours = [
+                simulation(network, [table | own for table in tables], tables[-1]["stop"] + 10)
+                for own in ({"congestion": "cubic"}, {"congestion": "reno"})
+            ]
+            peer = [ns2(ours[1], "Sack1", sink)[1] for sink in ("Sack1", "Sack1/DelAck")]
+            times = [*(own.run().completion_mean_s for own in ours), *peer]
+            print(f"| {name}, {segments} segments |", *(f"{1e3 * time:.0f} |" for time in times))
 
 
 def speed(rounds: int = 3) -> None:
