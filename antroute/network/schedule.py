@@ -39,7 +39,7 @@ class Schedule:
             given = ~np.isnan(rows[field]) | (rows["time"] < 0)
             rows[field] = rows[field][np.maximum.accumulate(given * np.arange(len(rows)))]
         last = np.append(np.diff(keys) > 0, True)
-        self._rows, self._keys = rows[last], keys[last]  # by link, then time
+        self.rows, self._keys = rows[last], keys[last]  # by link, then time
 
     def drifting(self, swings: Mapping[str, Swing]) -> "Schedule":
         """The same rows, with the "capacity" or "delay" of each link multiplied by its factor."""
@@ -51,7 +51,7 @@ class Schedule:
         """The `LINK` values of some arcs, or of all."""
         values, links = self._own[arcs].copy(), self._link_of[arcs]
         keys = links * len(self._times) + self._times.searchsorted(time, "right")
-        rows = self._rows[self._keys.searchsorted(keys) - 1]
+        rows = self.rows[self._keys.searchsorted(keys) - 1]
         values["up"] = rows["up"]
         for field in "capacity", "delay":
             np.copyto(values[field], rows[field], where=~np.isnan(rows[field]))
@@ -62,7 +62,7 @@ class Schedule:
     def highest(self, field: str) -> float:
         """A bound on the "capacity" or the "delay" of any link at any time."""
         factor = self.swings[field].factors.max() if field in self.swings else 1
-        return float(np.nanmax(self._rows[field], initial=self._own[field].max()) * factor)
+        return float(np.nanmax(self.rows[field], initial=self._own[field].max()) * factor)
 
     def times(self, until: float, *fields: str) -> np.ndarray:
         """When any of these fields changes, or any at all, after time 0 and before `until`."""
@@ -74,7 +74,7 @@ class Schedule:
 
     def jumps(self, field: str, share: float = 0.0) -> np.ndarray:
         """The rows that change a field by more than a share of what it was."""
-        rows = self._rows
+        rows = self.rows
         values = rows[field]
         values = np.where(np.isnan(values), self._own[field][self._arcs[rows["link"], 0]], values)
         before = np.roll(values, 1)
@@ -82,7 +82,7 @@ class Schedule:
 
     def changes(self, until: float) -> Iterator[tuple[float, np.ndarray]]:
         """Each of the `times`, with the arcs that may change then."""
-        times, rows = self.times(until), self._rows[np.argsort(self._rows["time"], kind="stable")]
+        times, rows = self.times(until), self.rows[np.argsort(self.rows["time"], kind="stable")]
         steps = [swing.times(until) for swing in self.swings.values()]
         drifts = np.isin(times, np.concatenate([[], *steps]))
         firsts, lasts = (rows["time"].searchsorted(times, side) for side in ("left", "right"))

@@ -235,14 +235,19 @@ class Sweep(Printed):
 
 @dataclass(frozen=True, eq=False)
 class EvaporationStudy(Printed):
-    """A sweep of the evaporation rate, and one of the rate against how often an event recurs."""
+    """Sweeps of the rate, on the scenario as written, at each period of change and held still;
+    and one of the protocols that need no rate. Results in format 1 have only the first two."""
 
     RATE: ClassVar[str] = "protocols.*.evaporation"
-    PERIOD: ClassVar[str] = "events.every"
-    SUBFOLDER: ClassVar[str] = "by-period"  # the second is stored inside the first
+    PERIOD: ClassVar[str] = "events.every"  # seconds, or one of the next two
+    STILL: ClassVar[str] = "held still"
+    WRITTEN: ClassVar[str] = "as written"
+    SUBFOLDERS: ClassVar[tuple[str, ...]] = ("by-period", "still", "rivals")  # inside the first's
 
     by_rate: Sweep
     by_period: Sweep
+    still: Sweep = Sweep(())
+    rivals: Sweep = Sweep(())
 
     @property
     def folder(self) -> Path | None:
@@ -253,7 +258,8 @@ class EvaporationStudy(Printed):
         return self.by_rate.assumptions
 
     def to_dict(self) -> dict[str, Any]:
-        return self.by_rate.to_dict() | {"by_period": self.by_period.to_dict()}
+        others = {name: part.to_dict() for name, part in list(vars(self).items())[1:] if part}
+        return self.by_rate.to_dict() | others
 
 
 def _means(records: Sequence[object], metrics: Iterable[str]) -> dict[str, Estimate]:

@@ -65,11 +65,11 @@ class ResolvedScenario:
 
     def with_event(self, event: EventSettings) -> "ResolvedScenario":
         """A copy with one more event. Its traffic keeps its scale."""
-        return self._amended(events=[*self.scenario.events, event])
+        return self.amended(events=[*self.scenario.events, event])
 
     def with_traffic(self, table: TrafficSettings) -> "ResolvedScenario":
         """A copy with one more table of traffic."""
-        amended = self._amended(traffic=[*self.scenario.traffic, table])
+        amended = self.amended(traffic=[*self.scenario.traffic, table])
         amended.workloads = [*self.workloads, amended._workload(len(self.workloads) + 1, table)]
         if table.load_basis == "after-events":
             amended.workloads[-1].scale_to_load(self._worst_peak_utilisation)
@@ -80,9 +80,9 @@ class ResolvedScenario:
         if time >= self.scenario.duration or time <= self.scenario.warmup:
             return self
         events = [event for event in self.scenario.events if event.at < time]
-        return self._amended(duration=time, events=events)
+        return self.amended(duration=time, events=events)
 
-    def _amended(self, **values: Any) -> "ResolvedScenario":
+    def amended(self, **values: Any) -> "ResolvedScenario":
         amended = copy(self)
         for name in vars(self):
             if isinstance(getattr(type(self), name, None), cached_property):

@@ -18,7 +18,7 @@ from antroute.scenario.model import Scenario
 
 class SteadyChange:
     def __init__(self, scenario: Scenario, network: Network) -> None:
-        self._scenario, self._network = scenario, network
+        self.scenario, self._network = scenario, network
         self.assumptions: list[str] = []
         self.files: list[Path] = []
         with located("network.topology"):
@@ -46,9 +46,9 @@ class SteadyChange:
 
     def swing(self, quantity: str, seed: int) -> Swing | None:
         """The factors of each router's "demand", or each link's "capacity" or "delay"."""
-        network, duration, swings = self._network, self._scenario.duration, []
+        network, duration, swings = self._network, self.scenario.duration, []
         items = network.size if quantity == "demand" else len(network.links)
-        for number, own in enumerate(self._scenario.drift, 1):
+        for number, own in enumerate(self.scenario.drift, 1):
             if own.of == quantity and own.amount:
                 random = np.random.default_rng((seed, Stream.DRIFT, number))
                 with located(f"drift[{number}]"):
@@ -62,26 +62,26 @@ class SteadyChange:
             return drift.product(swings, duration) if swings else None
 
     def _orbits(self) -> np.ndarray:
-        network, links = self._network, self._scenario.network
+        network, links = self._network, self.scenario.network
         generated = isinstance(links.topology, str | Network) and not network.files
         if not generated or network.name.partition(":")[0].strip().lower() != "constellation":
             return np.zeros(0, ROW)
         satellites = constellation.Constellation(**read_recipe(network.name))
-        rows = satellites.rows(network, self._scenario.duration)
+        rows = satellites.rows(network, self.scenario.duration)
         if links.delay is not None:
             rows["delay"] = np.nan
         return rows
 
     def _listed(self) -> np.ndarray:
-        source = self._scenario.network.schedule
+        source = self.scenario.network.schedule
         if source is None:
             return np.zeros(0, ROW)
         if isinstance(source, str | Path):
-            self.files.append(source := self._scenario.base / os.path.expanduser(source))
+            self.files.append(source := self.scenario.base / os.path.expanduser(source))
         with located(source if self.files else "the table"):
             rows, notes = read_schedule(source, self._network)
         self.assumptions += notes
-        if rows["time"].min() >= self._scenario.duration:
+        if rows["time"].min() >= self.scenario.duration:
             raise InputError(
                 f"its first row is at {rows['time'].min():g} s, after the run has ended; "
                 "count its times from the start of the run"

@@ -46,7 +46,7 @@ class Workload:
         self._stop = min(settings.stop or duration, duration)
         stop = min(self._stop, settings.start + demands.end)
         stops = np.minimum(np.append(starts[1:], stop), stop)
-        self._spans = list(zip(starts[starts < stop].tolist(), stops.tolist(), strict=False))
+        self.spans = list(zip(starts[starts < stop].tolist(), stops.tolist(), strict=False))
         self._scale = settings.scale or 1.0
         self._pairs(np.random.default_rng(0))  # refuses routers that cannot be used
 
@@ -69,7 +69,7 @@ class Workload:
     @property
     def steps(self) -> list[float]:
         """When each of its matrices starts and stops."""
-        return [time for span in self._spans for time in span]
+        return [time for span in self.spans for time in span]
 
     def shape(self) -> np.ndarray:
         """A typical matrix at the present scale."""
@@ -78,7 +78,7 @@ class Workload:
     def intervals(self) -> list[tuple[float, float, np.ndarray]]:
         """The start, stop and typical matrix of each interval, at the present scale."""
         matrices = self._scaled(np.random.default_rng(0))
-        return [(*span, matrix) for span, matrix in zip(self._spans, matrices, strict=True)]
+        return [(*span, matrix) for span, matrix in zip(self.spans, matrices, strict=True)]
 
     def scale_to_load(self, worst_peak: Callable[[Iterator[np.ndarray]], float]) -> None:
         """Make the busiest matrix's least peak utilisation `load`, even if the run ends first."""
@@ -92,7 +92,7 @@ class Workload:
     def traffic(self, random: np.random.Generator) -> Traffic:
         settings = self.settings
         spread = 1 + settings.spread * random.uniform(-1, 1, (self._network.size, 1))
-        parts = zip(self._scaled(random), self._spans, strict=True)
+        parts = zip(self._scaled(random), self.spans, strict=True)
         return Traffic.join(
             [self._sources(matrix * spread, *span, random) for matrix, span in parts]
         )
@@ -106,7 +106,7 @@ class Workload:
         for _ in range(MAX_DRAWS if self.settings.drawn else 1):
             sources = self._mask(self.settings.sources, random)
             pairs = np.outer(sources, self._mask(self.settings.targets, random))
-            if any(matrix[pairs].any() for matrix in self.demands.matrices[: len(self._spans)]):
+            if any(matrix[pairs].any() for matrix in self.demands.matrices[: len(self.spans)]):
                 return pairs
         raise InputError("no pair of routers has any demand; check the matrix and the routers")
 
@@ -134,7 +134,7 @@ class Workload:
         elif self._pair_gap:
             total = np.count_nonzero(busiest) * bits / self._pair_gap
         scale = total / busiest.sum() if total else self._scale
-        return [matrix * pairs * scale for matrix in matrices[: len(self._spans)]]
+        return [matrix * pairs * scale for matrix in matrices[: len(self.spans)]]
 
     def _sources(
         self, demand: np.ndarray, start: float, stop: float, random: np.random.Generator

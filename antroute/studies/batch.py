@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from itertools import islice, product
 from pathlib import Path
@@ -67,7 +67,7 @@ def run(
         out: A folder in which each run is saved as it ends. Runs already there are not repeated.
         progress: A function that is told the share of the work that is done.
     """
-    return _Batch(scenario, {}, protocols, seeds, settings, out).run(jobs, scheduler, progress)[0]
+    return Batch(scenario, {}, protocols, seeds, settings, out).run(jobs, scheduler, progress)[0][0]
 
 
 def sweep(
@@ -90,18 +90,18 @@ def sweep(
     """
     if not vary:
         raise InputError("give a key to vary, such as traffic.load, and its values")
-    return _Batch(scenario, vary, protocols, seeds, settings, out).run(jobs, scheduler, progress)
+    return Batch(scenario, vary, protocols, seeds, settings, out).run(jobs, scheduler, progress)[0]
 
 
-class _Point:
+class Point:
     """One point of the grid."""
 
-    def __init__(self, scenario: Scenario, settings: dict[str, Any]) -> None:
-        self.resolved, self.settings = ResolvedScenario(scenario), plain(settings)
+    def __init__(self, resolved: ResolvedScenario, settings: dict[str, Any]) -> None:
+        self.resolved, self.settings = resolved, plain(settings)
         self.protocols = protocol_records(self.resolved)
         self.jobs: dict[str, Job] = {
             stored.run_key(self.protocols[label]["runs"], seed): (self.resolved, label, seed)
-            for label, seed in product(self.protocols, scenario.seeds)
+            for label, seed in product(self.protocols, resolved.scenario.seeds)
         }
 
     def comparison(
@@ -120,7 +120,7 @@ class _Point:
         ).with_bounds()
 
 
-class _Batch:
+class Batch:
     def __init__(
         self,
         source: ScenarioLike,
@@ -137,23 +137,35 @@ class _Batch:
         if seeds is not None:
             fixed["seeds"] = list(seeds) if isinstance(seeds, Iterable) else seeds
         labels = protocols if protocols is None or isinstance(protocols, str) else list(protocols)
-        self._scenarios: list[Scenario] = []
+        scenarios: list[Scenario] = []
         for point in self._grid:
-            self._scenarios.append(load_scenario(source, fixed | point, labels))
-            self._refuse_too_many(self._scenarios[-1])
+            scenarios.append(load_scenario(source, fixed | point, labels))
+            self._refuse_too_many(scenarios[-1])
+        self.points = list(map(Point, map(ResolvedScenario, scenarios), self._grid))
+        self.facts: Facts = {"the varied keys": sorted(vary)} if vary else {}
 
-    def run(self, jobs: int | None, scheduler: Any, progress: Progress | None) -> Sweep:
+    def run(
+        self,
+        jobs: int | None,
+        scheduler: Any,
+        progress: Progress | None,
+        beside: Mapping[str, list[Point]] | None = None,
+    ) -> list[Sweep]:
+        """Its own sweep, and then those `beside` it, each in the subfolder that its key names."""
         check_jobs(jobs, scheduler)
-        points = [_Point(*both) for both in zip(self._scenarios, self._grid, strict=True)]
+        parts = {"": self.points, **(beside or {})}
         # Runs that depend on the same things share a key, and are simulated once.
-        wanted = {key: job for point in points for key, job in point.jobs.items()}
-        with self._store(points) as store, _tidied_on_error(store, wanted):
-            if store:
-                for order, point in enumerate(points, len(store.keys("points"))):
+        wanted = {key: job for part in parts.values() for p in part for key, job in p.jobs.items()}
+        with ExitStack() as stack:
+            stores = {} if self._out is None else self._stores(self._out, parts, stack)
+            stack.enter_context(_tidied_on_error(list(stores.values()), wanted))
+            for name, store in stores.items():
+                for order, point in enumerate(parts[name], len(store.keys("points"))):
                     stored.save_point(store, point.comparison(), point.protocols, order)
-            runs = _simulate(wanted, store, jobs=jobs, scheduler=scheduler, progress=progress)
-        folder = store.folder if store else None
-        return Sweep(tuple(point.comparison(runs, folder) for point in points), folder)
+            homes = {key: stores[name] for name in stores for p in parts[name] for key in p.jobs}
+            runs = _simulate(wanted, homes, jobs=jobs, scheduler=scheduler, progress=progress)
+        folders = {name: stores[name].folder if stores else None for name in parts}.items()
+        return [Sweep(tuple(p.comparison(runs, f) for p in parts[name]), f) for name, f in folders]
 
     def _refuse_too_many(self, scenario: Scenario) -> None:
         runs = len(self._grid) * len(scenario.protocols) * len(scenario.seeds)
@@ -164,15 +176,16 @@ class _Batch:
         if runs > MAX_UNSAVED_RUNS and self._out is None:
             raise InputError(f"more than {MAX_UNSAVED_RUNS:,} runs need a folder; give `out`")
 
-    def _store(self, points: list[_Point]) -> AbstractContextManager[Store | None]:
-        if self._out is None:
-            return nullcontext()
-        scenario, varied = self._scenarios[0], list(self._grid[0])
-        facts: Facts = {"the varied keys": sorted(varied)} if varied else {}
-        facts |= scenario_facts(scenario, varied)
-        for point in points:
+    def _stores(self, out: Any, parts: dict[str, list[Point]], held: ExitStack) -> dict[str, Store]:
+        scenario, varied = self.points[0].resolved.scenario, list(self._grid[0])
+        facts = self.facts | scenario_facts(scenario, varied)
+        for point in self.points:
             facts |= input_facts(point.resolved, point.settings)
-        return writing(self._out, "sweep" if varied else "run", facts, scenario.name)
+        outer = held.enter_context(writing(out, "sweep" if varied else "run", facts, scenario.name))
+        return {"": outer} | {
+            name: held.enter_context(writing(outer.folder / name, "sweep", {"the varied keys": []}))
+            for name in list(parts)[1:]
+        }
 
 
 def _with_optima(wanted: list[Job], **how: Any) -> list[Job]:
@@ -195,20 +208,21 @@ def _optimum(resolved: ResolvedScenario, label: str, seed: int, progress: Progre
 
 
 @contextmanager
-def _tidied_on_error(store: Store | None, wanted: dict[str, Job]) -> Iterator[None]:
+def _tidied_on_error(stores: list[Store], wanted: dict[str, Job]) -> Iterator[None]:
     """A protocol that never finished a run may be mended, and then run into the same folder."""
     try:
         yield
     except BaseException as error:
-        if store and not store.keys("runs"):
-            store.erase("points")
-        elif store:
+        if not (kept := {key for store in stores for key in store.keys("runs")}):
+            for store in stores:
+                store.erase("points")
+        else:
             names: dict[bool, set[str]] = {True: set(), False: set()}
-            for resolved, label, done in {(*job[:2], k in store) for k, job in wanted.items()}:
+            for resolved, label, done in {(*job[:2], k in kept) for k, job in wanted.items()}:
                 names[done] |= protocol_fact_names(resolved, label)
-            store.retract(names[False] - names[True])
+            stores[0].retract(names[False] - names[True])
             if isinstance(error, KeyboardInterrupt):
-                log.info(f"The finished runs are kept; to resume, add --out {store.folder}")
+                log.info(f"The finished runs are kept; to resume, add --out {stores[0].folder}")
         raise
 
 
@@ -229,23 +243,24 @@ def _grid(vary: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
 
-def _simulate(wanted: dict[str, Job], store: Store | None, **how: Any) -> dict[str, Run]:
+def _simulate(wanted: dict[str, Job], homes: dict[str, Store], **how: Any) -> dict[str, Run]:
     lazily = len(wanted) > stored.MOST_TRACES_HELD
-    runs = {k: stored.read_run(store, k, lazily=lazily) for k in wanted if store and k in store}
-    if store and runs:
-        log.info(f"{len(runs):,} of {len(wanted):,} runs are already in {store.folder}.")
+    runs = {k: stored.read_run(store, k, lazily=lazily) for k, store in homes.items() if k in store}
+    stores = list(dict.fromkeys(homes.values()))
+    if runs:
+        log.info(f"{len(runs):,} of {len(wanted):,} runs are already in {stores[0].folder}.")
     # Seed by seed, so that an interrupted batch is already a fair comparison.
     missing = sorted((key for key in wanted if key not in runs), key=lambda key: wanted[key][2])
 
     def finished(index: int, result: Run) -> None:
         runs[key := missing[index]] = result
-        if store:
+        if store := homes.get(key):
             stored.save_run(store, key, result)
             if lazily:
                 runs[key] = stored.read_run(store, key, lazily=True)
 
     jobs = _with_optima([wanted[key] for key in missing], prepare=warm_up, jobs=how["jobs"])
     execute([partial(simulate, *job) for job in jobs], finished, prepare=warm_up, **how)
-    if store:
+    for store in stores:
         stored.save_tables(store)
     return runs

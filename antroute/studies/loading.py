@@ -19,7 +19,7 @@ def load(folder: str | Path) -> Comparison | Sweep | EvaporationStudy | FailureA
         raise InputError(f"no run has finished in {folder}; repeat the command that made it")
     if store.kind == "run":
         return points[0]
-    sweep, inner = Sweep(tuple(points), store.folder), store.folder / EvaporationStudy.SUBFOLDER
-    if (inner / MANIFEST).exists() and (recurring := read_comparisons(Store(inner))):
-        return EvaporationStudy(sweep, Sweep(tuple(recurring), inner))
-    return sweep
+    sweep = Sweep(tuple(points), store.folder)
+    inner = [store.folder / name for name in EvaporationStudy.SUBFOLDERS]
+    parts = [Sweep(tuple(read_comparisons(Store(f))), f) for f in inner if (f / MANIFEST).exists()]
+    return EvaporationStudy(sweep, *parts) if parts else sweep

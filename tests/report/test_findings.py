@@ -184,29 +184,28 @@ def rates(made_up, with_events):
 
     def finding(*points):
         sweep = Sweep(tuple(point(*own) for own in points))
-        return evaporation_finding(EvaporationStudy(sweep, sweep))
+        return evaporation_finding(EvaporationStudy(sweep, Sweep(())))
 
     return finding
 
 
 def test_evaporation_is_credited_for_a_repair_though_all_rates_tie_in_the_failure(rates):
     assert rates((0, [11, 11], 0, 45), (".5", [10, 10], 0, 0.8), (5, [10, 10], 0, 0.8)) == (
-        "trail’s loss stayed at 0%, and its mean delay was lowest at an evaporation of 0.5 and 5 "
-        "(10 ms), against 11 ms with no evaporation. After “repair”, trail’s adaptation took "
-        "45 s with no evaporation, and took 800 ms at 0.5."
+        "trail’s evaporation rate: as written, the best was 0.5 or 5. After “repair”, its "
+        "adaptation took 45 s with no evaporation, and 800 ms at 0.5."
     )
 
 
 def test_no_rate_wins_a_tie(rates):
     assert rates((0, [10, 10]), (0.1, [10, 10]), (1, [6, 13])) == (
-        "Evaporation made no clear difference to trail’s loss or mean delay."
+        "trail’s evaporation rate: as written, no rate was clearly best."
     )
 
 
 def test_evaporation_that_harms_is_said_to(rates):
     text = rates((0, [10, 10]), (5, [8, 8], 0.1, None))
-    assert "loss was lowest with no evaporation (0%), against 10% at an evaporation of 5" in text
-    assert text.endswith("took 1 s with no evaporation, and never came at 5.")
+    assert "as written, the best was 0." in text  # though the lossy rate has less delay
+    assert "took 1 s with no evaporation, and over " in text
 
 
 def test_a_missing_control_is_not_made_up(rates):

@@ -90,15 +90,15 @@ def test_a_sweep_counts_the_points_that_never_began(scenario, tmp_path):
     assert "Unfinished: only 2 of 3 runs" in sweep.page(antroute.load(tmp_path), {}).html
 
 
-def test_an_evaporation_study_draws_a_rate_given_as_text_and_counts_both_halves(scenario, tmp_path):
-    how = {"protocols": ["antnet"], "seeds": 1, "jobs": 1, "out": tmp_path}
+def test_an_evaporation_study_draws_a_rate_given_as_text_and_counts_every_part(scenario, tmp_path):
+    how = {"protocols": ["antnet"], "rivals": [], "seeds": 1, "jobs": 1, "out": tmp_path}
     result = antroute.evaporation(scenario, rates=[0.5], periods=[2], **how)
     points = (result.by_rate[0], replace(result.by_rate[1], settings={result.RATE: ".5"}))
     result = replace(result, by_rate=replace(result.by_rate, comparisons=points))
     panels = evaporation.figures(result)["trails"].axes
     assert [axes.get_ylabel() for axes in panels] == ["antnet at 0", "antnet at 0.5"]
     next((tmp_path / "by-period" / "runs").glob("*.npz")).unlink()
-    assert "only 3 of 4 runs" in evaporation.page(antroute.load(tmp_path), {}).html
+    assert "only 5 of 6 runs" in evaporation.page(antroute.load(tmp_path), {}).html
 
 
 def test_a_sweep_of_networks_gives_the_range_of_their_sizes(scenario):

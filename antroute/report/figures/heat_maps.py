@@ -1,7 +1,7 @@
 """A sweep's means over two or more keys."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,11 +32,15 @@ MOST_CELLS_WRITTEN = 80
 
 
 def heat_maps(
-    result: Sweep, key: str | None = None, metrics: Sequence[str] | None = None
+    result: Sweep,
+    key: str | None = None,
+    metrics: Sequence[str] | None = None,
+    outline: Callable[[str, str, str], str | None] | None = None,
 ) -> Figure:
     """A map of the means in `result`, a sweep, for each protocol and each of the `metrics`.
 
     The varied `key` runs across, and all the others up.
+    `outline` gives a line style for a column, protocol and row. By default the best cells have one.
     """
     result, key = in_order(result), known_key(result, key)
     others = [other for other, values in result.vary.items() if other != key and len(values) > 1]
@@ -52,16 +56,20 @@ def heat_maps(
             means = np.full((len(labels), len(ys), len(xs)), np.nan)
             for own, label in zip(means, labels, strict=True):
                 own[up, across] = estimates(result.comparisons, label, metric)[0]
-            norm = _norm(means[np.isfinite(means)])
+            norm = _norm(means[np.isfinite(means)].clip(0))
             heat = HEAT.reversed().with_extremes(bad=SHADE) if measure.more_is_better else HEAT
             for axes, own, label in zip(column, means, labels, strict=True):
-                shown = np.where(np.isinf(own), 2 * norm.inverse(1), own)
+                shown = np.where(np.isinf(own), 2 * norm.inverse(1), own.clip(0))
                 image = axes.imshow(shown, heat, norm, aspect="auto", origin="lower")
                 axes.set_title(f"{short(label, 20)}: {measure.heading}", fontsize="medium")
                 name_ticks(axes.yaxis, range(len(ys)), ys, 1000)
                 name_ticks(axes.xaxis, range(len(xs)), xs, 33 if narrow() else 100 // columns)
                 axes.tick_params(labelleft=axes in panels[:, 0], labelbottom=axes is column[-1])
-                _outline_best(axes, -own if measure.more_is_better else own)
+                best = _best(-own if measure.more_is_better else own)
+                for y, x in np.ndindex(own.shape):
+                    if line := outline(xs[x], label, ys[y]) if outline else best[y, x]:
+                        look: Any = {"fill": False, "ec": PALETTE[0], "lw": 2, "ls": line}
+                        axes.add_patch(Rectangle((x - 0.47, y - 0.45), 0.94, 0.9, **look))
                 if own.size <= MOST_CELLS_WRITTEN and len(xs) * (3 if narrow() else columns) <= 24:
                     _write_cells(axes, own, image, measure.unit)
             bar = fig.colorbar(image, ax=column, location="bottom", shrink=0.75, pad=0.02)
@@ -97,12 +105,11 @@ def _norm(values: np.ndarray) -> Normalize:
     return LogNorm(low, high) if values.all() else SymLogNorm(low, vmin=0, vmax=high)
 
 
-def _outline_best(axes: Axes, means: np.ndarray) -> None:
-    """The lowest cell and those that tie with it, unless all do."""
+def _best(means: np.ndarray) -> np.ndarray:
+    """A solid line for the lowest cell and those that tie with it, unless all do."""
     least = means[np.isfinite(means)].min(initial=math.inf)
     best = means <= least + NEGLIGIBLE * abs(least)
-    for y, x in np.argwhere(best) if best.sum() < (~np.isnan(means)).sum() else ():
-        axes.add_patch(Rectangle((x - 0.47, y - 0.45), 0.94, 0.9, fill=False, ec=PALETTE[0], lw=2))
+    return np.where(best & (best.sum() < (~np.isnan(means)).sum()), "-", "")
 
 
 def _write_cells(axes: Axes, means: np.ndarray, image: AxesImage, unit: str) -> None:

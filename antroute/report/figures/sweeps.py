@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axis import Axis
 
 from antroute.drawing.style import short
-from antroute.engine.results import Incident, Run
+from antroute.engine.results import Run
 from antroute.errors import InputError, suggest
 from antroute.report.text.measures import OF_EVENT, OF_RUN, SETTLING, Measure, measured
 from antroute.results.comparison import Comparison, Sweep
@@ -69,12 +69,9 @@ def _of_events(run: Run, metric: str) -> float | None:
     if metric == "stall_s":
         values = sorted(filter(None, values), reverse=True) or values
     if metric == "lost":  # events that begin together each count the same packets
-        values = [sum({own.at_s: own.lost for own in sorted(incidents, key=_end)}.values())]
+        by_end = sorted(incidents, key=lambda own: own.until_s)
+        values = [sum({own.at_s: own.lost for own in by_end}.values())]
     return values[0] if incidents else None
-
-
-def _end(incident: Incident) -> float:
-    return incident.until_s
 
 
 def name_ticks(axis: Axis, places: Any, names: list[str], room: int) -> None:

@@ -5,83 +5,76 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from antroute.drawing.style import colours
 from antroute.report.figures.curves import curves
 from antroute.report.figures.heat_maps import heat_maps
 from antroute.report.figures.trails import trails
-from antroute.report.html import markup
+from antroute.report.html import markup, sweep
 from antroute.report.html.basis import about, basis
 from antroute.report.html.markup import Page, gallery, section, table
-from antroute.report.text.evaporation import (
-    by_rate,
-    evaporation_finding,
-    evaporation_table,
-    period_table,
-)
+from antroute.report.text import evaporation as text
+from antroute.report.text.measures import LOSS
 from antroute.report.text.numbers import counted
+from antroute.report.text.sweep import sweep_event_table
 from antroute.report.text.tables import TextTable
 from antroute.report.text.unfinished import unfinished
-from antroute.results.comparison import TABLES, Comparison, EvaporationStudy, Sweep
-from antroute.results.details import DETAILS
+from antroute.results.comparison import Bounds, Comparison, EvaporationStudy, Sweep
 
-CSV = (*TABLES, *DETAILS)
-RATE, PERIOD = "evaporation, per second", "seconds between recurrences"
+CSV = sweep.CSV
+RATE, PACE, ROW = "evaporation, per second", "period of the change", "evaporation, or rival"
 CAPTIONS = {
-    "rates": "Means over the seeds, with 95% intervals. A time to settle is the longest of any "
-    "event, and “never” if any seed did not settle.",
-    "periods": "The first event recurs, lasting half of each period. Darker is worse.",
-    "trails": "One router’s trails with no evaporation, a middling rate and the highest. "
-    "A router with no trail may still forward data: trail then takes its cheapest port.",
+    "periods": "Darker is worse. A solid outline marks the best rate, by loss and then delay, and "
+    "a dotted one any that is not clearly behind it.",
+    "costs": "Held still, only noise and the protocol’s own bias remain. The gap from that line to "
+    "another is what the change costs at that period: above all, stale trails.",
+    "rates": f"The scenario as it is written. {sweep.CAPTIONS['curves']}",
+    "trails": "One router’s trails at each rate, in the scenario as it is written.",
 }
 
 
 def tables(result: EvaporationStudy) -> dict[str, TextTable]:
-    return {"rates": evaporation_table(result), "periods": period_table(result)}
+    return text.pace_tables(result) | {"rates": sweep_event_table(result.by_rate)}
 
 
 def figures(result: EvaporationStudy) -> dict[str, Figure]:
-    known = result.by_rate[0].episodes[0].optimal_delay is not None
-    metrics = ["recovery_s", *["adaptation_s"] * known, "lost", "delay_before_s"]
-    return {
-        "rates": curves(_worded(result.by_rate), RATE, metrics=metrics),
-        "periods": heat_maps(_worded(result.by_period), RATE, ["delay_mean_s", "loss"]),
-        "trails": trails(_side_by_side(result)),
-    }
+    found, first, labels = text.PaceMap(result), result.by_rate[0], result.by_rate.protocols
+
+    def point(runs: text.Rates, settings: dict[str, str]) -> Comparison:
+        """With each key of `runs` as if it were a protocol."""
+        named = tuple(replace(run, protocol=name) for name in runs for run in runs[name])
+        return replace(first, runs=named, settings=settings, bounds=Bounds())
+
+    def outline(pace: str, label: str, rate: str) -> str | None:
+        return {text.LEADS: "-", text.TIES: ":"}.get(found.best(pace, label).get(rate, ""))
+
+    cells, metrics = [], [LOSS, found.delay]
+    for pace in found.cells:
+        rows = {p: found.rates(pace, p) | found.rates(pace, text.RIVALS) for p in labels}
+        for row in rows[labels[0]]:
+            cells.append(point({p: rows[p].get(row, []) for p in rows}, {PACE: pace, ROW: row}))
+    drawn = {"periods": heat_maps(Sweep(tuple(cells)), PACE, metrics, outline)}
+    for number, label in enumerate(result.still.protocols, 1):
+        paces = {pace: found.rates(pace, label) for pace in found.cells if pace != result.WRITTEN}
+        points = (
+            point({pace: paces[pace].get(rate, []) for pace in paces}, {f"{label}’s {RATE}": rate})
+            for rate in paces[result.STILL]
+        )
+        drawn[f"costs-{number}"] = curves(Sweep(tuple(points)), metrics=metrics)
+    runs = {f"{p} at {r}": own for p in labels for r, own in found.rates(result.WRITTEN, p).items()}
+    return drawn | {"rates": curves(result.by_rate), "trails": trails(point(runs, {}))}
 
 
 def page(result: EvaporationStudy, pictures: Mapping[str, bytes]) -> Page:
     first = result.by_rate[0]
     parts = [
-        gallery(pictures, CAPTIONS),
-        section("Every rate", table(evaporation_table(result), colours(first.protocols))),
-        section("With the event recurring", table(period_table(result), colours(first.protocols))),
+        gallery(pictures, {name: CAPTIONS.get(name.split("-")[0], "") for name in pictures}),
+        *(section(own.title, table(own)) for own in tables(result).values()),
         basis(first.scenario, result.assumptions, "The scenario at the first rate"),
     ]
     subject = about(first.scenario, [first.network], counted(len(result.by_rate), "rate"))
-    finding, notice = evaporation_finding(result), unfinished(result.by_rate, result.by_period)
+    finding, notice = text.evaporation_finding(result), unfinished(*vars(result).values())
     return markup.document("evaporation", first.scenario.name, subject, finding, parts, notice)
 
 
 def brief(result: EvaporationStudy) -> str:
-    notice = unfinished(result.by_rate, result.by_period)
-    return markup.brief(evaporation_finding(result), [evaporation_table(result)], notice)
-
-
-def _worded(result: Sweep) -> Sweep:
-    words = {EvaporationStudy.RATE: RATE, EvaporationStudy.PERIOD: PERIOD}
-    settings = ({words[key]: value for key, value in point.settings.items()} for point in result)
-    return Sweep(tuple(replace(p, settings=own) for p, own in zip(result, settings, strict=True)))
-
-
-def _side_by_side(result: EvaporationStudy) -> Comparison:
-    """The lowest, middle and highest rates' runs, as if each rate were a protocol."""
-    points = by_rate(result)
-    rates = list(points)
-    runs = (
-        replace(run, protocol=f"{label} at {rate:g}")
-        for label in result.by_rate.protocols
-        for rate in dict.fromkeys([rates[0], rates[len(rates) // 2], rates[-1]])
-        for run in points[rate].runs
-        if run.protocol == label
-    )
-    return replace(result.by_rate[0], runs=tuple(runs))
+    notice = unfinished(*vars(result).values())
+    return markup.brief(text.evaporation_finding(result), text.pace_tables(result).values(), notice)

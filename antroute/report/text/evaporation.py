@@ -2,153 +2,135 @@
 
 from statistics import fmean
 
+from antroute.engine.results import Run
 from antroute.report.text.comparison import replications
-from antroute.report.text.events import event_measures, event_rows
-from antroute.report.text.findings import few
-from antroute.report.text.glossary import terms_of
-from antroute.report.text.measures import DELAY, LOSS, OF_EVENT, OF_RUN, by_seed, mean
-from antroute.report.text.numbers import interval, setting, written
-from antroute.report.text.rankings import Ranking, rank
+from antroute.report.text.grids import in_order
+from antroute.report.text.measures import DELAY, EXCESS, LOSS, OF_EVENT, OF_RUN
+from antroute.report.text.numbers import interval, listed, written
+from antroute.report.text.rankings import rank
 from antroute.report.text.tables import TextTable
-from antroute.results.comparison import Comparison, EvaporationStudy
-from antroute.results.statistics import estimate
+from antroute.results.comparison import EvaporationStudy
+from antroute.results.statistics import Estimate, estimate
 from antroute.units import share
 
-NONE = "0"
-STEADY = "steady delay"
-STEADY_MEANING = "The mean delay in the ten seconds before the event."
+NONE, STILL, WRITTEN = "0", EvaporationStudy.STILL, EvaporationStudy.WRITTEN
+LEADS, TIES, RIVALS = " *", " =", ""
+MARKS = "* marks the best rate or rival, by loss and then delay, and = any not clearly behind."
+
+Rates = dict[str, list[Run]]  # by rising rate or, for the group of `RIVALS`, by label
+
+
+class PaceMap:
+    """A study's runs, by pace, protocol and rate."""
+
+    def __init__(self, result: EvaporationStudy) -> None:
+        self.cells: dict[str, dict[str, Rates]] = {}
+        parts = result.by_period, result.still, result.by_rate
+        fixed = [point for part in parts if part for point in in_order(part)]
+        for point in *fixed, *result.rivals:
+            period, rate = point.settings.get(result.PERIOD), point.settings.get(result.RATE)
+            pace = written(period, "s", 6) if isinstance(period, int | float) else period or WRITTEN
+            for label in point.protocols:
+                group, row = (RIVALS, label) if rate is None else (label, f"{share(rate):g}")
+                self.cells.setdefault(pace, {}).setdefault(group, {})[row] = point.runs_of(label)
+        bounded = all(run.excess_delay is not None for point in fixed for run in point.runs)
+        self.delay = EXCESS if bounded else DELAY
+
+    def rates(self, pace: str, label: str) -> Rates:
+        return self.cells.get(pace, {}).get(label, {})
+
+    def mean(self, pace: str, label: str, rate: str, name: str) -> Estimate:
+        return estimate(getattr(run, name) for run in self.rates(pace, label).get(rate, []))
+
+    def best(self, pace: str, label: str) -> dict[str, str]:
+        """By rate: `LEADS` for the best and its equals, and `TIES` for any not clearly behind."""
+        return _best(rates) if len(rates := self.rates(pace, label)) > 1 else {}
 
 
 def evaporation_finding(result: EvaporationStudy) -> str:
-    """What the rate did to each protocol in the whole run, and in the event that it moved most."""
-    sentences = [_of_protocol(result, label) for label in sorted(result.by_rate.protocols)]
-    sentences.sort(key=lambda text: text.startswith("Evaporation made no"))
+    """Each protocol's best rates, why they are best, and the event that they changed most."""
+    found, parts = PaceMap(result), (_best_rates, _settling, _costs)
+    sentences = [part(found, label) for label in result.by_rate.protocols for part in parts]
     single = len({run.seed for point in result.by_rate for run in point.runs}) == 1
-    return " ".join(sentences + ["That is on one seed, which gives no interval."] * single)
+    return " ".join(filter(None, [*sentences, "One seed gives no interval." * single]))
 
 
-def by_rate(result: EvaporationStudy) -> dict[float, Comparison]:
-    """The points by rising rate, which may have been given as text."""
-    points = {share(point.settings[result.RATE]): point for point in result.by_rate}
-    return {rate: points[rate] for rate in sorted(points)}
+def pace_tables(result: EvaporationStudy) -> dict[str, TextTable]:
+    """Loss, and then delay, by rate and pace."""
+    found, tables = PaceMap(result), {}
+    keys = [(p, rate) for own in found.cells.values() for p in own for rate in own[p]]
+    for key, name in {"loss": LOSS, "periods": found.delay}.items():
+        measure, rows = OF_RUN[name], {(p, r): [p, r] if p else [r, ""] for p, r in keys}
+        for (label, rate), row in rows.items():
+            for pace in found.cells:
+                figure = interval(found.mean(pace, label, rate, name), measure.unit)
+                row.append(figure + found.best(pace, label).get(rate, ""))
+        notes = [MARKS, replications(result.by_rate[0])] * (name != LOSS)
+        notes += ["Mean delay stands in for excess delay, which some runs lack."] * (name == DELAY)
+        what = "first event" if result.by_rate[0].stored_format == 1 else "change"
+        title = f"{measure.heading.capitalize()}, by the period with which the {what} recurs"
+        header = ["protocol", "evaporation", *found.cells]
+        tables[key] = TextTable(title, header, list(rows.values()), notes, labels=2)
+    return tables
 
 
-def evaporation_table(result: EvaporationStudy) -> TextTable:
-    """What followed each event, for each protocol at each rate."""
-    names, episodes = event_measures(result.by_rate), result.by_rate[0].episodes
-    several = len(episodes) > 1
-
-    def steady(point: Comparison, label: str, event: int) -> str:
-        runs = point.runs_of(label)
-        return interval(estimate(run.incidents[event].delay_before_s for run in runs), "s")
-
-    rows = [
-        [*[episode.label] * several, label, f"{rate:g}", steady(point, label, event), *row[1:]]
-        for event, episode in enumerate(episodes)
-        for label in result.by_rate.protocols
-        for rate, point in by_rate(result).items()
-        for row in event_rows(point, event, names)
-        if row[0] == label
-    ]
-    labels = [*["event"] * several, "protocol", "evaporation"]
-    header = [*labels, STEADY, *(OF_EVENT[name].heading for name in names)]
-    title = "Events" if several else f"Event: {episodes[0].label}"
-    notes = [replications(result.by_rate[0])]
-    return TextTable(
-        title,
-        header,
-        rows,
-        notes,
-        len(labels),
-        {STEADY: STEADY_MEANING} | terms_of(*result.by_rate),
-    )
+def _best(runs: Rates) -> dict[str, str]:
+    """Loss decides. Delay decides between those that are not clearly behind on loss."""
+    for name in LOSS, DELAY:
+        values = {key: {run.seed: getattr(run, name) for run in own} for key, own in runs.items()}
+        fit = rank(values, OF_RUN[name].unit)
+        runs = {key: own for key, own in runs.items() if key not in fit.behind}
+    return dict.fromkeys(fit.leaders, LEADS) | dict.fromkeys(fit.unclear, TIES)
 
 
-def period_table(result: EvaporationStudy) -> TextTable:
-    """Loss and mean delay at each rate, while the first event recurs at each period."""
-    periods, names = result.by_period.vary[result.PERIOD], (LOSS, DELAY)
-    rows: dict[tuple[str, str], list[str]] = {}
-    for label in result.by_period.protocols:
-        for point in result.by_period:
-            key = label, setting(point.settings[result.RATE])
-            at = 2 * periods.index(point.settings[result.PERIOD])
-            rows.setdefault(key, ["–"] * 2 * len(periods))[at : at + 2] = (
-                written(mean(point, label, name).mean, OF_RUN[name].unit) for name in names
-            )
-    header = [f"{OF_RUN[n].heading}, {setting(period)} s" for period in periods for n in names]
-    return TextTable(
-        "With the event recurring, by its period",
-        ["protocol", "evaporation", *header],
-        [[*key, *cells] for key, cells in rows.items()],
-        labels=2,
-    )
+def _best_rates(found: PaceMap, label: str) -> str:
+    paces: dict[str, list[str]] = {}  # by answer
+    for pace in found.cells:
+        if best := sorted(found.best(pace, label), key=float):
+            tie = len(best) == len(found.rates(pace, label))
+            answer = "no rate was clearly best" if tie else f"the best was {listed(best, 'or')}"
+            paces.setdefault(answer, []).append(pace if pace in (STILL, WRITTEN) else f"at {pace}")
+    answers = "; ".join(f"{listed(own)}, {answer}" for answer, own in paces.items())
+    return f"{label}’s evaporation rate: {answers or 'there is too little to compare'}."
 
 
-def _of_protocol(result: EvaporationStudy, label: str) -> str:
-    """Loss decides between rates. Delay decides between those that are not behind on loss."""
-    points = {f"{rate:g}": p for rate, p in by_rate(result).items() if label in p.protocols}
-    loss = rank({rate: by_seed(point, LOSS)[label] for rate, point in points.items()}, "%")
-    delays = {rate: by_seed(point, DELAY)[label] for rate, point in points.items()}
-    delay = rank(delays, "s")
-    if not delay.means:
-        return f"{label} delivered no packet at any rate."
-    if not (loss.behind or delay.behind):
-        text = f"Evaporation made no clear difference to {label}’s loss or mean delay."
-    else:
-        text = f"{label}’s loss {_clause(loss)}, and its mean delay {_clause(delay)}."
-    fit = rank({rate: own for rate, own in delays.items() if rate not in loss.behind}, "s")
-    rates = [rate for rate in sorted(fit.leaders, key=float) if rate != NONE]
-    rates += [rate for rate in delay.means if rate != NONE]
-    if not rates or NONE not in points:
-        return text
-    return text + _settling(points[NONE], points[rates[0]], label, rates[0])
+def _costs(found: PaceMap, label: str) -> str:
+    """At the middle period: the lowest, best and highest rates, and the best rival."""
+    paces = [p for p in found.cells if p not in (STILL, WRITTEN) and found.best(p, label)]
+    if not paces:
+        return ""
+    lowest, *_, highest = found.rates(pace := paces[len(paces) // 2], label)
+    rates = sorted({lowest, next(iter(found.best(pace, label))), highest}, key=float)
+
+    def figures(name: str, pace: str = pace, label: str = label, rates: list[str] = rates) -> str:
+        means = (found.mean(pace, label, rate, name).mean for rate in rates)
+        return listed(written(mean, OF_RUN[name].unit) for mean in means)
+
+    text = f"With a period of {pace}, rates of {listed(rates)} lost {figures(LOSS)}, and their "
+    text += f"{OF_RUN[found.delay].heading} was {figures(found.delay)}"
+    text += f" (held still, {figures(found.delay, STILL)})" * bool(found.rates(STILL, label))
+    for rival in list(found.best(pace, RIVALS))[:1]:
+        loss, delay = (figures(name, pace, RIVALS, [rival]) for name in (LOSS, found.delay))
+        text += f"; {rival}, the best rival, had {loss} and {delay}"
+    return f"{text}."
 
 
-def _clause(ranking: Ranking) -> str:
-    """The best rates, against no evaporation if that is behind, or else against the worst."""
-    figures = ranking.figures
-    best = figures[ranking.leaders[0]]
-    if not ranking.behind:
-        return "did not clearly depend on the rate" if ranking.unclear else f"stayed at {best}"
-    rival = NONE if NONE in ranking.behind else ranking.behind[-1]
-    text = f"was lowest {_at(ranking.leaders)} ({best}), against {figures[rival]} {_at([rival])}"
-    return text + f", though not clearly lower than {_at([NONE])}" * (NONE in ranking.unclear)
-
-
-def _at(rates: list[str]) -> str:
-    if rates == [NONE]:
-        return "with no evaporation"
-    return f"at an evaporation of {few(sorted(rates, key=float))}"
-
-
-def _settling(without: Comparison, best: Comparison, label: str, rate: str) -> str:
+def _settling(found: PaceMap, label: str) -> str:
     """The event whose time to settle evaporation changed most, if it clearly changed any."""
-    sentences = {}
-    for event, episode in enumerate(without.episodes):
-        name = "adaptation_s" if episode.optimal_delay else "recovery_s"
-        times = {
-            key: {run.seed: getattr(run.incidents[event], name) for run in point.runs_of(label)}
-            for key, point in ((NONE, without), (rate, best))
-        }
-        whole = episode.end - episode.start  # never is at least this
-        ranking = rank(
-            {
-                key: {s: whole if t is None else t for s, t in own.items()}
-                for key, own in times.items()
-            },
-            "s",
-        )
-        if ranking.behind:
-            faded, kept = (_took(list(times[key].values())) for key in (rate, NONE))
-            sentences[abs(ranking.means[rate] - ranking.means[NONE])] = (
-                f" After “{episode.label}”, {label}’s {OF_EVENT[name].heading} {kept} "
-                f"with no evaporation, and {faded} at {rate}."
+    runs, sentences = found.rates(WRITTEN, label), {}
+    rates = [rate for rate in (*found.best(WRITTEN, label), *runs) if rate != NONE]
+    for event, own in enumerate(runs[NONE][0].incidents if rates and NONE in runs else ()):
+        name = "adaptation_s" if own.optimal_delay_s else "recovery_s"
+        never = own.until_s - own.at_s  # is at least this
+        times, took = {}, {}
+        for rate in NONE, rates[0]:
+            each = {run.seed: getattr(run.incidents[event], name) for run in runs[rate]}
+            times[rate] = {seed: never if time is None else time for seed, time in each.items()}
+            mean = written(fmean(times[rate].values()), "s")
+            took[rate] = f"over {mean}" if None in each.values() else mean
+        if (ranking := rank(times, "s")).behind:
+            sentences[abs(ranking.means[rates[0]] - ranking.means[NONE])] = (
+                f"After “{own.event}”, its {OF_EVENT[name].heading} took {took[NONE]} "
+                f"with no evaporation, and {took[rates[0]]} at {rates[0]}."
             )
     return sentences[max(sentences)] if sentences else ""
-
-
-def _took(times: list[float | None]) -> str:
-    settled = [time for time in times if time is not None]
-    if len(settled) == len(times):
-        return f"took {written(fmean(settled), 's')}"
-    return "never came" + f" on {len(times) - len(settled)} of {len(times)} seeds" * bool(settled)

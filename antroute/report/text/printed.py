@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from antroute.report.text.comparison import comparison_table
-from antroute.report.text.evaporation import evaporation_table
+from antroute.report.text.evaporation import pace_tables
 from antroute.report.text.events import costliest, event_table
 from antroute.report.text.sweep import sweep_table
 from antroute.report.text.tables import TextTable
@@ -17,7 +17,7 @@ def main_tables(result: object) -> list[TextTable]:
     if isinstance(result, Sweep):
         return [sweep_table(result)]
     if isinstance(result, EvaporationStudy):
-        return [evaporation_table(result)]
+        return list(pace_tables(result).values())
     assert isinstance(result, Comparison)
     shown = sorted(costliest(result)[: max(1, EVENT_ROWS // len(result.protocols))])
     events = event_table(result, shown, brief=True)
