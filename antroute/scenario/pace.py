@@ -59,8 +59,8 @@ class Change:
         ]
         paced.workloads = []
         for part in map(copy, original.workloads):
-            played = [(*span, n) for n, own in enumerate(part.spans) for span in spans(*own)]
-            matrices = [part.demands.matrices[n] for *_, n in played]
+            played = [(a, b, n) for n, own in enumerate(part.spans) for a, b in spans(*own)]
+            matrices = [part.demands.matrices[n] for _, _, n in played]
             # Those that are not played come last, since the busiest sets the scale.
             part.demands = replace(part.demands, matrices=[*matrices, *part.demands.matrices])
             part.spans = [(a, min(b, duration)) for a, b, _ in played]
