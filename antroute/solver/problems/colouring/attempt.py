@@ -7,7 +7,7 @@ were called.
 
 import numpy as np
 
-from antroute.jit import kernel, no_alloc
+from antroute.jit import inline, kernel, no_alloc
 from antroute.pheromone import attraction, strongest
 from antroute.solver.ant import Ant, decide
 from antroute.solver.problem import Problem
@@ -76,7 +76,7 @@ def _build(ant: Ant, graph: Graph, k: int) -> np.ndarray:
             if colours[vertex] < 0:
                 options[count] = vertex
                 claim = (company[vertex] / unit + _FAINT) * (1 + _WHIM * uniform(ant.stream))
-                weights[count] = attraction(claim, urgency[degrees[vertex]], ant.alpha, 1.0)
+                weights[count] = _weight(claim, ant.alpha, urgency[degrees[vertex]])
                 count += 1
         chosen = strongest(weights[:count])
         first = options[chosen]
@@ -99,13 +99,19 @@ def _build(ant: Ant, graph: Graph, k: int) -> np.ndarray:
             for at in range(count):
                 option = options[at]
                 trail = pull[option] / (members * unit) + _FAINT
-                weights[at] = attraction(trail, urgency[degrees[option]], ant.alpha, 1.0)
+                weights[at] = _weight(trail, ant.alpha, urgency[degrees[option]])
                 components[at] = first * size + option
             chosen = decide(ant, components[:count], weights[:count])
     for vertex in range(size):
         if colours[vertex] < 0:
             colours[vertex] = below(ant.stream, k)
     return colours
+
+
+@inline
+def _weight(trail: float, alpha: float, urgency: float) -> float:
+    """Like `attraction`, but a whole power takes only a few multiplications."""
+    return urgency * (trail ** int(alpha) if alpha == int(alpha) else trail**alpha)
 
 
 @no_alloc
