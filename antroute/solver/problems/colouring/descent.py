@@ -1,7 +1,7 @@
 """Three ways to seek a colouring with k colours, which take turns."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +25,7 @@ class Descent:
 
     def __init__(self, search: Search, most_trailed: int) -> None:
         self.search, self.most_trailed = search, most_trailed
-        self._methods = {
+        self._methods: dict[str, Callable[..., Iterator[np.ndarray]]] = {
             "eviction search": self._evictions,
             "tabu search": self._tabu,
             "ants": self._colonies,
