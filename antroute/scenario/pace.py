@@ -102,4 +102,4 @@ class Change:
         rows = np.append(first, rows[(rows["time"] > moments[0]) & (rows["time"] <= moments[-1])])
         looped = np.tile(rows, len(starts))
         looped["time"] = starts[:, moments.searchsorted(rows["time"])].ravel()
-        return Schedule(network, looped, planned.notice * period / self._resolved.scenario.duration)
+        return Schedule(network, looped, min(planned.notice, period / drift.STEPS))
