@@ -54,7 +54,7 @@ class TrafficEngineer(Controller):
 
     class Options(Neighbourly.Options):
         period: Timer = 300.0
-        ceiling: Annotated[Share, Field(gt=0)] = 0.9
+        ceiling: Annotated[Share, Field(gt=0)] = 0.8
         computation_delay: Seconds = 0.3
         installation_delay: Seconds = 0.15
         up_hold: Seconds = 5.0

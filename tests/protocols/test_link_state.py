@@ -1,6 +1,7 @@
 import networkx as nx
 import numpy as np
 import pytest
+import simpy
 from protocols.worlds import (
     INSTANT,
     experiment,
@@ -17,6 +18,7 @@ from protocols.worlds import (
 from antroute.engine.simulator import Simulator
 from antroute.protocols import ospf_tuned
 from antroute.protocols.ospf_lfa import alternates
+from antroute.protocols.throttle import Throttle
 
 WEIGHT = {"metric": "weight"}
 SILENT = {"rate": 1e-9}
@@ -159,3 +161,22 @@ def test_weights_are_tuned_once_for_all_seeds_and_are_the_planned_costs():
         assert np.isinf(costs).sum() == 2
         assert np.array_equal(sim.plane.routes > 0, shortest_arcs(sim, costs))
     assert ospf_tuned._tune.cache_info().misses == 1
+
+
+def test_a_link_is_reused_only_once_it_has_stayed_up_for_the_hold():
+    events = fail(0, 1, 1, duration=1, every=4, until=6)  # down from 1 to 2 s and from 5 to 6 s
+    sim = simulation(nx.cycle_graph(3), "ospf", duration=12, events=events)
+    for time, onward in (4.9, "2"), (7.5, "2"), (11.1, "2"), (11.3, "1"):
+        sim.env.run_to(time)
+        assert next_hops(sim, 0, 1) == {onward: 1}
+
+
+def test_the_spf_hold_grows_by_its_first_value_as_frroutings_does():
+    env, runs = simpy.Environment(), []
+    throttle = Throttle(env, lambda: runs.append(env.now), 0, 0.05, 0.18)
+    for time in [*np.arange(0.001, 0.6, 0.007), 2, 2.01]:
+        env.run(time)
+        throttle.request()
+    env.run()
+    assert np.diff(runs[:6]) == pytest.approx([0.05, 0.1, 0.15, 0.18, 0.18])
+    assert runs[6:] == pytest.approx([2, 2.05])

@@ -10,6 +10,8 @@ from antroute.jit import inline, no_alloc
 from antroute.protocols.signalling import is_silent
 from antroute.record import Record
 
+KNEE = 0.88  # beyond this utilisation the price rises in a straight line
+LEAST_ROOM = 0.2  # of its capacity, which even a full port offers, so that traffic can trade places
 LOSS_PRICE = 50.0  # in typical trips, for a port that loses everything
 
 PORT = np.dtype(
@@ -34,10 +36,6 @@ class Prices(Record):
     smoothing: float
     queue_weight: float
     ceiling: float
-    knee: float
-    least_room: float
-    toll_rate: float
-    wall: float
 
 
 @no_alloc
@@ -54,12 +52,12 @@ def measure(prices: Prices, now: float, elapsed: float) -> None:
             port["utilisation"] = pheromone.faded(port["utilisation"], kept, recent)
             port["offered"] = offered
         load, hearing = port["utilisation"], prices.hearing[index]
-        port["room"] = link["capacity"] * max(1 - load, prices.least_room)
+        port["room"] = link["capacity"] * max(1 - load, LEAST_ROOM)
         port["price"] = (
             link["delay"]
-            + prices.packet_bits / link["capacity"] * _marginal_slowdown(load, prices.knee)
+            + prices.packet_bits / link["capacity"] * _marginal_slowdown(load)
             + prices.queue_weight * max(meter["busy_until"] - now, 0.0)
-            + prices.typical_trip * _toll(prices, port, load - prices.ceiling, elapsed)
+            + prices.typical_trip * _toll(port, load - prices.ceiling, elapsed)
             + prices.typical_trip * LOSS_PRICE * hearing["loss"]
         )
         if not link["up"] or is_silent(hearing, now):
@@ -67,20 +65,20 @@ def measure(prices: Prices, now: float, elapsed: float) -> None:
 
 
 @inline
-def _marginal_slowdown(load: float, knee: float) -> float:
+def _marginal_slowdown(load: float) -> float:
     """An M/M/1 queue's marginal delay in service times, and its tangent beyond the knee."""
-    idle = 1 - min(load, knee)
-    return (1 + 2 * max(load - knee, 0.0) / idle) / (idle * idle)
+    idle = 1 - min(load, KNEE)
+    return (1 + 2 * max(load - KNEE, 0.0) / idle) / (idle * idle)
 
 
 @inline
-def _toll(prices: Prices, port: np.void, excess: float, elapsed: float) -> float:
+def _toll(port: np.void, excess: float, elapsed: float) -> float:
     """A fast link queues for microseconds until it overflows, so delay alone gives no warning.
 
     The toll grows while the load is above the ceiling, and leaks, so that it stays finite where no
     routing can meet the ceiling. A slope that starts a little below damps it.
     """
     toll = port["toll"]
-    growth = prices.toll_rate * (min(excess, 0.3) - 0.006 * toll)
+    growth = min(excess, 0.3) - 0.006 * toll
     port["toll"] = toll = max((0.2 + toll) * math.exp(growth * min(elapsed, 1.0)) - 0.2, 0.0)
-    return toll + prices.wall * (0.2 + toll) * max(excess + 0.1, 0.0)
+    return toll + 20 * (0.2 + toll) * max(excess + 0.1, 0.0)

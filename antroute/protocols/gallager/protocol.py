@@ -18,27 +18,15 @@ BUDGET = 0.0025  # of each link: what `trail` has for its scouts and ants togeth
 
 class Gallager(Protocol):
     class Options(Protocol.Options):
-        step: Positive = 0.8
-        max_shift: Positive = 0.5
-        damping: Annotated[NonNegative, Field(le=50)] = 1.0
+        step: Positive = 2.5
+        max_shift: Positive = 2.5
+        damping: Annotated[NonNegative, Field(le=50)] = 2.0
         blocking: bool = True
-        ceiling: Annotated[Share, Field(gt=0)] = 0.9
-        smoothing: Period = 1.5
-        queue_weight: NonNegative = 0.3
+        ceiling: Annotated[Share, Field(gt=0)] = 0.8
+        smoothing: Period = 2.2
+        queue_weight: NonNegative = 0.5
         tick: Timer | None = None
         u_turns: bool = False
-        boost: float = 10
-        grow: float = 1
-        shrink: float = 0.5
-        power: float = 1
-        hold: float = 3
-        lag: float = 0.5
-        tags: bool = True
-        floor: float = 0.1
-        knee: float = 0.92
-        least_room: float = 0.2
-        toll_rate: float = 0.5
-        wall: float = 15
 
     usual_split = "flow"
 
@@ -109,7 +97,6 @@ class Gallager(Protocol):
         heard[..., table.HOPS] = np.minimum(plan.distances("hops")[:, neighbours], hop_limit)
         upstream = plan.routes("auto")[:, network.reverse[router.arcs]] > 0
         heard[..., table.STATE] = np.where(upstream, table.UPSTREAM, table.IMPROPER)
-        priced = "smoothing queue_weight ceiling knee least_room toll_rate wall"
         prices = Prices(
             ports=np.zeros(len(router.ports), PORT),
             hearing=self.budget.first_hearing(router),
@@ -117,9 +104,11 @@ class Gallager(Protocol):
             meters=router.meters,
             packet_bits=plan.packet_bits,
             typical_trip=self.budget.typical_trip,
-            **{name: getattr(options, name) for name in priced.split()},
+            smoothing=options.smoothing,
+            queue_weight=options.queue_weight,
+            ceiling=options.ceiling,
         )
-        constants = "step max_shift damping blocking boost grow shrink power hold lag tags floor"
+        constants = "step max_shift damping blocking"
         return table.Table(
             prices=prices,
             heard=heard,

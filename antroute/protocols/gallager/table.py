@@ -28,6 +28,9 @@ ROW = np.dtype(
     ]
 )
 
+BOOST = 10.0  # the most by which the gain multiplies the step
+IDLE_LOAD = 0.05  # a port counts as carrying at least this share of the room on offer
+BELIEVED = 3.0  # for so many vectors' time, an old cost may still be going round
 RESERVE = 1e-30  # a weight that counts only for data that may not turn back
 ALARMING_HOPS = 1.5  # a route in use that grows by more is news that should not wait
 
@@ -47,14 +50,6 @@ class Table(Record):
     max_shift: float
     damping: float
     blocking: bool
-    boost: float
-    grow: float
-    shrink: float
-    power: float
-    hold: float
-    lag: float
-    tags: bool
-    floor: float
 
 
 @no_alloc
@@ -62,7 +57,7 @@ def step(table: Table, now: float) -> None:
     """Measure the ports, and move every destination's shares."""
     elapsed, table.stepped[0] = now - table.stepped[0], now
     measure(table.prices, now, elapsed)
-    kept = pheromone.retention(1 / (table.hold * table.vector_gap), elapsed)
+    kept = pheromone.retention(1 / (BELIEVED * table.vector_gap), elapsed)
     for row in range(len(table.rows)):
         if row != table.home:
             best = _repair(table, row)
@@ -111,8 +106,7 @@ def _repair(table: Table, row: int) -> int:
         if cost == math.inf:
             shares[port] = 0
             continue
-        blocked = heard[STATE] > (OPEN if table.tags else IMPROPER)
-        blocked |= heard[COST] >= table.rows[row]["feasible"]
+        blocked = heard[STATE] != OPEN or heard[COST] >= table.rows[row]["feasible"]
         if shares[port] > 0 or not (blocked and table.blocking):
             best = _cheaper(table, row, best, port)
         if heard[STATE] == UPSTREAM:
@@ -131,23 +125,23 @@ def _repair(table: Table, row: int) -> int:
 def _shift(table: Table, row: int, best: int, elapsed: float) -> None:
     """Move share to the best port from each of the others, in proportion to its excess cost.
 
-    The gain grows while one port stays the best, and falls whenever another takes over. No more
-    moves than the best port's routes have room for.
+    The step scales itself in three ways. It is slower where news takes longer to come. Its gain
+    grows while one port stays the best, and halves whenever another takes over. And it follows the
+    room on the best port's routes, so that a fat link cannot flood a thin one.
     """
     shares, own, ports = table.shares[row], table.rows[row], table.prices.ports
     if shares[best] == 1:
-        own["gain"], own["leader"] = table.step, best
+        own["gain"], own["leader"] = 1.0, best
         return
-    # In units of the time that it takes to learn what a move has done.
-    elapsed /= table.prices.smoothing + table.lag * table.vector_gap * table.heard[row, best, HOPS]
-    gain = own["gain"] * (1 + table.grow * elapsed if best == own["leader"] else table.shrink)
-    own["gain"], own["leader"] = min(max(gain, table.step), table.step * table.boost), best
+    elapsed /= table.prices.smoothing + table.vector_gap * table.heard[row, best, HOPS] / 4
+    gain = own["gain"] * (1 + elapsed if best == own["leader"] else 0.5)
+    own["gain"], own["leader"] = min(max(gain, 1.0), BOOST), best
     least, room = _cost(table, row, best), min(ports[best]["room"], table.heard[row, best, ROOM])
     for port in range(len(shares)):
         if port != best and shares[port] > 0:
             load = ports[port]["utilisation"] * table.prices.links[port]["capacity"]
-            speed = own["gain"] * (1 - least / _cost(table, row, port)) ** table.power
-            speed = min(speed, table.max_shift) * room / max(load, table.floor * room)
+            speed = table.step * own["gain"] * (1 - least / _cost(table, row, port))
+            speed = min(speed, table.max_shift) * room / max(load, IDLE_LOAD * room)
             moved = min(shares[port], speed * elapsed)
             shares[port] -= moved
             shares[best] += moved
