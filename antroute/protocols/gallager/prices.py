@@ -18,6 +18,7 @@ PORT = np.dtype(
     [
         ("price", "f8"),  # seconds
         ("utilisation", "f8"),  # smoothed, and offered: it can exceed 1
+        ("load", "f8"),  # the same in bit/s
         ("offered", "f8"),  # bits, at the last reading
         ("toll", "f8"),  # in typical trips
         ("room", "f8"),  # bit/s that it may be asked to take on
@@ -46,13 +47,17 @@ def measure(prices: Prices, now: float, elapsed: float) -> None:
         kept = min(kept, 1 - elapsed / now)
     for index in range(len(prices.ports)):
         port, link, meter = prices.ports[index], prices.links[index], prices.meters[index]
+        rise = 0.0
         if elapsed > 0:
             offered = meter["accepted"] + meter["refused"]
             recent = max(offered - port["offered"], 0.0) / elapsed / link["capacity"]
             port["utilisation"] = pheromone.faded(port["utilisation"], kept, recent)
             port["offered"] = offered
+            noise = math.sqrt(2 * prices.packet_bits / link["capacity"] / elapsed)
+            rise = max(recent - port["utilisation"] - 6 * noise, 0.0)
         load, hearing = port["utilisation"], prices.hearing[index]
-        port["room"] = link["capacity"] * max(1 - load, LEAST_ROOM)
+        port["load"] = link["capacity"] * load
+        port["room"] = link["capacity"] * max(max(1 - load, LEAST_ROOM) - 3 * rise, 0.001)
         port["price"] = (
             link["delay"]
             + prices.packet_bits / link["capacity"] * _marginal_slowdown(load)

@@ -20,7 +20,7 @@ class Gallager(Protocol):
     class Options(Protocol.Options):
         step: Positive = 2.5
         max_shift: Positive = 2.5
-        damping: Annotated[NonNegative, Field(le=50)] = 2.0
+        damping: Annotated[NonNegative, Field(le=50)] = 3.0
         blocking: bool = True
         ceiling: Annotated[Share, Field(gt=0)] = 0.8
         smoothing: Period = 2.2

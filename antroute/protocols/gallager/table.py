@@ -137,11 +137,15 @@ def _shift(table: Table, row: int, best: int, elapsed: float) -> None:
     gain = own["gain"] * (1 + elapsed if best == own["leader"] else 0.5)
     own["gain"], own["leader"] = min(max(gain, 1.0), BOOST), best
     least, room = _cost(table, row, best), min(ports[best]["room"], table.heard[row, best, ROOM])
+    traffic = math.inf  # no meter counts by destination, but every port's load bounds this one's
+    for port in range(len(shares)):
+        if table.routes[row, port] > RESERVE:
+            traffic = min(traffic, ports[port]["load"] / table.routes[row, port])
     for port in range(len(shares)):
         if port != best and shares[port] > 0:
-            load = ports[port]["utilisation"] * table.prices.links[port]["capacity"]
+            flow = min(room, max(ports[port]["load"], table.prices.links[port]["capacity"]))
             speed = table.step * own["gain"] * (1 - least / _cost(table, row, port))
-            speed = min(speed, table.max_shift) * room / max(load, IDLE_LOAD * room)
+            speed = min(speed, table.max_shift) * flow / max(traffic, IDLE_LOAD * flow)
             moved = min(shares[port], speed * elapsed)
             shares[port] -= moved
             shares[best] += moved
@@ -150,11 +154,11 @@ def _shift(table: Table, row: int, best: int, elapsed: float) -> None:
 @inline
 def _publish(table: Table, row: int, best: int) -> None:
     """Data leans from the shares toward the ports that are cheap just now, which damps swings."""
-    routes = table.routes[row]
+    routes, trip = table.routes[row], table.prices.typical_trip  # so short paths lean no harder
     for port in range(len(routes)):
         routes[port] = table.shares[row, port]
         if routes[port] > 0 and port != best:
-            cheapness = _cost(table, row, best) / _cost(table, row, port)
+            cheapness = (trip + _cost(table, row, best)) / (trip + _cost(table, row, port))
             routes[port] = pheromone.attraction(routes[port], cheapness, 1, table.damping)
     pheromone.normalise(routes)
     spare = table.rows[row]["spare"]
