@@ -1,6 +1,6 @@
 """`controller`: central traffic engineering, whose messages cross the links that it manages."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -92,8 +92,8 @@ class TrafficEngineer(Controller):
         noticed = self.env.now
 
         def ring(router: Router, _: Path) -> Process:
-            if router is self._site() and noticed >= self._polled and not self._alarm.triggered:
-                self._alarm.succeed()
+            if router is self._site() and noticed >= self._polled:
+                self._ring()
             yield from ()
 
         self.env.process(self._flood(port.router, [], {}, ring))
@@ -115,18 +115,22 @@ class TrafficEngineer(Controller):
         yield from self._flood(self._site(), [], paths, report)
         routes = self.decide(self._picture(seen))
         yield self.env.timeout(self.options.computation_delay)
-        sending = {
-            router: self.env.process(self._send_table(router, paths[router])) for router in paths
-        }
-        yield self.env.all_of(sending.values())
-        ready = [router for router, sent in sending.items() if sent.value]
-        yield self.env.all_of(self.env.process(self._carry(paths[r], HEADER_BYTES)) for r in ready)
-        for router in ready:
+        sent = yield self._together(self._send_table(*way) for way in paths.items())
+        if not all(sent.values()):  # old and new tables could loop, so it starts again
+            self._ring()
+            return
+        yield self._together(self._carry(path, HEADER_BYTES) for path in paths.values())
+        for router in paths:
             router.protocol.install(routes[:, router.arcs])
-        for router in ready:  # a link may have failed since the poll
+        for router in paths:  # a link may have failed since the poll
             router.protocol.tunnels.repair(router)
-        if len(ready) < len(paths) and not self._alarm.triggered:
+
+    def _ring(self) -> None:
+        if not self._alarm.triggered:
             self._alarm.succeed()
+
+    def _together(self, processes: Iterable[Process | Outcome]) -> simpy.Event:
+        return self.env.all_of(map(self.env.process, processes))
 
     def _picture(self, seen: Observation) -> Observation:
         """The network as its reports have told it."""
@@ -166,7 +170,7 @@ class TrafficEngineer(Controller):
                 port for port in router.protocol.usable_ports() if port not in _back(path[-1:])
             ]
             onward = [self._flood(port.neighbour, [*path, port], paths, errand) for port in ports]
-            yield self.env.all_of(map(self.env.process, [errand(router, path), *onward]))
+            yield self._together([errand(router, path), *onward])
 
 
 def _back(path: Path) -> Path:

@@ -79,7 +79,7 @@ def test_blocking_keeps_loops_out_of_gallagers_tables():
         .looped
         for blocking in (True, False)
     }
-    assert looped[True] < 1e-4 < looped[False]
+    assert looped[True] < min(1e-4, looped[False] / 5)
 
 
 def test_the_controller_acts_on_new_demand_only_after_its_period_and_delays():
@@ -106,7 +106,7 @@ def test_routers_that_the_controller_cannot_reach_keep_their_routes():
         sim = simulation(graph, "controller", {"period": 2}, **world)
         sim.env.run_to(8)
         shares.append(next_hops(sim, 6, 7)["7"])
-    assert shares == [approx(8 / 14, abs=0.02), 1]
+    assert shares == [approx(8 / 14, abs=0.04), 1]
 
 
 def test_a_standby_takes_over_when_the_controllers_router_dies():

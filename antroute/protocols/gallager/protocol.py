@@ -19,8 +19,8 @@ BUDGET = 0.0025  # of each link: what `trail` has for its scouts and ants togeth
 class Gallager(Protocol):
     class Options(Protocol.Options):
         step: Positive = 2.5
-        max_shift: Positive = 2.5
-        damping: Annotated[NonNegative, Field(le=50)] = 3.0
+        max_shift: Positive = 4.0
+        damping: Annotated[NonNegative, Field(le=50)] = 4.5
         blocking: bool = True
         ceiling: Annotated[Share, Field(gt=0)] = 0.8
         smoothing: Period = 2.2
@@ -113,6 +113,7 @@ class Gallager(Protocol):
             prices=prices,
             heard=heard,
             shares=plan.routes("auto")[:, router.arcs].copy(),
+            last_costs=np.full(router.routes.shape, np.inf),
             routes=router.routes,
             rows=np.zeros(network.size, table.ROW),
             stepped=np.zeros(1),

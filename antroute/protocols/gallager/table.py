@@ -30,7 +30,7 @@ ROW = np.dtype(
 
 BOOST = 10.0  # the most by which the gain multiplies the step
 IDLE_LOAD = 0.05  # a port counts as carrying at least this share of the room on offer
-BELIEVED = 3.0  # for so many vectors' time, an old cost may still be going round
+BELIEVED = 6.0  # for so many vectors' time, an old cost may still be going round
 RESERVE = 1e-30  # a weight that counts only for data that may not turn back
 ALARMING_HOPS = 1.5  # a route in use that grows by more is news that should not wait
 
@@ -40,6 +40,7 @@ class Table(Record):
     prices: Prices
     heard: np.ndarray  # by destination, port and field of an offer
     shares: np.ndarray
+    last_costs: np.ndarray
     routes: np.ndarray
     rows: np.ndarray
     stepped: np.ndarray  # one time
@@ -61,9 +62,12 @@ def step(table: Table, now: float) -> None:
     for row in range(len(table.rows)):
         if row != table.home:
             best = _repair(table, row)
+            _damp(table, row)
             if best >= 0:
                 _shift(table, row, best, elapsed)
-            _publish(table, row, best)
+            for port in range(table.routes.shape[1]):
+                spare = port == table.rows[row]["spare"]
+                table.routes[row, port] = max(table.shares[row, port], RESERVE * spare)
             own, cost = table.rows[row], _offer(table, row, -1)[COST]
             if cost < math.inf:
                 own["feasible"] = min(cost, pheromone.faded(own["feasible"], kept, cost))
@@ -152,18 +156,15 @@ def _shift(table: Table, row: int, best: int, elapsed: float) -> None:
 
 
 @inline
-def _publish(table: Table, row: int, best: int) -> None:
-    """Data leans from the shares toward the ports that are cheap just now, which damps swings."""
-    routes, trip = table.routes[row], table.prices.typical_trip  # so short paths lean no harder
-    for port in range(len(routes)):
-        routes[port] = table.shares[row, port]
-        if routes[port] > 0 and port != best:
-            cheapness = (trip + _cost(table, row, best)) / (trip + _cost(table, row, port))
-            routes[port] = pheromone.attraction(routes[port], cheapness, 1, table.damping)
-    pheromone.normalise(routes)
-    spare = table.rows[row]["spare"]
-    if spare >= 0:
-        routes[spare] = max(routes[spare], RESERVE)
+def _damp(table: Table, row: int) -> None:
+    """A share falls at once as its port's cost rises, and the reverse, which damps swings."""
+    shares, costs = table.shares[row], table.last_costs[row]
+    for port in range(len(shares)):
+        cost = table.prices.typical_trip + _cost(table, row, port)  # short paths swing no harder
+        if shares[port] > 0 and costs[port] < math.inf:
+            shares[port] = pheromone.attraction(shares[port], costs[port] / cost, 1, table.damping)
+        costs[port] = cost
+    pheromone.normalise(shares)
 
 
 @inline
