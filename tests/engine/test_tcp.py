@@ -135,7 +135,7 @@ def endless(duration, congestion, buffer=100_000, capacity=1e9, **keys):
 def test_reno_follows_the_formula_of_mathis(loss):
     lossy = {"at": 0, "kind": "change", "link": [0, 1], "loss": loss}
     run = endless(5000, "reno", warmup=100, events=[lossy]).run()
-    # The constant is 1.22 if losses come evenly, and 1.31 if they come at random.
+    # The constant is 1.22 if losses come evenly; these come at random.
     assert run.goodput_bps / (8 * 1460 / 0.1 / math.sqrt(loss)) == approx(1.22, rel=0.12)
 
 
