@@ -55,7 +55,7 @@ class Sizes:
 
     @classmethod
     def of(cls, sizes: ArrayLike, weights: ArrayLike) -> "Sizes":
-        distinct, owners = np.unique(np.round(sizes).clip(1), return_inverse=True)
+        distinct, owners = np.unique(np.array(sizes, float).round().clip(1), return_inverse=True)
         running = np.cumsum(np.bincount(owners, weights))
         return cls(distinct, running / running[-1])
 

@@ -6,6 +6,7 @@ compiler drops their bodies, so a run without TCP neither compiles it nor pays f
 
 import numpy as np
 
+from antroute.engine.forwarding import signed
 from antroute.engine.packet import hops, sources
 from antroute.engine.packet.state import ACK, ALARM_LANE, DATA, SEGMENT, State, schedule
 from antroute.engine.pool import NONE, release
@@ -26,7 +27,7 @@ def receive(state: State, tcp: Transport | None, slot: np.uint32, now: float) ->
     packet, header = state.packets[slot], tcp.headers[slot]
     if packet["kind"] == DATA:
         return False
-    index = np.int64(header["connection"])
+    index = signed(header["connection"])
     connection = tcp.connections[index]
     is_open = connection["serial"] == header["serial"]
     if packet["kind"] == ACK:

@@ -1,6 +1,7 @@
 """The packet plane's arrays, and the calendar that orders its events."""
 
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 from numba.extending import overload
@@ -116,7 +117,7 @@ def transport_of(state: State) -> Transport | None:
     return getattr(state, "transport", None)
 
 
-@overload(transport_of, jit_options={"_nrt": False, "forceinline": True})
+@overload(transport_of, jit_options=cast(Any, {"_nrt": False, "forceinline": True}))
 def _transport_of(state):  # type: ignore[no-untyped-def]  # it must match the lambdas
     return (lambda state: state.transport) if "transport" in state.fields else lambda state: None
 

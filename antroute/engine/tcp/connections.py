@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from antroute.engine.forwarding import signed
 from antroute.engine.pool import NONE, allocate, release
 from antroute.engine.tcp import measures, sender
 from antroute.engine.tcp.state import ENDLESS, Transport
@@ -32,7 +33,7 @@ def open_one(tcp: Transport, source: np.void, flow: np.uint32, draw: float, now:
     connection["duplicate"] = connection["struck_end"] = -1
     window = connection["window"]
     window["cwnd"], window["epoch"], window["cubic"] = 1.0, math.inf, source["congestion"] == CUBIC
-    return np.int64(index)
+    return signed(index)
 
 
 @inline
