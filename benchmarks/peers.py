@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import simpy
 
-from antroute.network.paths import arc_costs, distances, ecmp_routes
+from antroute.network.paths import distances, ecmp_routes
 from antroute.scenario.resolved import ResolvedScenario
 
 CPU_CLOCK = """
@@ -68,7 +68,7 @@ def run_ns2(script: str) -> str:
 
 def ns2(resolved: ResolvedScenario, duration: float) -> float:
     net = resolved.network
-    hops = distances(net, arc_costs(net, "hops")).astype(int)
+    hops = distances(net, np.ones(net.arcs)).astype(int)
     links = (f"{net.source[a]} {net.target[a]} {net.capacity[a]} {net.delay[a]}" for a in net.links)
     flows = (f"{a} {b} {gap} {hops[b, a]}" for a, b, gap in _flows(resolved))
     script = NS2_SCRIPT.replace("ROUTERS", str(net.size)).replace("DURATION", str(duration))
@@ -83,7 +83,7 @@ def ns2(resolved: ResolvedScenario, duration: float) -> float:
 def plain_simpy(resolved: ResolvedScenario, duration: float) -> float:
     """A process for each source and each link, and a timeout for each packet in flight."""
     net, env = resolved.network, simpy.Environment()
-    routes = ecmp_routes(net, arc_costs(net, "hops"))
+    routes = ecmp_routes(net, np.ones(net.arcs))
     ports = [range(net.first[router], net.first[router + 1]) for router in range(net.size)]
     next_arc = [[max(own, key=row.__getitem__) for own in ports] for row in routes]
     queues = [simpy.Store(env) for _ in range(net.arcs)]

@@ -5,6 +5,7 @@ from itertools import count
 
 import numpy as np
 
+from antroute.network.bundles import parallel
 from antroute.network.model import Network
 
 SHAPES = 0.9, 1.35  # the least and most width for a height of 1
@@ -67,13 +68,9 @@ def places(network: Network) -> np.ndarray:
 def lanes(network: Network) -> np.ndarray:
     """By arc: how many lanes to its right it is drawn, so that parallel links lie apart."""
     lane = np.zeros(network.arcs)
-    parallel: dict[tuple[int, int], list[int]] = {}
-    forward = np.flatnonzero(network.source < network.target)
-    for arc in forward.tolist():
-        parallel.setdefault((network.source[arc], network.target[arc]), []).append(arc)
-    for arcs in parallel.values():
-        lane[arcs] = np.arange(len(arcs)) - (len(arcs) - 1) / 2
-    lane[network.reverse[forward]] = -lane[forward]
+    for links in parallel(network):
+        lane[links] = np.arange(len(links)) - (len(links) - 1) / 2
+        lane[network.reverse[links]] = -lane[links]
     return lane
 
 

@@ -6,11 +6,15 @@ from typing import Any, TypeVar
 import numpy as np
 
 from antroute.engine.setup import Setup
+from antroute.errors import InputError, suggest
 from antroute.network import paths
+from antroute.network.bundles import Bundles
 from antroute.network.model import Network
 from antroute.network.overrides import with_links
 
 Value = TypeVar("Value")
+
+METRICS = ("auto", "hops", "delay", "time", "capacity", "weight")
 
 
 def usual_metric(network: Network) -> str:
@@ -26,6 +30,7 @@ class Plan:
         self.network = with_links(setup.network, links)
         self.packet_bits = round(setup.traffic.mean_bits(0, setup.duration), 6)
         self.hop_limit = setup.hop_limit
+        self.bundles = Bundles(setup.network)
         self._setup = setup
         self._shared: dict[Hashable, Any] = {}
 
@@ -50,15 +55,26 @@ class Plan:
         return self.once(("costs", metric), lambda: self.arc_costs(metric, self.links))
 
     def arc_costs(self, metric: str, links: np.ndarray) -> np.ndarray:
-        """Cost by arc for any state of the links. "time" is a mean packet's, without queueing."""
-        metric = usual_metric(self.network) if metric == "auto" else metric
-        if metric == "time":
-            costs = links["delay"] + self.packet_bits / links["capacity"]
-        elif metric == "capacity":  # the reference bandwidth stays as it was planned
-            costs = self.network.capacity.max() / links["capacity"]
-        else:
-            costs = paths.arc_costs(with_links(self.network, links), metric)
-        return np.where(links["up"], costs, np.inf)
+        """Cost by arc for any state of the links. A bundle's members all have its one cost."""
+        match usual_metric(self.network) if metric == "auto" else metric:
+            case "hops":
+                costs = np.ones(len(links))
+            case "delay":
+                costs = np.maximum(links["delay"], 1e-7)  # so that equal-cost paths cannot loop
+            case "time":  # of a mean packet, without queueing
+                costs = links["delay"] + self.packet_bits / links["capacity"]
+            case "capacity":  # the reference bandwidth stays as it was planned
+                costs = self.network.capacity.max() / self.bundles.total(links["capacity"])
+            case "weight":
+                if len(lacking := np.flatnonzero(~((costs := links["weight"]) > 0))):
+                    raise InputError(
+                        f"{self.network.name}: link {self.network.link_name(lacking[0])} has no "
+                        'positive weight; give every link a `weight`, or use the metric "hops", '
+                        '"delay" or "capacity"'
+                    )
+            case _:
+                raise InputError(f"there is no metric {metric!r}; {suggest(metric, METRICS)}")
+        return np.where(links["up"], self.bundles.least(costs), np.inf)
 
     def distances(self, metric: str) -> np.ndarray:
         """Least cost by destination and router."""

@@ -40,20 +40,14 @@ def delay_tolerance(network: Network) -> float:
 
 
 def least_peak_utilisation(
-    network: Network,
-    demand: np.ndarray,
-    capacity: np.ndarray | None = None,
-    *,
-    tolerance: float = 0.0,
-    at_least: float = 0.0,
+    network: Network, demand: np.ndarray, capacity: np.ndarray | None = None
 ) -> float:
     """The lowest utilisation of the busiest arc that any routing of the routable demand reaches.
 
-    It comes sooner with a `tolerance` above `peak_tolerance`, or a known lower bound `at_least`.
-    A value that cannot be certified to that tolerance is an error.
+    A value that cannot be certified to `peak_tolerance` is an error.
     """
-    lower, upper = Optimiser(network, tolerance).peak(demand, capacity, at_least)
-    if not upper <= lower * (1 + max(tolerance, peak_tolerance(network)) + EXACT):
+    lower, upper = Optimiser(network).peak(demand, capacity)
+    if not upper <= lower * (1 + peak_tolerance(network) + EXACT):
         raise InputError(
             f"{network.name}: the least peak utilisation lies between {lower:.6g} and {upper:.6g}, "
             "and could not be found more closely; check for capacities or demands in a wrong unit"

@@ -81,6 +81,20 @@ class Network:
             raise InputError(f"{self.name} has no router {name!r}; {suggest(name, self.names)}")
         return self._indices[name]
 
+    def joining(self, source: int, target: int) -> list[int]:
+        """The arcs from one router to another. Users number these parallel links from 1."""
+        first, last = self.first[source : source + 2]
+        return (first + np.flatnonzero(self.target[first:last] == target)).tolist()
+
+    def port_name(self, arc: int) -> str:
+        """The router that an arc leads to, with the link's number if it has parallels."""
+        arcs = self.joining(self.source[arc], self.target[arc])
+        return self.names[self.target[arc]] + f" ({arcs.index(arc) + 1})" * (len(arcs) > 1)
+
+    def arc_name(self, arc: int) -> str:
+        """One direction of a link, such as "a → b"."""
+        return f"{self.names[self.source[arc]]} → {self.port_name(arc)}"
+
     def link_name(self, arc: int) -> str:
         """The two ends of an arc's link, for people to read."""
         return f"{self.names[self.source[arc]]} – {self.names[self.target[arc]]}"

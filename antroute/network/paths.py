@@ -6,32 +6,12 @@ routes is [destination, arc]: the share of a router's traffic for that destinati
 
 import numpy as np
 
-from antroute.errors import InputError, suggest
+from antroute.errors import InputError
 from antroute.jit import no_alloc
 from antroute.network.heap import pop, push
 from antroute.network.model import Network
 
-METRICS = ("hops", "delay", "capacity", "weight")
-
 _TIE = 1 + 1e-9
-
-
-def arc_costs(network: Network, metric: str) -> np.ndarray:
-    """The cost of each arc under one of `METRICS`."""
-    if metric == "hops":
-        return np.ones(network.arcs)
-    if metric == "delay":
-        return np.maximum(network.delay, 1e-7)  # so that equal-cost paths cannot loop
-    if metric == "capacity":
-        return 1e8 / network.capacity  # OSPF's usual reference bandwidth, but not rounded
-    if metric != "weight":
-        raise InputError(f"there is no metric {metric!r}; {suggest(metric, METRICS)}")
-    if len(lacking := np.flatnonzero(~(network.weight > 0))):
-        raise InputError(
-            f"{network.name}: link {network.link_name(lacking[0])} has no positive weight; give "
-            'every link a `weight`, or use the metric "hops", "delay" or "capacity"'
-        )
-    return network.weight.copy()
 
 
 def distances(network: Network, costs: np.ndarray, ends: np.ndarray | None = None) -> np.ndarray:
@@ -104,7 +84,14 @@ def components(network: Network, alive: np.ndarray | None = None) -> np.ndarray:
 
 def bridges(network: Network) -> np.ndarray:
     """The links whose loss splits a component, each as its arc in `network.links`."""
-    first, target, reverse = (a.tolist() for a in (network.first, network.target, network.reverse))
+    return network.links[cycle_marks(network)[network.links] == 0]
+
+
+def cycle_marks(network: Network) -> np.ndarray:
+    """By arc, random bits whose exclusive or over a set of links is 0 just if the set is a cut."""
+    marks = np.random.default_rng(0).integers(1, 2**62, network.arcs)
+    marks = np.minimum(marks, marks[network.reverse])
+    first, target = network.first.tolist(), network.target.tolist()
     entry: dict[int, int] = {}  # the arc by which a depth-first search came to each router
     stack = [(router, -1) for router in range(network.size)]
     while stack:
@@ -112,21 +99,16 @@ def bridges(network: Network) -> np.ndarray:
         if router not in entry:
             entry[router] = arc
             stack += [(target[out], out) for out in range(first[router], first[router + 1])]
-    rank = {router: index for index, router in enumerate(entry)}
-    earliest = dict(rank)  # that a router's subtree can reach without its entry link
-    found = []
     for router, arc in reversed(entry.items()):
-        for out in range(first[router], first[router + 1]):
-            if reverse[out] != arc:
-                earliest[router] = min(earliest[router], earliest[target[out]])
-        if arc >= 0 and earliest[router] == rank[router]:
-            found.append(min(arc, reverse[arc]))
-    return np.array(sorted(found), np.int64)
+        if arc >= 0:
+            ports = marks[first[router] : first[router + 1]]
+            marks[[arc, network.reverse[arc]]] ^= np.bitwise_xor.reduce(ports)
+    return marks
 
 
 def busiest_link(network: Network, demand: np.ndarray) -> int:
     """The arc, bridges aside, with the highest offered utilisation under min-hop ECMP."""
-    utilisation = ecmp_load(network, arc_costs(network, "hops"), demand) / network.capacity
+    utilisation = ecmp_load(network, np.ones(network.arcs), demand) / network.capacity
     cut = bridges(network)
     utilisation[cut] = utilisation[network.reverse[cut]] = -1
     if utilisation.max() < 0:

@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from antroute.errors import located
 from antroute.network.catalogue import BUILT_IN, catalogue
 from antroute.network.demand import Matrix, load_demands
 from antroute.network.generators import GENERATORS, usage
 from antroute.network.model import Network
 from antroute.network.paths import bridges, components
 from antroute.network.topology import Topology, fill, gaps, read_network
-from antroute.units import bit_rate, seconds
 
 _SUFFIXES = {"mtbf": "_s", "mttr": "_s", "length": "_km"}
 
@@ -34,12 +32,8 @@ def describe_topology(
             "topohub": sorted(catalogue().keys() - set(BUILT_IN)),
         }
     network = read_network(topology, capacity_unit=capacity_unit, delay_unit=delay_unit)
-    for quantity, default, parse in (
-        ("capacity", default_capacity, bit_rate),
-        ("delay", default_delay, seconds),
-    ):
-        with located(f"the default {quantity}"):
-            network = fill(network, quantity, None, None if default is None else parse(default))
+    network = fill(network, "capacity", None, default_capacity)
+    network = fill(network, "delay", None, default_delay)
     links, names = network.links, network.names
     ends = list(zip(network.source[links].tolist(), network.target[links].tolist(), strict=True))
     cut = set(bridges(network).tolist())

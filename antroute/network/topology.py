@@ -16,7 +16,7 @@ from antroute.network.readers import graphs, links, tables
 from antroute.network.readers.formats import read_topology
 from antroute.tabular import Sheets, is_table
 from antroute.tabular.fields import CAPACITY, DELAY
-from antroute.units import show
+from antroute.units import bit_rate, seconds, show
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Topology: TypeAlias = "str | Path | nx.Graph | pd.DataFrame | dict[str, Any] | Network"
 
 _UNITS = {"capacity": "bit/s", "delay": "s"}
+_READ = {"capacity": bit_rate, "delay": seconds}
 _EXAMPLES = {"capacity": "10 Mbit/s", "delay": "2 ms"}
 
 
@@ -32,10 +33,10 @@ def load_network(
     topology: Topology,
     *,
     base: Path = Path(),
-    capacity: float | None = None,
-    default_capacity: float | None = None,
-    delay: float | None = None,
-    default_delay: float | None = None,
+    capacity: str | float | None = None,
+    default_capacity: str | float | None = None,
+    delay: str | float | None = None,
+    default_delay: str | float | None = None,
     capacity_unit: str | None = None,
     delay_unit: str | None = None,
 ) -> Network:
@@ -45,10 +46,10 @@ def load_network(
         topology: A name, a generator's recipe, a file, a NetworkX graph, or a table of links as a
             DataFrame or a dictionary of columns.
         base: The folder in which a relative path starts.
-        capacity: The bit/s of every link, whatever the topology says.
-        default_capacity: The bit/s of the links that have none.
-        delay: The seconds of every link, whatever the topology says.
-        default_delay: The seconds of the links that have neither a delay nor a length.
+        capacity: The rate of every link, whatever the topology says, as "10 Mbit/s" or in bit/s.
+        default_capacity: The rate of the links that have none.
+        delay: The delay of every link, whatever the topology says, as "2 ms" or in seconds.
+        default_delay: The delay of the links that have neither a delay nor a length.
         capacity_unit: The unit of capacities that are bare numbers, such as "Mbit/s".
         delay_unit: The unit of delays that are bare numbers, such as "ms".
     """
@@ -91,10 +92,12 @@ def read_network(
         return graphs.read_networkx(graph, units).assemble(name)
 
 
-def fill(network: Network, quantity: str, every: float | None, default: float | None) -> Network:
+def fill(network: Network, quantity: str, every: Any, default: Any) -> Network:
     """Set the "capacity" or the "delay" of every link, or of those without one, and say so."""
+    with located(quantity):
+        every, default = (own if own is None else _READ[quantity](own) for own in (every, default))
     for value in (every, default):
-        if value is not None and not (0 < value < np.inf or (value == 0 and quantity == "delay")):
+        if value is not None and not (value > 0 or (value == 0 and quantity == "delay")):
             shown = show(value, _UNITS[quantity])
             raise InputError(f"a link's {quantity} cannot be {shown}; give a positive one")
     values = getattr(network, quantity).copy()

@@ -62,10 +62,10 @@ class Places:
         if link == "busiest":
             return [self._busiest]
         network, (one, other, *which) = self._network, link
-        from_one = network.source == network.router(one)
-        arcs = np.flatnonzero(from_one & (network.target == network.router(other))).tolist()
+        arcs = network.joining(network.router(one), network.router(other))
         if not arcs:
-            neighbours = dict.fromkeys(network.names[r] for r in network.target[from_one])
+            ends = network.target[network.source == network.router(one)]
+            neighbours = dict.fromkeys(network.names[end] for end in ends)
             raise InputError(
                 f"no link joins {one!r} and {other!r}; {one!r} has links to "
                 f"{', '.join(neighbours) or 'nobody'}"

@@ -11,10 +11,7 @@ from antroute.scenario.keys.drift import DriftSettings
 from antroute.scenario.keys.events import EventSettings
 from antroute.scenario.keys.network import NetworkSettings
 from antroute.scenario.keys.traffic import TrafficSettings
-from antroute.settings import (
-    Period,
-    Seconds,
-)
+from antroute.settings import Period, Seconds
 
 MAX_SEEDS = 10_000
 MAX_EVENTS = 10_000

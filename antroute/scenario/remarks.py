@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from antroute.engine.plan import usual_metric
+from antroute.network.bundles import Bundles
 from antroute.network.model import Network
 from antroute.scenario.model import Scenario
 
@@ -12,11 +15,17 @@ _LONGEST_TIMES = {"delay": 1, "default_delay": 1, "detection": 5}  # seconds
 
 
 def on_metrics(network: Network, options: Mapping[str, Any]) -> Iterator[str]:
-    """What the protocols with no `metric` route by. `options` is by label."""
+    """How links are costed where the scenario does not say. `options` is by label."""
+    bundles = Bundles(network)
+    if bundles.guessed and (count := bundles.shared.sum() // 2):
+        yield (
+            f"Parallel links of one rate and delay ({count:,}) are taken for bundles, whose "
+            "capacities add up in their cost; a `bundle` or `weight` column says otherwise."
+        )
     if labels := [label for label, own in options.items() if getattr(own, "metric", "") == "auto"]:
         if usual_metric(network) == "weight":
             costs = "the topology's weights"
-        elif network.capacity.min() < network.capacity.max():
+        elif np.ptp(bundles.total(network.capacity)):
             costs = "inverse to capacity, as on most routers"
         else:
             costs = (

@@ -3,15 +3,23 @@ import numpy as np
 import pytest
 from network.networks import build, tangle
 
+from antroute.engine.plan import Plan
+from antroute.engine.setup import Setup
 from antroute.errors import InputError
 from antroute.network import paths
+from antroute.network.overrides import link_state
 from antroute.network.topology import to_graph
+from antroute.network.traffic import Traffic
+
+
+def costs_of(network, metric):
+    return Plan(Setup(network, Traffic.join([]), 1.0), link_state(network, (), 0.0)).costs(metric)
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_routes_agree_with_networkx(seed):
     network, demand = tangle(seed, links=8 + seed)
-    costs = paths.arc_costs(network, "weight")
+    costs = costs_of(network, "weight")
     graph = to_graph(network)
     costs[seed] = np.inf
     graph.remove_edge(str(network.source[seed]), str(network.target[seed]), seed)
@@ -45,20 +53,20 @@ def load_by_linear_algebra(network, routes, demand):
 
 def test_rounding_does_not_break_a_tie():
     network = build([(0, 1, {"delay": 0.1}), (1, 2, {"delay": 0.2}), (0, 2, {"delay": 0.3})])
-    routes = paths.ecmp_routes(network, paths.arc_costs(network, "delay"))
+    routes = paths.ecmp_routes(network, costs_of(network, "delay"))
     assert routes[2, :2].tolist() == [0.5, 0.5]
 
 
 @pytest.mark.parametrize("delay", [0, 1e-3])
 def test_zero_delays_do_not_loop(delay):
     network = build([(0, 1), (1, 2), (2, 0), (2, 3, {"delay": delay})], default_delay=0)
-    assert paths.ecmp_load(network, paths.arc_costs(network, "delay"), 1 - np.eye(4)).sum() == 16
+    assert paths.ecmp_load(network, costs_of(network, "delay"), 1 - np.eye(4)).sum() == 16
 
 
 def test_a_missing_weight_names_the_link():
     network = build([("a", "b", {"cost": 3}), ("b", "c")])
     with pytest.raises(InputError, match=r"b – c has no positive weight.*hops"):
-        paths.arc_costs(network, "weight")
+        costs_of(network, "weight")
 
 
 @pytest.mark.parametrize("seed", range(25))

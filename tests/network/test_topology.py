@@ -77,6 +77,13 @@ def test_a_bad_file_is_named_with_the_cause(content, message, save):
         load_network(save(content))
 
 
+def test_values_given_in_python_may_have_units(save):
+    network = load_network(save("source,target\na,b\n"), capacity="10 Mbit/s", default_delay="2 ms")
+    assert (network.capacity[0], network.delay[0]) == (1e7, 0.002)
+    with pytest.raises(InputError, match="capacity: 'fast' is not a rate"):
+        load_network("nsfnet", capacity="fast")
+
+
 def test_origins(save):
     network = load_network(save(samples.GML))
     assert Counter(network.capacity_origin) == {"read": 6, "label": 2}

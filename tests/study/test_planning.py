@@ -136,6 +136,24 @@ def test_a_bundle_is_costed_as_one_and_fails_whole_and_by_member(form, tmp_path)
     assert applied(tmp_path / "out").cases[0].worst_peak_utilisation == approx(350 / 400)
 
 
+@pytest.mark.parametrize("form", BUNDLES)
+@pytest.mark.parametrize("protocol", ["ospf", "static"])
+def test_a_run_routes_over_a_bundle_as_the_analysis_does(form, protocol, tmp_path):
+    links, header = BUNDLES[form]
+    scenario = plan(tmp_path, links, header=header)
+    analysed = antroute.failures(scenario, protocols=[protocol], optimum=False).table("links")
+    settings = {"duration": 2, "warmup": 1, "network.engine": "fluid"}
+    ran = antroute.run(scenario, protocols=[protocol], settings=settings).table("links")
+    assert ran["utilisation"].tolist() == approx(analysed["utilisation"].tolist(), abs=1e-3)
+    assert ran.query("source == 'A' and target == 'B'")["utilisation"].min() == approx(0.875, 1e-3)
+
+
+def test_parallel_links_of_unequal_delay_are_not_taken_for_a_bundle(tmp_path):
+    scenario = plan(tmp_path, "A,B,100G,2 ms\nA,B,100G,20 ms", "A,B,30", "capacity,delay")
+    result = antroute.failures(scenario, settings={"protocols.ospf.metric": "delay"}, optimum=False)
+    assert [row["utilisation"] for row in result.rows("links")] == approx([0.3, 0, 0, 0])
+
+
 def test_a_thin_member_carries_as_much_as_a_fat_one(tmp_path):
     links = "A,B,100G,2 ms,ae1\nA,B,10G,2 ms,ae1"
     result = antroute.failures(plan(tmp_path, links, "A,B,30", "capacity,delay,bundle"))

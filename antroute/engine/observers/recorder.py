@@ -18,7 +18,6 @@ from antroute.engine.results import Run, Trace
 from antroute.engine.router import Router
 from antroute.engine.setup import Episode
 from antroute.errors import InputError
-from antroute.network.model import Network
 
 
 class Recorder:
@@ -83,7 +82,7 @@ class Recorder:
             seed=setup.seed,
             **self.totals.summary(times, totals),
             peak_utilisation=peak,
-            peak_link=None if first is None else _arc_name(network, measured.arc[first]),
+            peak_link=None if first is None else network.arc_name(measured.arc[first]),
             peak_at_s=None if first is None else float(measured.starts[first]),
             churn=self.load.churn(),
             incidents=history.incidents(),
@@ -99,7 +98,3 @@ class Recorder:
                 **self.custom.arrays(),
             ),
         )
-
-
-def _arc_name(network: Network, arc: int) -> str:
-    return f"{network.names[network.source[arc]]} → {network.names[network.target[arc]]}"

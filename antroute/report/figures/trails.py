@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from antroute.drawing.style import INK, figure, in_units, legend, narrow, short
 from antroute.engine.results import Run, Trace
 from antroute.errors import InputError, suggest
-from antroute.network.model import Network
 from antroute.report.figures.events import MOST_EVENTS_NAMED, name_events, time_axis
 from antroute.report.figures.series import frames_between, same_seed
 from antroute.report.text.events import extents
@@ -41,7 +40,7 @@ def trails(
     times, target = runs[0].trace.frame_time[1:], runs[0].trace.watched[row]
     shares = np.array([run.trace.frame_trails[:, row, ports].T for run in runs]) / 255
     order = np.argsort(-shares.sum(axis=(0, 2)), kind="stable")
-    names = [f"via {name}" for name in _port_names(network, ports[order])]
+    names = [f"via {network.port_name(arc)}" for arc in ports[order]]
     shares = shares[:, order]
     if len(ports) > (most := len(PORT_COLOURS)):
         shares = np.add.reduceat(shares, np.arange(most), axis=1)
@@ -116,13 +115,3 @@ def _movement(result: Comparison, trace: Trace) -> np.ndarray:
         return np.array([np.bincount(network.source, row, network.size) for row in amounts])
 
     return np.minimum(by_router(change.clip(0) * alive), by_router((-change).clip(0)))
-
-
-def _port_names(network: Network, ports: np.ndarray) -> list[str]:
-    """Each port's neighbour, numbered where links are parallel."""
-    names = []
-    for arc in ports:
-        twins = np.sort(ports[network.target[ports] == network.target[arc]]).tolist()
-        number = f" ({twins.index(arc) + 1})" if len(twins) > 1 else ""
-        names.append(network.names[network.target[arc]] + number)
-    return names

@@ -4,7 +4,7 @@ from collections import Counter
 
 from antroute.report.text.measures import DELAY, LOSS, Measure, by_seed, measured
 from antroute.report.text.numbers import counted, listed, written
-from antroute.report.text.places import arc_name, by_link, highest_peak, peak_time
+from antroute.report.text.places import by_link, highest_peak, peak_time
 from antroute.report.text.rankings import Ranking, rank
 from antroute.results.comparison import Comparison
 
@@ -72,7 +72,7 @@ def _where_lost(result: Comparison, loss: Ranking) -> str:
         during[incident.event] += round(incident.lost)
     places = [f"during “{event}”" for event, lost in during.items() if lost > dropped / 2][:1]
     if (by_arc := len(runs) * by_link(runs, "link_dropped")).max(initial=0) > dropped / 2:
-        places.append(f"on {arc_name(result.network, int(by_arc.argmax()))}")
+        places.append(f"on {result.network.arc_name(int(by_arc.argmax()))}")
     return f" Most of {worst}’s loss came {', and most '.join(places)}." if places else ""
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from antroute.engine.results import Run
-from antroute.network.model import Network
 from antroute.report.text.numbers import PACKETS, moment, written
 from antroute.report.text.tables import TextTable
 from antroute.results.comparison import Comparison
@@ -42,7 +41,7 @@ def link_table(result: Comparison) -> TextTable:
         for arc in np.argsort(-means["link_peak"], kind="stable")[:MOST_LISTED]:
             cells = (written(means[field][arc], unit) for field, unit in units.items())
             capacity = written(network.capacity[arc], "bit/s")
-            rows.append([label, arc_name(network, arc), *cells, capacity])
+            rows.append([label, network.arc_name(arc), *cells, capacity])
     header = ["protocol", "link", "peak load", "mean load", "longest queue", "dropped", "capacity"]
     return TextTable("Busiest links", header, rows, ["Means over the seeds."], 2, TERMS)
 
@@ -85,11 +84,3 @@ def highest_peak(runs: Sequence[Run]) -> Run:
 
 def peak_time(run: Run) -> str:
     return moment(round(run.peak_at_s or 0, 2))
-
-
-def arc_name(network: Network, arc: int) -> str:
-    """Such as "a → b", with a number if the link has parallels."""
-    source, target = network.source[arc], network.target[arc]
-    twins = np.flatnonzero((network.source == source) & (network.target == target)).tolist()
-    number = f" ({twins.index(arc) + 1})" * (len(twins) > 1)
-    return f"{network.names[source]} → {network.names[target]}{number}"

@@ -5,10 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BeforeValidator, Field
 
 from antroute.errors import InputError
-from antroute.settings import (
-    Seconds,
-    Settings,
-)
+from antroute.settings import Seconds, Settings
 
 MAX_DURATION = 1e7  # seconds
 

@@ -6,14 +6,7 @@ from pydantic import model_validator
 
 from antroute.errors import InputError
 from antroute.scenario.keys.common import Delay, Link, Links, Part
-from antroute.settings import (
-    BitRate,
-    Period,
-    Positive,
-    Seconds,
-    Share,
-    Word,
-)
+from antroute.settings import BitRate, Period, Positive, Seconds, Share, Word
 
 CHANGEABLE = ("capacity", "delay", "weight", "loss")
 

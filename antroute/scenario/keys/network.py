@@ -10,14 +10,7 @@ from antroute import units
 from antroute.errors import InputError
 from antroute.network.buffers import USUAL_BUFFER, Buffer
 from antroute.scenario.keys.common import Delay, Part
-from antroute.settings import (
-    BitRate,
-    Bytes,
-    Count,
-    Period,
-    Seconds,
-    Word,
-)
+from antroute.settings import BitRate, Bytes, Count, Period, Seconds, Word
 
 MAX_BUFFER = 10**9  # packets
 

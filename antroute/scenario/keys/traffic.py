@@ -8,16 +8,7 @@ from antroute import units
 from antroute.errors import InputError
 from antroute.network.transfers import HEADER_BYTES
 from antroute.scenario.keys.common import Part, listed
-from antroute.settings import (
-    BitRate,
-    Bytes,
-    Count,
-    Period,
-    Positive,
-    Seconds,
-    Share,
-    Word,
-)
+from antroute.settings import BitRate, Bytes, Count, Period, Positive, Seconds, Share, Word
 
 MAX_LOAD = 20
 

@@ -142,7 +142,7 @@ def _method(inputs: Inputs, label: str) -> Method:
     if protocol in SHORTEST_PATH:
         with located(f"protocols.{label}"):
             routing = planned_paths(inputs.setup, protocol, options)
-        return Computed(routing, inputs.day, inputs.places)
+        return Computed(routing, inputs.day, inputs.buffers)
     return Simulated.of(inputs.resolved, label, inputs.day)
 
 

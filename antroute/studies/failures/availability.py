@@ -85,9 +85,9 @@ def _cutting_doubles(network: Network, causes: Sequence[Outage]) -> Iterator[tup
     """The pairs of outages that may part routers otherwise than the sum of the two alone.
 
     The shared ones come first in `causes`. Removing a link is a step of Gaussian elimination on
-    the `_cycle_marks`, after which the bridges are the links marked 0.
+    the `cycle_marks`, after which the bridges are the links marked 0.
     """
-    intact, shared = _cycle_marks(network), len(causes) - len(network.links)
+    intact, shared = paths.cycle_marks(network), len(causes) - len(network.links)
     for one, (links, _) in enumerate(causes):
         marks, cuts = intact.copy(), False
         for link in links:
@@ -97,24 +97,6 @@ def _cutting_doubles(network: Network, causes: Sequence[Outage]) -> Iterator[tup
         bridges = (marks == 0) & (cuts | (intact != 0))
         others = [*range(shared), *(shared + np.flatnonzero(bridges[network.links])).tolist()]
         yield from ((one, other) for other in others if other > one)
-
-
-def _cycle_marks(network: Network) -> np.ndarray:
-    """By arc, random bits whose exclusive or over a set of links is 0 just if the set is a cut."""
-    marks = np.random.default_rng(0).integers(1, 2**62, network.arcs)
-    marks = np.minimum(marks, marks[network.reverse])
-    entry: dict[int, int] = {}  # the arc by which a search came to each router
-    stack = [(router, -1) for router in range(network.size)]
-    while stack:
-        router, arc = stack.pop()
-        if router not in entry:
-            entry[router] = arc
-            stack += [(network.target.item(out), out) for out in range(*network.first[router:][:2])]
-    for router, arc in reversed(entry.items()):
-        if arc >= 0:
-            ports = marks[network.first[router] : network.first[router + 1]]
-            marks[[arc, network.reverse[arc]]] ^= np.bitwise_xor.reduce(ports)
-    return marks
 
 
 def _three_or_more(chances: np.ndarray) -> float:

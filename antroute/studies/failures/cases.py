@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from antroute.errors import InputError, located
+from antroute.network.bundles import Bundles, parallel
 from antroute.network.model import Network
-from antroute.studies.failures.bundles import Bundles, parallel
 from antroute.units import show
 
 if TYPE_CHECKING:  # stored results open without the engine

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from antroute.engine.plan import Plan, usual_metric
+from antroute.engine.plan import Plan
 from antroute.engine.setup import Setup
 from antroute.network import paths
 from antroute.network.loading import longest, push, using
@@ -17,7 +17,6 @@ from antroute.protocols.ospf_lfa import OspfLfa
 from antroute.protocols.ospf_tilfa import OspfTiLfa
 from antroute.protocols.ospf_tuned import OspfTuned
 from antroute.protocols.static import Static
-from antroute.studies.failures.bundles import Bundles
 from antroute.studies.failures.cases import Failure
 from antroute.studies.failures.day import Day
 from antroute.studies.failures.effects import ROUNDING, Effect
@@ -29,13 +28,10 @@ SHORTEST_PATH: tuple[Any, ...] = Static, Ospf, OspfLfa, OspfTiLfa, OspfTuned
 
 
 def planned_paths(setup: Setup, protocol: Any, options: Any) -> ShortestPaths:
-    """The protocol's costs. One that goes by capacity counts the whole bundle's."""
-    network, bundles = setup.network, Bundles(setup.network)
-    costs = protocol.planned_costs(Plan(setup, link_state(network, (), 0.0)), options)
-    metric = getattr(options, "metric", None)
-    if (usual_metric(network) if metric == "auto" else metric) == "capacity":
-        costs = costs * (network.capacity / bundles.total(network.capacity))
-    return ShortestPaths(network, bundles.least(costs), protocol is not Static, options.multipath)
+    """The protocol's costs. Tuned ones may differ within a bundle, and then the least counts."""
+    plan = Plan(setup, link_state(setup.network, (), 0.0))
+    costs = plan.bundles.least(protocol.planned_costs(plan, options))
+    return ShortestPaths(setup.network, costs, protocol is not Static, options.multipath)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +40,7 @@ class Computed:
 
     routing: ShortestPaths
     day: Day
-    places: np.ndarray | None = None  # by arc: the packets that it holds; None leaves loss out
+    buffers: np.ndarray | None = None  # by arc: the packets that it holds; None leaves loss out
 
     @property
     def batch(self) -> int:
@@ -79,8 +75,8 @@ class Computed:
             excess = np.maximum(load - capacity[:, None], 0).sum(axis=0)
             matrix = int((excess if excess.any() else utilisation.max(axis=0)).argmax())
             offer = partial(self._offer, flows, matrix, part)
-            places = self.places
-            lost = 0.0 if places is None else overflow(load[:, matrix], capacity, places, offer)
+            buffers = self.buffers
+            lost = 0.0 if buffers is None else overflow(load[:, matrix], capacity, buffers, offer)
             flows[ends] = intact
             yield Effect(utilisation, matrix, lost, delay, congested)
 

@@ -14,7 +14,6 @@ from antroute.network.traffic import Packets, poisson
 from antroute.scenario.keys.common import MAX_DURATION
 from antroute.scenario.reading import ScenarioLike, load_scenario
 from antroute.scenario.resolved import ResolvedScenario
-from antroute.studies.failures.bundles import Bundles
 from antroute.studies.failures.day import Day
 
 
@@ -34,7 +33,7 @@ class Inputs:
         return Setup(self.network, traffic, 1.0)
 
     @property
-    def places(self) -> np.ndarray:
+    def buffers(self) -> np.ndarray:
         """By arc, how many packets its buffer holds."""
         buffer = self.resolved.scenario.network.port_buffer
         return buffer.room(self.network.capacity, self._packet_bits)
@@ -43,12 +42,6 @@ class Inputs:
     def assumptions(self) -> Iterator[str]:
         """A series that ends is no surprise here, so that remark of the scenario's is left out."""
         yield from (own for own in self.resolved.assumptions if "they send nothing" not in own)
-        bundles = Bundles(self.network)
-        if bundles.guessed and (count := bundles.shared.sum() // 2):
-            yield (
-                f"Parallel links of one rate ({count:,}) are taken for bundles, whose capacities "
-                "add up in their cost; a `bundle` or `weight` column says otherwise."
-            )
         if (matrices := len(self.day.times)) > 1:
             yield f"Each link is judged in its own worst of {matrices:,} traffic matrices."
         if ignored := _without_bearing(self.resolved):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from antroute.network.bounds import Optimiser
+from antroute.network.bundles import Bundles
 from antroute.network.model import Network
-from antroute.studies.failures.bundles import Bundles
 from antroute.studies.failures.cases import Failure
 from antroute.studies.failures.day import Day
 from antroute.studies.failures.exposure import is_over

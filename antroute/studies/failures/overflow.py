@@ -21,7 +21,7 @@ _MOST_ITERATIONS = 2000
 def overflow(
     load: np.ndarray,
     capacity: np.ndarray,
-    places: np.ndarray,
+    buffers: np.ndarray,
     offer: Callable[[np.ndarray], Callable[[np.ndarray], np.ndarray]],
 ) -> float:
     """The bit/s lost, given the `load` on each arc if only dead links dropped.
@@ -30,7 +30,7 @@ def overflow(
     share that each arc admits.
     """
     admitted = np.sign(capacity)
-    room = _room(load / np.where(admitted, capacity, np.inf), places)
+    room = _room(load / np.where(admitted, capacity, np.inf), buffers)
     if not (drops := room < 1 - _NEGLIGIBLE).any():
         return float(load @ (1 - admitted))
     affected = offer(drops)
@@ -41,17 +41,17 @@ def overflow(
         return np.maximum(unaffected + affected(admitted).ravel(), 0)
 
     def admit(shares: np.ndarray) -> np.ndarray:
-        return _room(offered(shares)[drops] / capacity[drops], places[drops])
+        return _room(offered(shares)[drops] / capacity[drops], buffers[drops])
 
     return float(offered(_fixed_point(admit, room[drops], load[drops])) @ (1 - admitted))
 
 
 @kernel
-def _room(loads: np.ndarray, places: np.ndarray) -> np.ndarray:
+def _room(loads: np.ndarray, buffers: np.ndarray) -> np.ndarray:
     """For each queue, the chance that a packet finds room."""
     room = np.empty(len(loads))
     for queue, load in enumerate(loads):
-        room[queue] = stationary(math.log(max(load, 1e-100)), places[queue])[-1]
+        room[queue] = stationary(math.log(max(load, 1e-100)), buffers[queue])[-1]
     return room
 
 

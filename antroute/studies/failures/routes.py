@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from antroute.network import paths
+from antroute.network.bundles import Bundles
 from antroute.network.loading import longest, loop_free
 from antroute.network.model import Network
 from antroute.protocols.ties import keep_one
-from antroute.studies.failures.bundles import Bundles
 from antroute.studies.failures.cases import Failure
 
 

@@ -113,7 +113,7 @@ def _events(network: Network, failure: Failure) -> Iterator[dict[str, Any]]:
 
     def named(link: int) -> list[str]:
         source, target = network.source[link], network.target[link]
-        number = (network.target[network.first[source] : link + 1] == target).sum()
+        number = network.joining(source, target).index(link) + 1
         return [network.names[source], network.names[target], str(number)]
 
     if failure.links:

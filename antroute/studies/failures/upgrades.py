@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from antroute.network.bundles import Bundles
 from antroute.network.model import Network
-from antroute.studies.failures.bundles import Bundles
 from antroute.studies.failures.cases import link_names
 from antroute.studies.failures.effects import ROUNDING
 from antroute.studies.failures.exposure import is_over

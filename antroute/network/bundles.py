@@ -12,8 +12,8 @@ from antroute.network.model import Network
 class Bundles:
     """A bundle is one link to the routing protocol, and its members carry equal shares.
 
-    Parallel links are a bundle if the file gives them one name. So are those of one rate, if it
-    gives neither names nor weights. Any other link is a bundle by itself.
+    Parallel links are a bundle if the file gives them one name. So are those of one rate and
+    delay, if it gives neither names nor weights. Any other link is a bundle by itself.
     """
 
     def __init__(self, network: Network) -> None:
@@ -35,14 +35,14 @@ class Bundles:
 
     def least(self, values: np.ndarray) -> np.ndarray:
         """By arc, the least of the values in its bundle."""
-        least = values.copy()
-        np.minimum.at(least, self.leader, values)
+        least, shared = values.copy(), np.flatnonzero(self.shared)
+        np.minimum.at(least, self.leader[shared], values[shared])
         return least[self.leader]
 
     def _kind(self, link: int) -> Hashable:
         network = self._network
-        if self.guessed:
-            return network.capacity[link] / network.members[link]
+        if self.guessed:  # measured delays agree only in their first digits
+            return network.capacity[link] / network.members[link], f"{network.delay[link]:.1e}"
         return network.bundle[link] or link
 
 
