@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
     from antroute.cli.terminal import note, progress, say, show
-    from antroute.report.html.paper import finding, tables
+    from antroute.report.text.paper import finding, tables
     from antroute.studies import paper
 
     with progress("Simulating") as update:

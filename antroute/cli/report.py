@@ -17,9 +17,9 @@ _OF_EXPORTS = ("only", "width", "out")
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="where a command saved results")
     parser.set_defaults(compiles=False)
-    add = parser.add_argument_group("for a paper or a spreadsheet").add_argument
+    add = parser.add_argument_group("for a paper").add_argument
     several: dict[str, Any] = {"action": "extend", "type": names, "metavar": "A,B"}
-    add("--export", **several, help="in place of the report, write pdf, svg, png, tex or csv files")
+    add("--export", **several, help="in place of the report, write pdf, svg, png or tex files")
     add("--only", **several, help="only these figures or tables, such as over-time or links")
     add("--width", help="of the figures: column (the default), page, or a length such as 8.5cm")
     add("--out", type=Path, metavar="FOLDER", help="where the files go (DIR/export)")

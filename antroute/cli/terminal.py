@@ -4,17 +4,13 @@ import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from antroute.cli import printable
-
-if TYPE_CHECKING:
-    from antroute.report.text import tables
+from antroute.report.text.tables import TextTable, aligned
 
 _GAP = "  "  # between columns
 _out = Console(markup=False, emoji=False, highlight=False)
@@ -43,11 +39,7 @@ def table(
 
     The columns that a narrow terminal has no room for follow in a further block, unless `brief`.
     """
-    lines = [[printable(cell) for cell in line] for line in (header, *rows)]
-    columns = [
-        _aligned(cells, left=number < labels)
-        for number, cells in enumerate(zip_longest(*lines, fillvalue=""))
-    ]
+    columns = aligned((list(map(printable, line)) for line in (header, *rows)), labels)
     room = _out.width if _out.is_terminal else math.inf
     blocks = [columns[: labels + 1]]
     for column in columns[labels + 1 :]:
@@ -61,13 +53,7 @@ def table(
         _out.out(rule * cell_len(heading), *map(str.rstrip, body), sep="\n", highlight=False)
 
 
-def _aligned(cells: Sequence[str], *, left: bool) -> list[str]:
-    width = max(map(cell_len, cells))
-    spaced = ((cell, " " * (width - cell_len(cell))) for cell in cells)
-    return [cell + space if left else space + cell for cell, space in spaced]
-
-
-def show(result: "tables.TextTable", *, brief: bool = False) -> None:
+def show(result: TextTable, *, brief: bool = False) -> None:
     """Print a table with its title and notes, if it has rows."""
     if result.rows:
         _out.print(printable(result.title), style="bold", soft_wrap=True)

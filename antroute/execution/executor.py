@@ -62,11 +62,16 @@ def check_jobs(jobs: int | None, scheduler: Any) -> None:
         raise InputError(f"jobs: give a whole number from 1 to {MAX_JOBS:,}, not {jobs!r}")
 
 
+def portion(progress: Progress | None, start: float, end: float) -> Progress | None:
+    """For a stage of some work, which takes `progress` from one share to another."""
+    return progress and (lambda share: progress(start + share * (end - start)))
+
+
 def _ignore(share: float) -> None:
     pass
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -145,7 +150,7 @@ class _Team:
 
     def _manage(self, jobs: int | None) -> None:
         """Start the workers when they are worth it, and stop them at the end."""
-        if (vacancies := (jobs or _cores()) - 1) and self._await_need(asked=bool(jobs)):
+        if (vacancies := (jobs or cores()) - 1) and self._await_need(asked=bool(jobs)):
             with ExitStack() as team:
                 for _ in range(min(vacancies, len(self._waiting))):
                     worker = team.enter_context(closing(Worker()))

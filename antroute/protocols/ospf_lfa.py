@@ -6,7 +6,7 @@ import numpy as np
 
 from antroute.engine.router import Port, Router
 from antroute.network.model import Network
-from antroute.network.paths import search, search_space
+from antroute.network.paths import distances
 from antroute.protocols.ospf import Ospf
 from antroute.settings import Seconds
 
@@ -68,9 +68,8 @@ def alternates(network: Network, costs: np.ndarray, arc: int, usable: np.ndarray
     """
     home, far = network.source[arc], network.target[arc]
     arcs = np.arange(network.first[home], network.first[home + 1])
-    from_home, from_far, *rows = (
-        _distances_from(network, costs, router) for router in (home, far, *network.target[arcs])
-    )
+    origins = np.array([home, far, *network.target[arcs]])
+    from_home, from_far, *rows = distances(network, costs[network.reverse], origins)
     from_neighbour = np.array(rows)  # by port and destination
     loop_free = from_neighbour * _MARGIN < from_neighbour[:, [home]] + from_home
     avoids_far = from_neighbour * _MARGIN < from_neighbour[:, [far]] + from_far
@@ -78,9 +77,3 @@ def alternates(network: Network, costs: np.ndarray, arc: int, usable: np.ndarray
     allowed &= avoids_far | ~(allowed & avoids_far).any(axis=0)
     lengths = np.where(allowed, costs[arcs, None] + from_neighbour, np.inf)
     return np.where(allowed.any(axis=0), lengths.argmin(axis=0), -1)
-
-
-def _distances_from(network: Network, costs: np.ndarray, router: int) -> np.ndarray:
-    distance = np.empty(network.size)
-    search(network.first, network.target, costs, int(router), distance, *search_space(network))
-    return distance

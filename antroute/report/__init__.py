@@ -48,18 +48,14 @@ def export(
 ) -> list[Path]:
     """Write the figures and tables of a `result` in a `folder`, and return their paths.
 
-    `formats` are any of "pdf", "svg" and "png" for figures, "tex" for the page's tables, and "csv"
-    for the tables of raw values. `only` names the figures or tables wanted, such as "over-time"
-    or "links". `width` is the figures': "column", "page" or a length such as "8.5 cm".
-    `choices` are those of `save`.
+    `formats` are any of "pdf", "svg" and "png" for figures, and "tex" for the page's tables.
+    `only` names the figures or tables wanted, such as "over-time" or "links". `width` is the
+    figures': "column", "page" or a length such as "8.5 cm". `choices` are those of `save`.
     """
     from antroute.report.exports import exports
 
     formats, only = ([own] if isinstance(own, str) else list(own) for own in (formats, only))
-    makers = exports(_kind(result), result, formats, only, width, choices)
-    made = {name: data for name, make in makers.items() if (data := make())}
-    if missing := [name for name in makers if only and name not in made]:
-        raise InputError(f"{missing[0]} would be empty, as it was not measured; leave it out")
+    made = exports(_kind(result), result, formats, only, width, choices)
     return [write(Path(folder).expanduser() / name, data) for name, data in made.items()]
 
 

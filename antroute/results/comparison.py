@@ -133,7 +133,7 @@ class Comparison(Printed):
         elif kind == "differences":
             rows = _tidy(self.differences(), reference=self.protocols[0])
         elif kind in DETAILS:
-            rows = [row for run in self.runs for row in _rows(self.details(kind, run))]
+            rows = [row for run in self.runs for row in rows_of(**self.details(kind, run))]
         else:
             raise InputError(f"no table {kind!r}; {suggest(kind, [*TABLES, *DETAILS])}")
         return [self.settings | row for row in rows]
@@ -285,9 +285,10 @@ def _flat(run: Run, bounds: Bounds) -> Row:
     return row
 
 
-def _rows(columns: Columns) -> list[Row]:
-    """With None for NaN, as JSON and spreadsheets want."""
-    lists = ([v if v == v else None for v in column.tolist()] for column in columns.values())
+def rows_of(**columns: Any) -> list[Row]:
+    """Of arrays or lists, with None for NaN, as JSON and spreadsheets want."""
+    plain = (own.tolist() if isinstance(own, np.ndarray) else own for own in columns.values())
+    lists = ([value if value == value else None for value in column] for column in plain)
     return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
 
 

@@ -168,8 +168,7 @@ class Timetable:
         return span / (event.every or math.inf)
 
     def _end(self, event: EventSettings) -> float:
-        single = event.at + event.duration if event.duration and not event.every else math.inf
-        return min(single, event.until or math.inf, self._scenario.duration)
+        return min(event.end, self._scenario.duration)
 
     def _both_ways(self, links: list[int]) -> np.ndarray:
         return np.union1d(links, self._network.reverse[links]).astype(np.int64)

@@ -23,7 +23,7 @@ from antroute.scenario.events import Places, Timetable
 from antroute.scenario.keys.events import EventSettings
 from antroute.scenario.keys.traffic import TrafficSettings
 from antroute.scenario.model import Scenario
-from antroute.scenario.optimum import Optimum, find_optimum, least_peak, no_optimum, worst_peak
+from antroute.scenario.optimum import Optimum, find_optimum, no_optimum, worst_peak
 from antroute.scenario.remarks import on_metrics, on_units
 from antroute.scenario.steady import SteadyChange
 from antroute.scenario.workload import Workload
@@ -175,10 +175,6 @@ class ResolvedScenario:
     @property
     def hop_limit(self) -> int:
         return self.scenario.network.hop_limit or max(64, 2 * int(self._fewest_hops.max()))
-
-    def least_peak(self, demand: np.ndarray, capacity: np.ndarray | None = None) -> float:
-        capacity = self.network.capacity if capacity is None else capacity
-        return least_peak(self.network, demand, capacity)
 
     def traffic(self, seed: int) -> Traffic:
         return Traffic.join([self.table_traffic(n, seed) for n in range(len(self.workloads))])

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from antroute.errors import InputError, suggest
@@ -156,5 +157,4 @@ def algorithm_name(name: str) -> str:
 
 def rule_of(algorithm: str) -> "type[Rule]":
     """The update rule of a built-in algorithm."""
-    module, name = ALGORITHMS[algorithm].split(":")
-    return getattr(import_module(f"antroute.solver.{module}"), name)
+    return resolve_name(f"antroute.solver.{ALGORITHMS[algorithm]}")

@@ -97,7 +97,7 @@ class Store:
         if rows:
             text, columns = io.StringIO(), list({key: None for row in rows for key in row})
             lines: list[list[Any]] = [columns, *([row.get(c) for c in columns] for row in rows)]
-            csv.writer(text).writerows(map(spreadsheet_cell, line) for line in lines)
+            csv.writer(text).writerows(map(_spreadsheet_cell, line) for line in lines)
             _replace(self.folder / f"{name}.csv", text.getvalue().encode("utf-8-sig"))
 
     def drop_table(self, name: str) -> None:
@@ -234,7 +234,7 @@ def _unwritable(path: Path, error: OSError) -> InputError:
     )
 
 
-def spreadsheet_cell(value: Any) -> Any:
+def _spreadsheet_cell(value: Any) -> Any:
     """A spreadsheet takes text that starts with a sign for a formula, but not after a quote."""
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)

@@ -14,6 +14,7 @@ import numpy as np
 
 from antroute.engine.results import Run
 from antroute.errors import InputError
+from antroute.execution.executor import portion
 from antroute.execution.worker import Progress
 from antroute.results.comparison import Comparison
 from antroute.results.statistics import Estimate, estimate
@@ -139,7 +140,7 @@ def reproduce_paper(
     readings: list[Reading] = []
     for figure, span in zip(figures, np.column_stack([work[:-1], work[1:]]), strict=True):
         how: dict[str, Any] = {"seeds": seeds, "jobs": jobs, "scheduler": scheduler, "out": place}
-        how["progress"] = progress and partial(_report, progress, *span / work[-1])
+        how["progress"] = portion(progress, *span / work[-1])
         comparisons = _simulate(figure, loads[figure], effort == "quick", how)
         for load, comparison in zip(loads[figure], comparisons, strict=True):
             readings += _readings(figure, load, comparison)
@@ -174,10 +175,6 @@ def _loads(figure: int, every: bool) -> list[float | None]:
     """A figure's session gaps, the heaviest load last."""
     gaps = list(dict.fromkeys(gap for number, gap, _ in published() if number == figure))
     return gaps if every else gaps[-1:]
-
-
-def _report(progress: Progress, start: float, end: float, share: float) -> None:
-    progress(start + share * (end - start))
 
 
 def _simulate(

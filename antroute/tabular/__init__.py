@@ -1,7 +1,7 @@
 """One front end for every table that antroute reads, from a file, a DataFrame or a dictionary.
 
 `files` turns a file into text, `sheets` finds the table in it, `fields` says what a column's title
-means, `figures` reads numbers as people write them, and `table` hands out whole columns.
+means, `numerals` reads numbers as people write them, and `table` hands out whole columns.
 """
 
 from antroute.tabular.fields import Field

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from antroute.errors import InputError
 from antroute.tabular.fields import Field
-from antroute.tabular.figures import BLANKS, is_figure
 from antroute.tabular.files import read_bytes, read_text, unpacked
+from antroute.tabular.numerals import BLANKS, is_figure
 from antroute.tabular.table import TOTALS, Table
 
 Row = tuple[int, list[str]]  # a line number and its cells

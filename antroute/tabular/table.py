@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError, located
-from antroute.tabular import figures
+from antroute.tabular import numerals
 from antroute.tabular.fields import DATE, TIME, Field
 
 TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
@@ -39,7 +39,7 @@ class Table:
         self.assumptions: list[str] = []  # sentences for the user
         self.unread: dict[str, list[str]] = {}  # the columns that hold no selected field
         self._found: dict[Field, list[tuple[int, str]]] = {}  # each column and its unit
-        self._marks = figures.Marks(".", "")
+        self._marks = numerals.Marks(".", "")
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -147,7 +147,7 @@ class Table:
         """A column of 1 for true, yes or up, 0 for false, no or down, and NaN for a blank."""
         return self._merged(
             field,
-            lambda at, _: self.convert(self.columns[at], figures.truth, self.header[at]),
+            lambda at, _: self.convert(self.columns[at], numerals.truth, self.header[at]),
             np.nan,
         )
 
@@ -159,7 +159,7 @@ class Table:
         total, dated = np.zeros(len(self)), False
         for field in filter(self.__contains__, (DATE, TIME)):
             cells = self.names(field)
-            if any(map(figures.is_moment, cells[:1])):
+            if any(map(numerals.is_moment, cells[:1])):
                 values = self._moments(cells, field.name)
                 dated |= values.max() > 1e8
             elif field is DATE:  # the days are counted
@@ -174,14 +174,14 @@ class Table:
         """The column at this index as a field's numbers, of which bare ones are in `unit`."""
         assert field.parse
         cells, title = self.columns[at], self.header[at]
-        marks = self._marks if field.thousands else figures.Marks(".,", "")
-        values = self.convert(cells, figures.reader(field.parse, unit, marks), title)
-        if field.units and not unit and any(map(figures.is_bare, cells)):
+        marks = self._marks if field.thousands else numerals.Marks(".,", "")
+        values = self.convert(cells, numerals.reader(field.parse, unit, marks), title)
+        if field.units and not unit and any(map(numerals.is_bare, cells)):
             usual, other = field.units
             for row in (
                 np.flatnonzero(field.doubtful(np.nan_to_num(values))) if field.doubtful else ()
             ):
-                if figures.is_bare(cells[row]):
+                if numerals.is_bare(cells[row]):
                     raise self.error(
                         row,
                         f"{title}: {cells[row]} has no unit; add one, or put it in the name, as in "
@@ -214,20 +214,20 @@ class Table:
         most = max(_EVIDENCE // max(len(columns), 1), 10)
         marked = ((c for c in cells if "," in c or "." in c) for cells in columns)
         evidence = {cell for cells in marked for cell in islice(cells, most)}
-        self._marks = figures.find_marks(evidence, self.separator)
+        self._marks = numerals.find_marks(evidence, self.separator)
 
     def _moments(self, cells: list[str], title: str) -> np.ndarray:
         """Day and month may stand in either order, as long as the intervals do not depend on it."""
         readings = []
-        for layout in figures.DATE_LAYOUTS:
+        for layout in numerals.DATE_LAYOUTS:
             with suppress(InputError):
-                readings.append(self.convert(cells, partial(figures.moment, layout=layout)))
+                readings.append(self.convert(cells, partial(numerals.moment, layout=layout)))
         for other in readings[1:]:
             self.refuse(
                 other - other[0] != readings[0] - readings[0][0],
                 f"{title}: the day or the month may come first; write dates like 2024-03-01",
             )
-        return readings[0] if readings else self.convert(cells, figures.moment, title)
+        return readings[0] if readings else self.convert(cells, numerals.moment, title)
 
     def _merged(self, field: Field, read: Callable[[int, str], np.ndarray], blank: Any) -> Any:
         """Several columns may give one field, as long as they agree where both have a value."""
@@ -257,7 +257,7 @@ class Table:
         taken = {}
         for field, found in self._found.items():
             for at, own in found if len(self) else ():
-                if (unit := self.columns[at][0].strip("()[]")).lower() not in figures.BLANKS:
+                if (unit := self.columns[at][0].strip("()[]")).lower() not in numerals.BLANKS:
                     if not (field.parse and field.knows(unit)):
                         return
                     if own and field.parse(f"1 {own}") != field.parse(f"1 {unit}"):

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 from xml.etree import ElementTree
 
-import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from report.browsing import command
@@ -46,13 +45,6 @@ def test_nothing_is_clipped_at_a_columns_width(comparison, grid):
         assert (figure.get_figwidth(), overflow(figure) < 1) == (3.4, True)
 
 
-def test_a_table_is_saved_whole_and_its_names_stay_text(comparison, tmp_path):
-    (file,) = report.export(comparison, tmp_path, "csv", only="links")
-    found, table = pd.read_csv(file), comparison.table("links")
-    assert found.utilisation.tolist() == pytest.approx(table.utilisation.tolist())
-    assert set(found.source) == set(table.source) - {"=1+1"} | {"'=1+1"}
-
-
 def test_latex_keeps_users_text_as_text():
     table = TextTable("two\nlines", ["name", "loss"], [["[a_b] \\input{x} &", "1 ± 2%"]])
     assert latex(table).splitlines()[:6] == [
@@ -79,10 +71,9 @@ def test_latex_sets_the_tables(grid, comparison, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--export eps", "choose from pdf, svg, png, tex, csv"),
-        ("--export csv --only link", "did you mean 'links'"),
+        ("--export eps", "choose from pdf, svg, png, tex"),
+        ("--export tex --only link", "did you mean 'links'"),
         ("--export pdf --width 85", "give column, page, or"),
-        ("--export csv --only observed", "observed.csv would be empty"),
         ("--width page", "--width needs --export"),
     ],
 )

@@ -52,6 +52,11 @@ def test_a_dataframe_reads_as_its_files_do(frame, tmp_path):
         assert np.array_equal(tabulate(saved.metric), tabulate(direct.metric))
 
 
+def test_a_dictionary_of_three_rows_is_no_pair_of_cities():
+    assert solve({"x": [0, 3, 0], "y": [0, 0, 4]}).cost == 12
+    assert solve({"x": (0, 0), "y": (3, 0), "z": (0, 4)}).cost == 12
+
+
 def test_an_id_is_no_coordinate_and_degrees_are_no_plane():
     for sites in SITES, pd.DataFrame(SITES):
         result = solve(sites, iterations=2)

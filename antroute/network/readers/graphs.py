@@ -12,7 +12,7 @@ from antroute.network.draft import Draft, Node, check_size
 from antroute.network.readers import links
 from antroute.tabular import Table
 from antroute.tabular.fields import CAPACITY, DELAY
-from antroute.tabular.figures import BLANKS, truth
+from antroute.tabular.numerals import BLANKS, truth
 from antroute.tabular.sheets import cell_text
 from antroute.units import bit_rate, number
 

@@ -11,7 +11,7 @@ from antroute.errors import located
 from antroute.network.draft import Link
 from antroute.network.readers.speeds import labelled_speed, link_speed
 from antroute.tabular import Field, Table, fields
-from antroute.tabular.figures import BLANKS
+from antroute.tabular.numerals import BLANKS
 from antroute.units import kilometres, number, seconds
 
 Units = Mapping[str, str]  # of bare numbers, by the name of their field

@@ -10,7 +10,7 @@ from antroute.errors import InputError
 from antroute.network.model import Network
 from antroute.tabular import Sheets, Table
 from antroute.tabular.fields import DATE, RATE, SOURCE, TARGET, TIME
-from antroute.tabular.figures import is_bare, is_figure, is_moment
+from antroute.tabular.numerals import is_bare, is_figure, is_moment
 from antroute.tabular.sheets import has_fields
 from antroute.tabular.table import TOTALS
 

@@ -12,7 +12,7 @@ from antroute import units
 from antroute.errors import InputError, located
 from antroute.network.traffic import Sizes
 from antroute.network.transfers import LARGEST_WAN_FLOW, wide_area
-from antroute.tabular import Field, figures
+from antroute.tabular import Field, numerals
 from antroute.tabular.sheets import Sheets, has_fields, is_table
 from antroute.tabular.table import Table
 
@@ -73,7 +73,7 @@ def _headless(sheets: Sheets) -> Table:
     """Sizes alone, or beside shares. Those are cumulative if they rise to exactly 1 or 100."""
 
     def has_figures(count: int, cells: list[str]) -> bool:
-        return len(cells) == count and all(map(figures.is_figure, cells))
+        return len(cells) == count and all(map(numerals.is_figure, cells))
 
     table = sheets.bare(partial(has_figures, 2)) or sheets.bare(partial(has_figures, 1))
     if table is None or re.fullmatch(r"(\d{1,3}[, ]\d{3}\s+)+", sheets.text + "\n"):  # thousands?

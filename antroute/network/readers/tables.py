@@ -12,7 +12,7 @@ from antroute.network.readers import links
 from antroute.network.readers.spelling import check_spelling
 from antroute.tabular import Field, Sheets, Table
 from antroute.tabular.fields import LATITUDE, LONGITUDE, RATE, SOURCE, TARGET
-from antroute.tabular.figures import is_bare, is_figure
+from antroute.tabular.numerals import is_bare, is_figure
 from antroute.tabular.sheets import has_fields
 from antroute.units import number
 

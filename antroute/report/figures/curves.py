@@ -31,8 +31,8 @@ from antroute.report.figures.sweeps import (
     name_ticks,
     usual_metrics,
 )
-from antroute.report.text.grids import in_order, quantities
 from antroute.report.text.numbers import PACKETS, setting, settings_text
+from antroute.report.text.ordering import in_order, quantities
 from antroute.report.text.tables import BEST
 from antroute.results.comparison import Comparison, Sweep
 

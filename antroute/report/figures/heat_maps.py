@@ -21,9 +21,9 @@ from antroute.report.figures.sweeps import (
     name_ticks,
     usual_metrics,
 )
-from antroute.report.text.grids import in_order
 from antroute.report.text.measures import DELAY, LOSS, SETTLING
 from antroute.report.text.numbers import distinct, setting, written
+from antroute.report.text.ordering import in_order
 from antroute.report.text.rankings import NEGLIGIBLE
 from antroute.results.comparison import Sweep
 

@@ -21,10 +21,8 @@ from antroute.report.text.findings import comparison_finding
 from antroute.report.text.numbers import settings_text, span
 from antroute.report.text.printed import main_tables
 from antroute.report.text.unfinished import unfinished
-from antroute.results.comparison import TABLES, Comparison
-from antroute.results.details import DETAILS
+from antroute.results.comparison import Comparison
 
-CSV = (*TABLES, *DETAILS)
 CAPTIONS = {
     "completion": "How long TCP flows took, in classes of size. A dot is the mean of the seeds, "
     "and its bar their range. Slowdown is the time over what it would be on the empty network.",

@@ -19,7 +19,6 @@ from antroute.report.text.tables import TextTable
 from antroute.report.text.unfinished import unfinished
 from antroute.results.comparison import Bounds, Comparison, EvaporationStudy, Sweep
 
-CSV = sweep.CSV
 RATE, PACE, ROW = "evaporation, per second", "period of the change", "evaporation, or rival"
 CAPTIONS = {
     "periods": "Darker is worse. A solid outline marks the best rate, by loss and then delay, and "

@@ -14,10 +14,8 @@ from antroute.report.text.numbers import counted
 from antroute.report.text.sweep import sweep_event_table, sweep_finding, sweep_table
 from antroute.report.text.tables import TextTable
 from antroute.report.text.unfinished import unfinished
-from antroute.results.comparison import TABLES, Sweep
-from antroute.results.details import DETAILS
+from antroute.results.comparison import Sweep
 
-CSV = (*TABLES, *DETAILS)
 _NEVER = "A time to settle is the longest of any event, and “never” if any seed did not settle."
 CAPTIONS = {
     "heat-maps": "Means over the seeds. The protocols share a scale, on which darker is worse, "

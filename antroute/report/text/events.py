@@ -28,9 +28,8 @@ def extents(result: Comparison) -> list[Episode]:
         if event.kind == "repair":
             repairs[place] = event.at
         if event.kind not in INSTANTS:
-            single = event.at + event.duration if event.duration and not event.every else math.inf
-            ends = single, event.until or math.inf, repairs.get(place, math.inf)
-            found[at] = replace(found[at], end=min(*ends, result.scenario.duration))
+            end = min(event.end, repairs.get(place, math.inf), result.scenario.duration)
+            found[at] = replace(found[at], end=end)
     return found
 
 

@@ -15,9 +15,9 @@ from antroute.report.text.comparison import (
 from antroute.report.text.events import event_measures, event_rows
 from antroute.report.text.findings import MOST_NAMED, few, ranking_of
 from antroute.report.text.glossary import terms_of
-from antroute.report.text.grids import in_order, quantities
 from antroute.report.text.measures import OF_EVENT, Measure, by_seed, measured
 from antroute.report.text.numbers import distinct, listed, setting, settings_text
+from antroute.report.text.ordering import in_order, quantities
 from antroute.report.text.rankings import BETTER, SAME, UNCLEAR, WORSE, Ranking, rank
 from antroute.report.text.tables import TextTable
 from antroute.results.comparison import Comparison, Sweep

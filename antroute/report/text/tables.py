@@ -1,7 +1,10 @@
 """A table of plain text, from which the terminal, the page and LaTeX each make their own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from rich.cells import cell_len
 
 BEST = "best possible"
 
@@ -16,9 +19,15 @@ class TextTable:
     terms: Mapping[str, str] = field(default_factory=dict)  # what headings of its own mean
 
     def __str__(self) -> str:
-        lines = [self.header, *self.rows]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        pads = [str.ljust] * self.labels + [str.rjust] * (len(widths) - self.labels)
-        aligned = (zip(pads, line, widths, strict=True) for line in lines)
-        body = ("   ".join(pad(cell, width) for pad, cell, width in line) for line in aligned)
-        return "\n".join([self.title, *map(str.rstrip, body), *self.notes])
+        lines = zip(*aligned([self.header, *self.rows], self.labels), strict=True)
+        return "\n".join([self.title, *("   ".join(line).rstrip() for line in lines), *self.notes])
+
+
+def aligned(lines: Iterable[Sequence[str]], labels: int) -> list[list[str]]:
+    """The columns, each padded to one width on the screen. Only the first `labels` keep left."""
+    columns = []
+    for number, cells in enumerate(zip_longest(*lines, fillvalue="")):
+        width = max(map(cell_len, cells))
+        spaced = ((cell, " " * (width - cell_len(cell))) for cell in cells)
+        columns.append([cell + gap if number < labels else gap + cell for cell, gap in spaced])
+    return columns

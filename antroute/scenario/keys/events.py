@@ -1,5 +1,6 @@
 """An `[[events]]` table."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
@@ -70,6 +71,12 @@ class EventSettings(Part):
         if self.until and self.until <= self.at:
             raise InputError("`until` must be later than `at`")
         return self
+
+    @property
+    def end(self) -> float:
+        """When it is over, which may be never."""
+        single = self.at + self.duration if self.duration and not self.every else math.inf
+        return min(single, self.until or math.inf)
 
     @property
     def changes(self) -> dict[str, float]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from antroute.errors import InputError, located
 from antroute.tabular import files
-from antroute.tabular.figures import find_marks, is_bare, plain_figure
+from antroute.tabular.numerals import find_marks, is_bare, plain_figure
 from antroute.tabular.sheets import cells_of
 
 Line = tuple[int, str]  # its number and its text

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from antroute.errors import InputError, located
-from antroute.execution.executor import check_jobs
+from antroute.execution.executor import check_jobs, portion
 from antroute.execution.worker import Progress
 from antroute.network import paths
 from antroute.scenario.reading import ScenarioLike
@@ -23,7 +23,7 @@ from antroute.studies.failures.computed import SHORTEST_PATH, Computed, planned_
 from antroute.studies.failures.effects import Method, summarise
 from antroute.studies.failures.exposure import Exposure, Tally, is_over
 from antroute.studies.failures.inputs import Inputs, read_inputs
-from antroute.studies.failures.optimum import Optimum
+from antroute.studies.failures.optimum import LeastPeaks
 from antroute.studies.failures.ranking import Case, Outcome
 from antroute.studies.failures.results import FailureAnalysis
 from antroute.studies.failures.simulated import Simulated
@@ -75,24 +75,22 @@ def failures(
         for k, v in protocol_records(resolved).items()
     }
     todo = [Job(names[k], methods[k], partial(summarise, day), tallies[k].add) for k in methods]
-
-    def stage(done: float, part: float) -> Progress | None:
-        return progress and (lambda so_far: progress(done + part * so_far))
-
+    half = 0.5 if optimum else 1
     with _store(inputs, out) as store:
         batches = Batches(listed, store, jobs, scheduler)
-        batches.work(todo, sorted(set(same)), "results", stage(0, 0.5 if optimum else 1))
+        batches.work(todo, sorted(set(same)), "results", portion(progress, 0, half))
         cases = [
             _case(inputs, failure, {label: own.figures[index] for label, own in tallies.items()})
             for failure, index in zip(listed, same, strict=True)
         ]
         order = [0, *sorted(range(1, len(cases)), key=lambda index: _rank(inputs, cases[index]))]
         optima: dict[int, float] = {}
-        best = Optimum(network, day)
+        best = LeastPeaks(network, day)
         if optimum:
             worst = order if optimum == "all" else order[: best.affordable + 1]
             job = Job("optimum", best, _listed, lambda *a: optima.update(zip(*a[:2], strict=True)))
-            batches.work([job], sorted({same[index] for index in worst}), "optima", stage(0.5, 0.5))
+            wanted = sorted({same[index] for index in worst})
+            batches.work([job], wanted, "optima", portion(progress, half, 1))
         intact, *ranked = (
             replace(cases[index], optimal_peak_utilisation=optima.get(same[index]))
             for index in order
@@ -196,7 +194,7 @@ def _case(inputs: Inputs, failure: Failure, figures: dict[str, dict[str, Any]]) 
 
 
 def _remedies(
-    best: Optimum, listed: list[Failure], tally: Tally, optima: dict[int, float], target: float
+    best: LeastPeaks, listed: list[Failure], tally: Tally, optima: dict[int, float], target: float
 ) -> np.ndarray:
     """By arc, what a link past the target needs. It is unknown where a case has no optimum."""
     remedies = np.where(is_over(tally.worst, target), "routing", "")

@@ -1,7 +1,6 @@
 """Working through the cases in batches, which are kept as they finish."""
 
 import logging
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 
 from antroute.digests import digest
 from antroute.engine.simulator import reclaimed
-from antroute.execution.executor import execute
+from antroute.execution.executor import cores, execute
 from antroute.execution.worker import Progress
 from antroute.simulation import warm_up
 from antroute.storage.folder import Store
@@ -42,7 +41,7 @@ class Batches:
         store, batches = self.store, list[tuple[Job, list[int]]]()
         for job in todo:
             missing = self._recall(job, cases)
-            size = min(job.method.batch, len(missing) // (self.jobs or os.cpu_count() or 1) + 1)
+            size = min(job.method.batch, len(missing) // (self.jobs or cores()) + 1)
             batches += [(job, missing[at : at + size]) for at in range(0, len(missing), size)]
         wanted = len(todo) * len(cases)
         if store and (known := wanted - sum(len(batch) for _, batch in batches)):

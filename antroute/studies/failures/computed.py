@@ -10,8 +10,8 @@ import numpy as np
 from antroute.engine.plan import Plan
 from antroute.engine.setup import Setup
 from antroute.network import paths
-from antroute.network.loading import longest, push, using
 from antroute.network.overrides import link_state
+from antroute.network.walks import longest, push, using
 from antroute.protocols.ospf import Ospf
 from antroute.protocols.ospf_lfa import OspfLfa
 from antroute.protocols.ospf_tilfa import OspfTiLfa

@@ -17,7 +17,7 @@ _AFFORDABLE = 30_000_000  # routers × arcs × matrices × cases
 
 
 @dataclass(frozen=True, eq=False)
-class Optimum:
+class LeastPeaks:
     """Each matrix may have its own routing, and the worst matrix counts."""
 
     network: Network

@@ -54,7 +54,7 @@ class Case:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Ranking:
+class RankedCases:
     scenario: Scenario
     network: Network
     demand_bps: float

@@ -8,7 +8,7 @@ from antroute.errors import InputError, suggest
 from antroute.results.comparison import data_frame
 from antroute.shown import Shown
 from antroute.studies.failures import tables, upgrades
-from antroute.studies.failures.ranking import Case, Outcome, Ranking
+from antroute.studies.failures.ranking import Case, Outcome, RankedCases
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,7 +17,7 @@ TABLES = ("upgrades", "links", "pairs", "failures")
 MOST_PAIRS_SAVED = 100_000
 
 
-class FailureAnalysis(Ranking, Shown):
+class FailureAnalysis(RankedCases, Shown):
     """The ranked cases, and the tables that answer a planner's questions."""
 
     def __repr__(self) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 
 from antroute.network import paths
 from antroute.network.bundles import Bundles
-from antroute.network.loading import longest, loop_free
 from antroute.network.model import Network
+from antroute.network.walks import longest, loop_free
 from antroute.protocols.ties import keep_one
 from antroute.studies.failures.cases import Failure
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from antroute.engine.offered import offered_by_tables
 from antroute.network import bounds, paths
-from antroute.network.loading import mean_length
 from antroute.network.model import Network
+from antroute.network.walks import mean_length
 from antroute.protocols.trail.protocol import Trail
 from antroute.scenario.model import Scenario
 from antroute.scenario.resolved import ResolvedScenario

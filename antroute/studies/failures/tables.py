@@ -1,26 +1,25 @@
 """An analysis by link and by pair, and the demands behind any one figure."""
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from antroute.errors import InputError, suggest
+from antroute.results.comparison import Row, rows_of
 from antroute.studies.failures.day import YEAR, Day
 from antroute.studies.failures.effects import NO_CASE, ROUNDING
-from antroute.studies.failures.ranking import Ranking
+from antroute.studies.failures.ranking import RankedCases
 
 if TYPE_CHECKING:
     from antroute.studies.failures.routes import ShortestPaths
 
-Row = dict[str, Any]
-
 HARMS = "cut off", "congested", "slower", "router down"  # as they are listed
 
 
-def link_rows(result: Ranking, label: str) -> list[Row]:
+def link_rows(result: RankedCases, label: str) -> list[Row]:
     """A row for each link direction, in the order of the arcs."""
     network, own = result.network, result.exposures[label]
-    return _rows(
+    return rows_of(
         source=_names(result, network.source),
         target=_names(result, network.target),
         circuit=[name or None for name in network.circuit],
@@ -34,7 +33,7 @@ def link_rows(result: Ranking, label: str) -> list[Row]:
     )
 
 
-def pair_rows(result: Ranking, label: str, pairs: slice | np.ndarray) -> list[Row]:
+def pair_rows(result: RankedCases, label: str, pairs: slice | np.ndarray) -> list[Row]:
     """A row for each of these pairs with traffic, which are counted from the largest."""
     day, own = _day(result), result.exposures[label]
     targets, sources = (ends[pairs] for ends in day.pairs)
@@ -48,7 +47,7 @@ def pair_rows(result: Ranking, label: str, pairs: slice | np.ndarray) -> list[Ro
             worst_path[which] = routing.slowest(
                 ranked[rank].failure, targets[which], sources[which]
             )
-    return _rows(
+    return rows_of(
         source=_names(result, sources),
         target=_names(result, targets),
         offered_bps=day.rates[pairs],
@@ -67,11 +66,11 @@ def pair_rows(result: Ranking, label: str, pairs: slice | np.ndarray) -> list[Ro
 
 
 def crossing_rows(
-    result: Ranking, label: str | None, source: str, target: str, case: int | str | None
+    result: RankedCases, label: str | None, source: str, target: str, case: int | str | None
 ) -> list[Row]:
     """The demands on a link direction and any parallel to it, the one that adds most first."""
-    from antroute.network.loading import mean_length
     from antroute.network.paths import components
+    from antroute.network.walks import mean_length
 
     routing, network, day = _routing(result, label), result.network, _day(result)
     own = result.exposures[label or result.protocols[0]]
@@ -89,7 +88,7 @@ def crossing_rows(
     load = shares * day.demand[:, :, matrix]
     order = np.argsort(-load, axis=None, kind="stable")[: np.count_nonzero(load)]
     targets, sources = pairs = np.unravel_index(order, load.shape)
-    return _rows(
+    return rows_of(
         case=[failure.name] * len(order),
         time_s=[float(day.times[matrix])] * len(order),
         source=_names(result, sources),
@@ -100,7 +99,7 @@ def crossing_rows(
 
 
 def harm_rows(
-    result: Ranking,
+    result: RankedCases,
     label: str | None,
     case: int | str | None = None,
     pair: tuple[str, str] | None = None,
@@ -128,7 +127,7 @@ def harm_rows(
         }
         harm = np.select(list(harms.values()), list(harms), "")
         if len(hurt := np.flatnonzero(harm)):
-            rows += _rows(
+            rows += rows_of(
                 case=[failure.name] * len(hurt),
                 source=_names(result, sources[hurt]),
                 target=_names(result, targets[hurt]),
@@ -141,7 +140,7 @@ def harm_rows(
     return sorted(rows, key=lambda row: HARMS.index(row["harm"]))
 
 
-def _routing(result: Ranking, label: str | None) -> "ShortestPaths":
+def _routing(result: RankedCases, label: str | None) -> "ShortestPaths":
     from antroute.studies.failures.routes import ShortestPaths
 
     if (label := label or result.protocols[0]) not in result.protocols:
@@ -151,7 +150,7 @@ def _routing(result: Ranking, label: str | None) -> "ShortestPaths":
     return ShortestPaths(result.network, own.costs, own.reroutes, own.multipath)
 
 
-def _rank(result: Ranking, case: int | str) -> int:
+def _rank(result: RankedCases, case: int | str) -> int:
     """A case is named by its rank, or by its words in any order, with or without the dash."""
     names = [own.name for own in result.ranked]
     if str(case).isdecimal() and int(case) < len(names):
@@ -164,15 +163,15 @@ def _rank(result: Ranking, case: int | str) -> int:
     return known.index(given)
 
 
-def _day(result: Ranking) -> Day:
+def _day(result: RankedCases) -> Day:
     return cast(Day, result.day)
 
 
-def _names(result: Ranking, routers: np.ndarray) -> list[str]:
+def _names(result: RankedCases, routers: np.ndarray) -> list[str]:
     return [result.network.names[router] for router in routers.tolist()]
 
 
-def _cases(result: Ranking, ranks: np.ndarray) -> list[str | None]:
+def _cases(result: RankedCases, ranks: np.ndarray) -> list[str | None]:
     ranked = result.ranked
     names = {rank: ranked[rank].name for rank in np.unique(ranks).tolist() if rank != NO_CASE}
     return [names.get(rank) for rank in ranks.tolist()]
@@ -180,8 +179,3 @@ def _cases(result: Ranking, ranks: np.ndarray) -> list[str | None]:
 
 def _where(known: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where(known, values, np.array(None))
-
-
-def _rows(**columns: np.ndarray | list[Any]) -> list[Row]:
-    lists = (own.tolist() if isinstance(own, np.ndarray) else own for own in columns.values())
-    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]

@@ -11,7 +11,7 @@ from antroute.network.model import Network
 from antroute.studies.failures.cases import link_names
 from antroute.studies.failures.effects import ROUNDING
 from antroute.studies.failures.exposure import is_over
-from antroute.studies.failures.ranking import Ranking
+from antroute.studies.failures.ranking import RankedCases
 from antroute.studies.failures.tables import Row, link_rows
 
 
@@ -24,7 +24,7 @@ class Upgrade(NamedTuple):
     factor: int
 
 
-def plan_upgrades(result: Ranking, label: str) -> list[Upgrade]:
+def plan_upgrades(result: RankedCases, label: str) -> list[Upgrade]:
     """The steps that keep the protocol's present routes within the target, the worst link first."""
     network, worst = result.network, result.exposures[label].worst_utilisation
     # Where failures come in twos, a new member would bring new cases with it.
@@ -44,7 +44,7 @@ def plan_upgrades(result: Ranking, label: str) -> list[Upgrade]:
     return sorted(upgrades, key=lambda upgrade: -worst[upgrade.arc])
 
 
-def upgrade_rows(result: Ranking, label: str) -> list[Row]:
+def upgrade_rows(result: RankedCases, label: str) -> list[Row]:
     """A row for each link or bundle, which shows its worse direction."""
     network, by_arc, names = result.network, link_rows(result, label), link_names(result.network)
     worst, rows = result.exposures[label].worst_utilisation, []
@@ -69,7 +69,7 @@ def upgrade_rows(result: Ranking, label: str) -> list[Row]:
     return rows
 
 
-def upgraded_links(result: Ranking, label: str) -> list[Row]:
+def upgraded_links(result: RankedCases, label: str) -> list[Row]:
     """A links file with the upgrades made. Its weights keep the traffic where it is."""
     network, costs = result.network, result.exposures[label].costs
     risks = [set(own) for own in network.risks]

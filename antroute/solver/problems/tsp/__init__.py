@@ -1,6 +1,6 @@
 """The travelling salesman, symmetric or not."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from antroute.solver.problems.reading import check_length
 from antroute.solver.problems.tsp import objects, spreadsheet, tsplib
 from antroute.solver.problems.tsp.instance import MOST_CITIES
 from antroute.solver.problems.tsp.problem import Salesman
-from antroute.tabular import Sheets, is_table
+from antroute.tabular import Sheets
 from antroute.tabular.files import unpacked
 from antroute.tabular.sheets import TABLES, WORKBOOKS
 
@@ -33,7 +33,7 @@ def load(
             instance = spreadsheet.read(Sheets(source), unpacked(source).stem, revisits)
     elif isinstance(source, Path):
         instance = tsplib.read(source)
-    elif _has_titles(source):
+    elif spreadsheet.has_titles(source):
         instance = spreadsheet.read(Sheets(source), "table", revisits)
     elif hasattr(source, "is_directed"):
         instance = objects.from_graph(source, weight, revisits)
@@ -45,11 +45,3 @@ def load(
     if tour is not None:
         instance.tour(tour)
     return Salesman(instance, tour)
-
-
-def _has_titles(source: Any) -> bool:
-    """Whether this is a table with titled columns, and not an array or places by name."""
-    if isinstance(source, Mapping):
-        columns = (values for values in source.values() if hasattr(values, "__len__"))
-        return is_table(source) and any(len(values) > 3 for values in columns)
-    return is_table(source) and any(isinstance(title, str) for title in source.columns)

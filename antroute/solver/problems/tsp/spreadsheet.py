@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,9 @@ from antroute.errors import InputError
 from antroute.solver.problems.tsp.instance import Instance
 from antroute.solver.problems.tsp.metric import EXACT, SPHERE, from_points
 from antroute.solver.problems.tsp.objects import check_size, tabled
-from antroute.tabular import Field, Sheets, Table
+from antroute.tabular import Field, Sheets, Table, is_table
 from antroute.tabular.fields import LATITUDE, LONGITUDE
-from antroute.tabular.figures import is_bare, is_figure
+from antroute.tabular.numerals import is_bare, is_figure
 from antroute.tabular.sheets import has_fields
 from antroute.tabular.table import TOTALS
 from antroute.units import number
@@ -25,6 +26,18 @@ _X, _Y, _Z = (
 _NAME = Field("name", "(?:city |node |stop )?(?:id|name)|city|node|stop|label|place")
 _DISTANCE = Field("distance", "distance", lambda v: np.inf if v in ("inf", "∞") else number(v))
 _SPHERE, _PLANE = (LATITUDE, LONGITUDE), (_X, _Y)
+
+
+def has_titles(source: Any) -> bool:
+    """Whether this is a table with titled columns, and not an array or places by name."""
+    if not is_table(source):
+        return False
+    if not isinstance(source, Mapping):
+        return any(isinstance(title, str) for title in source.columns)
+    titles = list(source)  # x, y and z alone may well be the names of three cities
+    if has_fields(_SPHERE, titles) or (has_fields(_PLANE, titles) and not has_fields([_Z], titles)):
+        return True
+    return any(len(values) > 3 for values in source.values() if hasattr(values, "__len__"))
 
 
 def read(sheets: Sheets, name: str, revisits: bool) -> Instance:

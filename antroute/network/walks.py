@@ -1,4 +1,4 @@
-"""Walks along routes: demand pushed down them, and the lengths of paths summed up them."""
+"""Walks along routes: demand is pushed down them, and the lengths of paths are summed up them."""
 
 import numpy as np
 
