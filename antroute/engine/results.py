@@ -55,6 +55,10 @@ class Trace:
     optimal_peak_utilisation: np.ndarray | None = None  # likewise; NaN where no bound holds
     optimal_delay_s: np.ndarray | None = None
 
+    # Only for a protocol that has pheromone; for any other, `frame_trails` holds the routes.
+    frame_routes: np.ndarray | None = None  # like `frame_trails`: the shares that the data takes
+    frame_strength: np.ndarray | None = None  # by frame, watched destination and router: all of it
+
     # By arc, after the warm-up.
     link_throughput_bps: np.ndarray | None = None
     link_peak: np.ndarray | None = None  # offered utilisation

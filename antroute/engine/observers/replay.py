@@ -13,15 +13,21 @@ ANTS_PER_FRAME = 4
 TRAIL_ENTRIES = 16_000  # kept in each frame: all destinations of a small network, a few of a large
 
 
+def pheromone(routers: Sequence[Router], destinations: np.ndarray | int) -> np.ndarray | None:
+    """The trails toward some destinations, by arc. None if the protocol has no trails."""
+    if routers[0].protocol.trails is None:
+        return None
+    return np.hstack([router.protocol.trails[destinations] for router in routers])
+
+
 class Replay:
     def __init__(self, clock: Clock, routers: Sequence[Router]) -> None:
         self._clock, self._routers = clock, routers
         setup = clock.plane.setup
         self.times = np.linspace(0, setup.duration, FRAMES + 1).round(9)
         self._watched = self._most_affected()[: max(1, TRAIL_ENTRIES // setup.network.arcs)]
-        self._rows = np.unique(setup.network.first[setup.network.source], return_inverse=True)
         self._transmitted = np.zeros(setup.network.arcs)
-        self._frames: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+        self._frames: list[dict[str, np.ndarray]] = []
         clock.to_follow = ANTS_PER_FRAME
         clock.observations.each(np.minimum(self.times[1:], setup.duration).tolist(), self.capture)
 
@@ -30,19 +36,16 @@ class Replay:
         self._transmitted = plane.transmitted(self._clock.now)
         rate = (self._transmitted - before) * FRAMES / plane.setup.duration
         utilisation = (rate / plane.links["capacity"]).clip(0, 1).astype(np.float16)
-        self._frames.append((utilisation, self._working(), self._trail_shares()))
+        frame = {"frame_utilisation": utilisation, "frame_working": self._working()}
+        self._frames.append(frame | self._tables())
         self._clock.to_follow = ANTS_PER_FRAME
 
     def arrays(self) -> dict[str, np.ndarray]:
-        utilisation, working, trails = (
-            np.array([frame[n] for frame in self._frames]) for n in range(3)
-        )
+        frames, keys = self._frames, ("frame_utilisation", "frame_working", *self._tables())
         return {
-            "frame_time": self.times[: len(self._frames) + 1],
-            "frame_utilisation": utilisation,
-            "frame_working": working,
+            **{key: np.array([frame[key] for frame in frames]) for key in keys},
+            "frame_time": self.times[: len(frames) + 1],
             "watched": self._watched,
-            "frame_trails": trails,
             "ant_hops": np.array(self._clock.sightings).reshape(-1, 4),
         }
 
@@ -55,14 +58,22 @@ class Replay:
                 working[own.arcs] &= own.values.get("up", True) and own.values.get("loss", 0) < 1
         return working
 
-    def _trail_shares(self) -> np.ndarray:
-        trails = self._clock.plane.routes[self._watched]
-        if self._routers[0].protocol.trails is not None:
-            trails = np.hstack([router.protocol.trails[self._watched] for router in self._routers])
-        starts, owner = self._rows
-        totals = np.add.reduceat(trails, starts, axis=1)[:, owner]
+    def _tables(self) -> dict[str, np.ndarray]:
+        routes = self._split(self._clock.plane.routes[self._watched])[0]
+        if (laid := pheromone(self._routers, self._watched)) is None:
+            return {"frame_trails": routes}
+        trails, totals = self._split(laid)
+        strength = totals.clip(0, np.finfo(np.float16).max).astype(np.float16)
+        return {"frame_trails": trails, "frame_routes": routes, "frame_strength": strength}
+
+    def _split(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Weights by destination and arc as 255ths of their router's total, and those totals."""
+        network = self._clock.plane.setup.network
+        totals, wired = np.zeros((len(weights), network.size)), np.diff(network.first) > 0
+        totals[:, wired] = np.add.reduceat(weights, network.first[:-1][wired], axis=1)
         with np.errstate(invalid="ignore"):  # a bad weight is reported when the run ends
-            return np.rint(255 * trails / np.maximum(totals, 1e-300)).astype(np.uint8)
+            shares = weights / np.maximum(totals[:, network.source], 1e-300)
+            return np.rint(255 * shares).astype(np.uint8), totals
 
     def _most_affected(self) -> np.ndarray:
         """Destinations by the traffic that they draw, those behind an event's links first."""

@@ -31,7 +31,7 @@ from antroute.network.model import Network
 from antroute.report.figures.events import mark_events, name_events
 from antroute.report.figures.series import same_seed, series
 from antroute.report.figures.trails import liveliest
-from antroute.report.html.replay import HOP_FRAMES, in_pairs, journeys, opening_frame
+from antroute.report.html import replay
 from antroute.results.comparison import Comparison
 from antroute.units import show
 
@@ -44,7 +44,7 @@ LOAD_LEVELS = 8  # a load that wavers within one level leaves its pixels as they
 
 def animation(result: Comparison, destination: str | None = None) -> bytes:
     """Two protocols through the events. If that is too large, pictures are left out evenly."""
-    runs = in_pairs(same_seed(result))[:2]
+    runs = replay.in_pairs(same_seed(result))[:2]
     palette = _palette([colours(result.protocols)[run.protocol] for run in runs])
     drawn = _pictures(result, runs, destination)
     pictures = [picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in drawn]
@@ -75,7 +75,7 @@ def _pictures(
 ) -> Iterator[Image.Image]:
     palette = colours(result.protocols)
     row, times = liveliest(result, runs, None, destination)[1], runs[0].trace.frame_time
-    first = opening_frame(result, len(times) - 1)
+    first = replay.opening_frame(result, len(times) - 1)
     over = max((episode.end for episode in result.episodes), default=times[-1])
     last = min(int(np.searchsorted(times, over + 0.08 * times[-1])), len(times) - 1)
     with figure(9, 5.4) as fig:
@@ -98,7 +98,9 @@ def _pictures(
         in_units(chart.xaxis, "s")
         cursor = chart.axvline(0, color=INK, linewidth=1.2, animated=True)
         toward = short(result.network.names[runs[0].trace.watched[row]])
-        key = f"Wedges: trails toward {toward}.  Purple: link load.  Dots: a few ants, much slowed."
+        key = (
+            f"Wedges: data for {toward}.  Glow: its trail.  Purple: link load.  Dots: ants, slowed."
+        )
         fig.text(0.5, 0.012, key, ha="center", size=9, color=INK)
         canvas.draw()
         empty = canvas.copy_from_bbox(fig.bbox)
@@ -132,9 +134,12 @@ class _Map:
 
     def follow(self, run: Run, row: int, colour: str) -> None:
         axes, size, points = self.axes, self.size, self.points
-        self.trace, self.row, self.journeys = run.trace, row, journeys(run.trace)
+        self.trace, self.row = run.trace, row
+        self.journeys = replay.journeys(run.trace.ant_hops, run.trace.frame_time[1])
         self.series = series(run.trace, run.trace.frame_time)
         self.target = int(run.trace.watched[row])
+        self.strength = replay.strengths(run.trace, np.array([row]), self.network)
+        self.glow = LineCollection([], color=0.72 + 0.28 * to_rgba_array(colour), capstyle="round")
         self.links = LineCollection([], capstyle="butt")
         self.dead = LineCollection([], color=INK, linewidth=0.9, linestyle=":")
         self.wedges = PolyCollection([], facecolor=colour, edgecolor="white", linewidth=0.4 * size)
@@ -148,7 +153,7 @@ class _Map:
         named = range(len(points)) if len(points) <= MOST_NAMED else [self.target]
         halo = [withStroke(linewidth=2, foreground="white")]
         self.layers: list[Artist] = [
-            *map(axes.add_collection, (self.links, self.dead, self.wedges)),
+            *map(axes.add_collection, (self.glow, self.links, self.dead, self.wedges)),
             self.crosses,
             *axes.plot(*points.T, "o", ms=1 + 5 * size, color="white", mec=INK, mew=size),
             *axes.plot(*points[self.target], "o", ms=12, color=colour, mec="white", mew=1.5),
@@ -171,7 +176,10 @@ class _Map:
         self.links.set(segments=halves[working], color=LOAD_COLOURS(load), linewidth=widths)
         self.dead.set(segments=halves[~working])
         self.crosses.set_data(*middle[~working].T)
-        share = np.rint(trace.frame_trails[frame, self.row] / 255 * 12) / 12
+        if self.strength is not None:
+            glow = 2.5 * self.size * np.rint(6 * self.strength[frame, 0])
+            self.glow.set(segments=np.stack([self.start, middle + self.span / 2], 1), lw=glow)
+        share = np.rint(replay.data_shares(trace)[frame, self.row] / 255 * 12) / 12
         half = (0.3 + 3.2 * share[:, None]) * self.right
         corners = np.stack([self.start - half, self.start + half, self.start + 0.95 * self.span], 1)
         self.wedges.set(verts=corners[(share > 0) & (self.network.source != self.target)])
@@ -183,7 +191,7 @@ class _Map:
     def draw_ants(self, position: float, frame: int) -> None:
         spots = []
         for start, arcs in self.journeys:
-            hop, along = divmod((position - start) / HOP_FRAMES, 1)
+            hop, along = divmod((position - start) / replay.HOP_FRAMES, 1)
             if 0 <= hop < len(arcs) and self.trace.frame_working[frame, arc := arcs[int(hop)]]:
                 spots.append(self.start[arc] + along * self.span[arc])
         self.ants.set_data(*np.reshape(spots, (-1, 2)).T)

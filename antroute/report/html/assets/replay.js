@@ -1,14 +1,7 @@
-// The replay's controls: the time slider, the chart beneath the maps, and routers' tables.
+// The replay: stored frames as scenes for the map, and the controls that move through them.
 
 const FRAMES_PER_SECOND = 4;
-
-const byId = (id) => document.getElementById(id);
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
+const CHARTS = { delay: duration, loss: percent };
 
 async function inflate(text) {
   const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
@@ -16,195 +9,120 @@ async function inflate(text) {
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
-/** Unpack an array that is stored as each frame's difference from the one before. */
-async function unpack(text, frames) {
+/** Unpack bytes that are stored as each frame's difference from the one before. `full` stands for 1. */
+async function unpack(text, frames, full) {
+  if (text === null) return () => null;
   const values = await inflate(text);
   const size = values.length / frames;
   for (let at = size; at < values.length; at++) values[at] += values[at - size];
-  return (frame) => values.subarray(frame * size, (frame + 1) * size);
+  return (frame, first, count) => {
+    return Array.from(values.subarray(frame * size + first, frame * size + first + count), (value) => value / full);
+  };
 }
 
-async function decode(run, data) {
-  const arcs = data.source.length;
-  const packed = [run.load, run.working, run.trails];
-  const [load, working, rows] = await Promise.all(packed.map((text) => unpack(text, data.frames)));
-  const trails = (frame, row) => rows(frame).subarray(row * arcs, (row + 1) * arcs);
-  return { ...run, load, working, trails };
+async function decode(run, frames) {
+  for (const [key, full] of Object.entries({ load: 100, working: 1, shares: 255, strength: 50 })) {
+    run[key] = await unpack(run[key], frames, full);
+  }
 }
 
-const digits = (value) => (value >= 999.5 ? Math.round(value) : Number(value.toPrecision(3)));
-const percent = (share) => (share === null ? "–" : `${digits(100 * share)}%`);
-
-function duration(seconds) {
-  if (seconds === null) return "–";
-  const [factor, unit] = seconds >= 1 ? [1, "s"] : seconds >= 1e-3 ? [1e3, "ms"] : [1e6, "µs"];
-  return `${digits(seconds * factor)} ${unit}`;
-}
-
-/** One protocol's half of the replay. */
-class Side {
-  constructor(replay, index) {
-    const { data, runs } = replay;
-    const node = byId("side").content.firstElementChild.cloneNode(true);
-    const find = (selector) => node.querySelector(selector);
-    Object.assign(this, { replay, find, map: new NetworkMap(find("canvas"), data) });
-    find("select").append(...runs.map((run, at) => new Option(run.label, at, false, at === index)));
-    find("select").onchange = () => replay.show({});
-    const { canvas } = this.map;
-    canvas.onclick = (event) => replay.show({ router: this.map.routerAt(event) });
-    canvas.onmouseleave = () => replay.show({ hovered: null });
-    canvas.onmousemove = (event) => {
-      const hovered = this.map.routerAt(event);
-      canvas.style.cursor = hovered === null ? "" : "pointer";
-      if (hovered !== replay.view.hovered) replay.show({ hovered });
-    };
-    byId("sides").append(node);
-  }
-
-  get run() {
-    return this.replay.runs[this.find("select").value];
-  }
-
-  draw(view) {
-    const { run, find } = this;
-    this.map.draw(run, view);
-    find(".dot").style.background = run.colour;
-    find("output").value = `delay ${duration(run.delay[view.frame])} · loss ${percent(run.loss[view.frame])}`;
-    find(".router").hidden = view.router === null;
-    const shown = [run.label, view.frame, view.router, view.destination].join();
-    if (view.router !== null && shown !== this.shown) this.tabulate(view);
-    this.shown = shown;
-  }
-
-  /** The picked router's table: a row for each destination and a column for each port. */
-  tabulate({ frame, router, destination }) {
-    const { run, replay, find } = this;
-    const { names, source, target, watched } = replay.data;
-    const ports = [...source.keys()].filter((arc) => source[arc] === router);
-    const heading = (text) => element("th", { className: "label" }, text);
-    const [load, working] = [run.load(frame), run.working(frame)];
-    const neighbours = ports.map((arc) => element("th", {}, `via ${names[target[arc]]}`));
-    const loads = ports.map((arc) => element("th", {}, working[arc] ? `${load[arc]}%` : "down"));
-    const row = (at) => {
-      const shares = run.trails(frame, at);
-      const cells = ports.map((arc) => {
-        const tint = Math.round(0.4 * shares[arc]).toString(16).padStart(2, "0");
-        const text = shares[arc] ? `${Math.round(shares[arc] / 2.55) || "<1"}%` : "·";
-        return element("td", { style: `background: ${run.colour}${tint}` }, text);
-      });
-      const onpointerdown = () => replay.show({ destination: at });
-      const className = at === destination ? "chosen" : "";
-      return element("tr", { className, onpointerdown }, heading(`to ${names[watched[at]]}`), ...cells);
-    };
-    const rows = [destination, ...replay.byName.filter((at) => at !== destination)];
-    find("h3").textContent = `Table of ${names[router]}`;
-    find("thead").replaceChildren(
-      element("tr", {}, heading("port"), ...neighbours),
-      element("tr", {}, heading("link load"), ...loads),
-    );
-    find("tbody").replaceChildren(...rows.filter((at) => watched[at] !== router).map(row));
-  }
+function remarks({ seed, format, watched, names, runs, protocols }) {
+  return [
+    `This is seed ${seed}. Choose a router to see its table.`,
+    format === 1 && "These older results hold only each trail’s share, which the wedges show.",
+    watched.length < names.length && `Trails are kept for the ${watched.length} most affected destinations.`,
+    runs.length < protocols && "Some protocols are left out; antroute report --protocol chooses others.",
+  ].filter(Boolean).join(" ");
 }
 
 class Replay {
-  constructor(data, runs) {
-    const { names, watched } = data;
-    const compare = new Intl.Collator(undefined, { numeric: true }).compare;
-    const byName = [...watched.keys()].sort((a, b) => compare(names[watched[a]], names[watched[b]]));
-    Object.assign(this, { data, runs, byName });
-    this.view = { load: true, trails: true, ants: true, router: null, hovered: null, playing: false };
-    this.sides = runs.slice(0, 2).map((_, index) => new Side(this, index));
+  constructor(data) {
+    const { watched, destination, runs } = data;
+    Object.assign(this, { data, graph: new Graph(data), position: data.start, playing: false });
+    const options = { sides: Math.min(runs.length, 2), destinations: watched, view: { destination } };
+    this.board = new Board(this.graph, { ...options, onchange: () => this.show({}) });
+    this.menus = this.board.sides.map(({ find }, index) => {
+      find("select").append(...runs.map((run, at) => new Option(run.label, at, false, at === index)));
+      return Object.assign(find("select"), { onchange: () => this.board.show({}) });
+    });
+    byId("silent").remove(); // the frames do not tell one kind of failure from the other
+    write(byId("about-replay"), remarks(data));
     this.connect();
-    this.show({ position: data.start, destination: data.destination });
+    this.show({});
   }
 
   connect() {
-    const { names, watched, frames, scale } = this.data;
-    for (const layer of ["load", "trails", "ants"]) {
-      byId(layer).onchange = ({ target }) => this.show({ [layer]: target.checked });
-    }
-    byId("destination").append(...this.byName.map((at) => new Option(names[watched[at]], at)));
-    byId("destination").onchange = ({ target }) => this.show({ destination: Number(target.value) });
-    byId("scale").style.background = `linear-gradient(90deg, ${scale})`;
+    const { frames } = this.data;
     byId("slider").max = frames;
     byId("slider").oninput = ({ target }) => this.show({ position: target.valueAsNumber, playing: false });
-    const chart = byId("chart");
-    chart.onpointerdown = chart.onpointermove = ({ buttons, offsetX }) => {
-      if (buttons) this.show({ position: Math.round((frames * offsetX) / chart.clientWidth), playing: false });
-    };
-    byId("play").onclick = () => (this.view.playing ? this.show({ playing: false }) : this.play());
-    new ResizeObserver(() => this.show({})).observe(chart);
+    byId("play").onclick = () => (this.playing ? this.show({ playing: false }) : this.play());
+    for (const chart of document.querySelectorAll(".charts canvas")) {
+      chart.onclick = ({ offsetX }) => {
+        this.show({ position: Math.round((frames * offsetX) / chart.clientWidth), playing: false });
+      };
+      // A finger that moves is scrolling the page.
+      chart.onpointermove = (event) => event.buttons && event.pointerType === "mouse" && chart.onclick(event);
+    }
   }
 
   play() {
-    const { view, data } = this;
+    const { frames } = this.data;
     let last = null;
     const step = (now) => {
-      if (!view.playing) return;
+      if (!this.playing) return;
       const elapsed = Math.min(now - (last ?? now), 250) / 1000;
-      const position = view.position + elapsed * FRAMES_PER_SECOND * byId("speed").value;
+      const position = this.position + elapsed * FRAMES_PER_SECOND * byId("speed").value;
       last = now;
-      this.show({ position, playing: position < data.frames });
+      this.show({ position, playing: position < frames });
       this.request = requestAnimationFrame(step);
     };
     cancelAnimationFrame(this.request);
-    this.show({ playing: true, position: view.position < data.frames ? view.position : 0 });
+    this.show({ playing: true, position: this.position < frames ? this.position : 0 });
     this.request = requestAnimationFrame(step);
   }
 
-  /** Change the view and draw it. Position p, counted in frames, shows the frame that ends at or after p. */
+  /** Position p, counted in frames, shows the frame that ends at or after p. */
   show(changes) {
-    const { view, data } = this;
-    Object.assign(view, changes);
-    view.position = Math.max(0, Math.min(view.position, data.frames));
-    view.frame = Math.max(Math.ceil(view.position) - 1, 0);
-    const decimals = Math.max(0, Math.ceil(-Math.log10(data.duration / data.frames)));
-    const clock = `${((view.position * data.duration) / data.frames).toFixed(decimals)} s`;
-    Object.assign(byId("slider"), { value: view.position, ariaValueText: clock });
-    byId("clock").value = clock;
-    byId("destination").value = view.destination;
-    const action = view.playing ? "Pause" : "Play";
-    if (byId("play").textContent !== action) byId("play").textContent = action;
-    for (const side of this.sides) side.draw(view);
-    this.drawChart();
+    const { data, board } = Object.assign(this, changes);
+    const position = (this.position = clamp(this.position, 0, data.frames));
+    const frame = Math.max(Math.ceil(position) - 1, 0);
+    const runs = this.menus.map((menu) => data.runs[menu.value]);
+    const length = data.duration / data.frames;
+    const clock = moment(position * length, Math.max(0, Math.ceil(-Math.log10(length))));
+    Object.assign(byId("slider"), { value: position, ariaValueText: clock });
+    write(byId("clock"), clock);
+    write(byId("play"), this.playing ? "Pause" : "Play");
+    if (frame !== this.frame || board.view !== this.view) this.scenes = runs.map((run) => this.scene(run, frame));
+    Object.assign(this, { frame, view: board.view });
+    board.draw(this.scenes, runs.map((run) => walking(run.ants, position, data.hopFrames)));
+    for (const [title, format] of Object.entries(CHARTS)) {
+      const lines = runs.map((run) => ({ ...run, points: run[title].map((value, at) => [(at + 1) * length, value]) }));
+      const span = { from: 0, to: data.duration, now: position * length };
+      drawChart(byId(`${title}-chart`), { title, format, lines, events: data.events, ...span });
+    }
   }
 
-  /** Both sides' delay and loss through the run, with the events and the present moment. */
-  drawChart() {
-    const { data, view } = this;
-    const { pen, width, height } = blank(byId("chart"));
-    const runs = this.sides.map((side) => side.run);
-    const across = (seconds) => (width * seconds) / data.duration;
-    Object.assign(pen, { font: `11px ${FONT}`, textBaseline: "top", lineJoin: "round" });
-    for (const { from, to, label } of data.events) {
-      pen.fillStyle = "#f9ece8";
-      pen.fillRect(across(from), 0, Math.max(across(to - from), 1), height);
-      pen.fillStyle = "#8c2f21";
-      pen.fillRect(across(from), 0, 0.5, height);
-      if (pen.measureText(label).width + 8 < across(to - from)) pen.fillText(label, across(from) + 4, 2);
-    }
-    for (const [key, text, top, base] of [["delay", duration, 16, height / 2 + 4], ["loss", percent, height / 2 + 21, height - 1]]) {
-      const most = Math.max(...runs.flatMap((run) => run[key]));
-      stroke(pen, "#d9d7d2", 1, [0, base], [width, base]);
-      for (const run of runs.toReversed()) {
-        const pieces = [[]]; // the line breaks where nothing was measured
-        run[key].forEach((value, frame) => {
-          if (value === null) pieces.push([]);
-          else pieces.at(-1).push([(width * (frame + 1)) / data.frames, base - ((base - top) * value) / (most || 1)]);
-        });
-        for (const [first, ...rest] of pieces.filter((piece) => piece.length)) {
-          stroke(pen, run.colour, 1.6, [first[0] - width / data.frames, first[1]], first, ...rest);
-        }
-      }
-      pen.fillStyle = SOFT;
-      pen.fillText(most ? `${key}, up to ${text(most)}` : `no ${key}`, 0, top - 13);
-    }
-    const now = (width * view.position) / data.frames;
-    stroke(pen, INK, 1.2, [now, 0], [now, height]);
+  scene(run, frame) {
+    const { source, watched, senders, delay, ports } = this.graph;
+    const arcs = source.length;
+    const toward = (destination, first, count) => {
+      const part = [frame, watched.indexOf(destination) * arcs + first, count];
+      return { shares: run.shares(...part), strength: run.strength(...part) };
+    };
+    const { destination } = this.board.view;
+    return {
+      ...toward(destination, 0, arcs),
+      row: (router, other) => toward(other, ports[router][0], ports[router].length),
+      senders: senders[watched.indexOf(destination)],
+      load: run.load(frame, 0, arcs),
+      state: run.working(frame, 0, arcs).map((works) => 1 - works),
+      delay,
+      colour: run.colour,
+      meanDelay: run.delay[frame],
+      loss: run.loss[frame],
+    };
   }
 }
 
-(async () => {
-  const data = JSON.parse(byId("data").textContent);
-  new Replay(data, await Promise.all(data.runs.map((run) => decode(run, data))));
-})();
+const data = JSON.parse(byId("data").textContent);
+Promise.all(data.runs.map((run) => decode(run, data.frames))).then(() => new Replay(data));
