@@ -10,6 +10,7 @@ from .engine.router import Port as Port
 from .engine.router import Protocol as Protocol
 from .engine.router import Router as Router
 from .errors import InputError as InputError
+from .lab.server import open_lab as open_lab
 from .network.topology import load_network as load_network
 from .network.topology import to_graph as to_graph
 from .results.comparison import Comparison as Comparison

@@ -4,9 +4,11 @@ README.md here lists the groups.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from io import BytesIO
 from pathlib import Path
 
@@ -55,6 +57,29 @@ def geant() -> None:
         save(f"geant-{draw.__name__.replace('_', '-')}", png(draw(result)))
     report.gif(result, FOLDER / "geant-replay.gif")
     print(result, end="\n\n")
+
+
+def lab() -> None:
+    """A screenshot, which needs Playwright and Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    with closing(antroute.open_lab("geant", browser=False)) as own, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(viewport={"width": 1280, "height": 880}, device_scale_factor=1.5)
+        tab.goto(own.url)
+        tab.click("#play")
+        tab.select_option("#share", "0.25")
+        for time, place, button in (
+            (5, "de1.de", "#heat"),
+            (11, "ch1 fr1", "#cut"),
+            (19, "", "#play"),
+        ):
+            tab.wait_for_function(f"() => parseFloat(clock.textContent) > {time}", timeout=120_000)
+            if place:
+                tab.fill("#find", place)
+                tab.press("#find", "Enter")
+            tab.click(button)
+        save("lab", tab.screenshot())
 
 
 def failures() -> None:
@@ -107,7 +132,8 @@ def paper() -> None:
 
 
 GROUPS = {
-    f.__name__: f for f in (geant, failures, classic, steady, evaporation, learning, solver, paper)
+    f.__name__: f
+    for f in (geant, lab, failures, classic, steady, evaporation, learning, solver, paper)
 }
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from importlib import import_module
 from antroute import __version__
 from antroute.errors import InputError
 
-COMMANDS = ["run", "sweep", "evaporation", "failures", "info", "solve", "report", "paper"]
+COMMANDS = ["run", "lab", "sweep", "evaporation", "failures", "info", "solve", "report", "paper"]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -60,6 +60,8 @@ def _execute(options: argparse.Namespace) -> None:
         print(json.dumps(document, allow_nan=False), flush=True)
     if "unfinished" in document:  # the command has shown what it had when it was interrupted
         raise KeyboardInterrupt
+    if "afterwards" in options:  # the command goes on once its document is out, as a server does
+        options.afterwards()
 
 
 def _spare_the_collector() -> None:

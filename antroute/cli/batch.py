@@ -36,18 +36,23 @@ def add_execution(parser: argparse.ArgumentParser, out: str) -> None:
 
 def arguments(options: argparse.Namespace, *, resume: bool) -> dict[str, Any]:
     """The options of `add_scenario`, as the Python functions take them."""
-    from antroute.scenario.reading import parse_value
     from antroute.storage.folder import Numbered
 
-    pairs = (key_and_value("--set", text) for text in options.set)
     return {
         "protocols": options.protocol,
         **({"seeds": options.seeds} if "seeds" in options else {}),
-        "settings": {key: parse_value(value) for key, value in pairs},
+        "settings": settings(options),
         "jobs": options.jobs,
         "scheduler": options.scheduler,
         "out": options.out or Numbered(RESULTS, resume),
     }
+
+
+def settings(options: argparse.Namespace) -> dict[str, Any]:
+    from antroute.scenario.reading import parse_value
+
+    pairs = (key_and_value("--set", text) for text in options.set)
+    return {key: parse_value(value) for key, value in pairs}
 
 
 def key_and_value(option: str, text: str) -> tuple[str, str]:

@@ -48,21 +48,21 @@ def load_scenario(
     `defaults` stands in for top-level keys that the scenario leaves out.
     """
     if isinstance(source, Scenario):
-        where, table = source.origin, _copied(source)
+        where, table = source.origin, copied(source)
     elif isinstance(source, Mapping):
-        where, table = "scenario", _lower_keys(_copied(dict(source)))
+        where, table = "scenario", _lower_keys(copied(dict(source)))
     else:
         where, file = str(source), _find(source)
         with located(where):
             table = {"name": file.stem, "base": file.parent} | _lower_keys(_read(file))
     with located(where):
-        table = _copied(dict(defaults or {})) | table
+        table = copied(dict(defaults or {})) | table
         base = Path(str(table.get("base", "")))
         table |= {key: listed(table[key]) for key in _LISTS if key in table}
         table["protocols"] = protocol_tables(table.get("protocols", DEFAULT_PROTOCOLS))
         if protocols is not None and isinstance(table["protocols"], dict):
             table["protocols"] = _chosen(table["protocols"], protocols, base)
-        labels = _copied(table["protocols"])
+        labels = copied(table["protocols"])
         for key, value in (settings or {}).items():
             with located(key):
                 is_path = key.lower().endswith(("topology", "matrix", "schedule"))
@@ -166,13 +166,13 @@ def _remedy(error: str, line: str) -> str:
     return 'text and quantities need straight quotes, as in duration = "60 s"'
 
 
-def _copied(value: Any) -> Any:
+def copied(value: Any) -> Any:
     """Fresh tables and lists around the same graphs, arrays and classes."""
     if isinstance(value, Settings):
         value = {key: item for key, item in value if key in value.model_fields_set}
     if isinstance(value, dict):
-        return {key: _copied(item) for key, item in value.items()}
-    return [_copied(item) for item in value] if isinstance(value, list) else value
+        return {key: copied(item) for key, item in value.items()}
+    return [copied(item) for item in value] if isinstance(value, list) else value
 
 
 def _own_key(table: Mapping[str, Any], key: str) -> str:
@@ -216,4 +216,4 @@ def _assign(table: Any, keys: list[str], value: Any) -> None:
             absent: Any = [] if key == "events" else [{}] if key in _LISTS else {}
             _assign(table.setdefault(key, absent), rest, value)
         else:
-            table[key] = _copied(value)
+            table[key] = copied(value)
