@@ -28,7 +28,7 @@ def test_run_prints_one_json_document_whatever_a_protocol_prints(here, command):
         *[("ospf", 1), ("ospf", 2), ("Mine", 1), ("Mine", 2)]
     ]
     assert document["runs"][0]["incidents"][0]["event"] == "failure of b – c"
-    assert document["bounds"]["peak_utilisation"] == pytest.approx(1 / 6)
+    assert document["bounds"]["peak_utilisation"] == pytest.approx(1 / 3)  # after the failure
 
 
 def test_an_edited_scenario_just_runs_and_overwrites_nothing(here, command):

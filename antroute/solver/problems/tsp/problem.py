@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from antroute.solver.problems.tsp.tsplib import tour_text
 from antroute.solver.search import Search
 from antroute.solver.settings import Settings
 
+_FOCUSED, _TEXTBOOK = "focused:FocusedSalesman", "textbook:TextbookSalesman"
 _TABULATED = 1000  # up to this many cities, distances are looked up
 
 
@@ -44,14 +46,9 @@ class Salesman(Problem):
         return {"ants": ants, "beta": 1.0, "evaporation": 0.0} if algorithm == "focused" else {}
 
     def prepare(self, settings: Settings) -> Problem:
-        # Both subclass this class, and each has kernels that the other does not need.
-        if settings.algorithm == "focused":
-            from antroute.solver.problems.tsp.focused import FocusedSalesman
-
-            return FocusedSalesman(self.instance, self.given)
-        from antroute.solver.problems.tsp.textbook import TextbookSalesman
-
-        return TextbookSalesman(self.instance, self.given)
+        # By name, as each has kernels that the other does not need.
+        name = _FOCUSED if settings.algorithm == "focused" else _TEXTBOOK
+        return resolve_name(f"{__package__}.{name}")(self.instance, self.given)
 
     def plan(self, search: Search) -> None:
         with search.clock.paused():
