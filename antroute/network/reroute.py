@@ -37,17 +37,21 @@ class Routing(Record):
 
 
 def start(network: Network, demand: np.ndarray, weights: np.ndarray) -> Routing:
-    """The routing of `demand[source, target]` under these weights."""
-    ends = np.flatnonzero(demand.any(axis=0))
-    size, arcs = network.size, network.arcs
+    """The routing of `demand[source, target]` under these weights.
+
+    Each row of weights gets a copy of the network, whose routers and arcs follow the last one's.
+    """
+    ends, states = np.flatnonzero(demand.any(axis=0)), np.atleast_2d(weights)
+    size, arcs = len(states) * network.size, states.size
+    copies = np.arange(len(states))[:, None]
     most_changes = 2 * len(ends) * (size + arcs)
     routing = Routing(
-        network.first,
-        network.target,
-        network.reverse,
-        weights.astype(float),
-        np.ascontiguousarray(demand.T[ends]),
-        distances(network, weights, ends),
+        np.append(network.first[:-1] + copies * network.arcs, arcs),
+        np.ravel(network.target + copies * network.size),
+        np.ravel(network.reverse + copies * network.arcs),
+        states.astype(float).ravel(),
+        np.ascontiguousarray(np.tile(demand.T[ends], len(states))),
+        np.hstack([distances(network, state, ends) for state in states]),
         np.zeros((len(ends), arcs)),
         np.zeros(arcs),
         np.empty((most_changes, 2), np.int32),
@@ -65,7 +69,6 @@ def start(network: Network, demand: np.ndarray, weights: np.ndarray) -> Routing:
 @no_alloc
 def reroute(routing: Routing, router: int, before: np.ndarray) -> None:
     """Follow a change in the router's weights, which were `before` (by port)."""
-    routing.counters[LOGGED] = 0
     first = routing.first[router]
     for end in range(len(routing.distance)):
         distance = routing.distance[end]
@@ -83,12 +86,12 @@ def reroute(routing: Routing, router: int, before: np.ndarray) -> None:
             routing.moved[0] = router
             count = 1 if least == distance[router] else _new_distances(routing, end, router, least)
             _new_flows(routing, end, count)
-    routing.counters[WORK] += len(routing.distance) // 4 + len(routing.load) // 8
+    routing.counters[WORK] += len(routing.distance) // 4
 
 
 @no_alloc
 def undo(routing: Routing) -> None:
-    """Take back the last `reroute`. The weights are the caller's to restore."""
+    """Take back what is logged. The weights are the caller's to restore."""
     for entry in range(routing.counters[LOGGED] - 1, -1, -1):
         end, place = routing.log_place[entry, 0], routing.log_place[entry, 1]
         if place < 0:
@@ -103,7 +106,7 @@ def _load_all(routing: Routing) -> None:
     for end in range(len(routing.distance)):
         routing.counters[LOGGED] = 0
         _new_flows(routing, end, len(routing.moved))
-    routing.counters[WORK] = 0
+    routing.counters[WORK] = routing.counters[LOGGED] = 0
 
 
 @no_alloc

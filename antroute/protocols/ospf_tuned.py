@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from hashlib import sha256
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -11,49 +11,69 @@ from antroute.engine.plan import Plan
 from antroute.network.model import Network
 from antroute.network.weights import tuned_weights
 from antroute.protocols.link_state import LinkState
+from antroute.settings import Word
+
+_BY_ARC = "capacity", "delay", "weight"
 
 
 class OspfTuned(LinkState):
+    class Options(LinkState.Options):
+        objective: Annotated[Literal["load", "delay", "failure"], Word] = "load"
+
     @classmethod
     def planned_costs(cls, plan: Plan, options: Any) -> np.ndarray:
-        return np.where(plan.links["up"], _weights(plan), np.inf)
+        return np.where(plan.links["up"], _weights(plan, options.objective), np.inf)
 
     def own_costs(self) -> np.ndarray:
-        return _weights(self.router.plan)[self.router.arcs]
+        return _weights(self.router.plan, self.options.objective)[self.router.arcs]
 
 
-def _weights(plan: Plan) -> np.ndarray:
+def _weights(plan: Plan, objective: str) -> np.ndarray:
+    """A link that starts down takes no part, and is given the median weight."""
+
     def look_up() -> np.ndarray:
-        network, up, demand = plan.network, plan.links["up"], plan.demand()
-        inputs = network.source, network.target, network.capacity, up, demand
+        network, routers, arcs = _in_order_of_name(plan.network, plan.links["up"])
+        fraction, exponent = np.frexp(plan.demand()[np.ix_(routers, routers)])
+        demand = np.ldexp(fraction.round(4), exponent)  # its last digits depend on the order too
+        inputs = [demand, *(getattr(network, name) for name in ("source", "target", *_BY_ARC))]
         digest = sha256(b"".join(array.tobytes() for array in inputs)).digest()
-        return _tune(_Task(digest, network, up, demand))
+        tuned = _tune(_Task(digest, objective, plan.packet_bits, network, demand))
+        weights = np.full(plan.network.arcs, np.median(tuned).round() if len(tuned) else 1.0)
+        weights[arcs] = tuned
+        return weights
 
-    return plan.once("tuned weights", look_up)
+    return plan.once(("tuned weights", objective), look_up)
+
+
+def _in_order_of_name(network: Network, up: np.ndarray) -> tuple[Network, np.ndarray, np.ndarray]:
+    """The working network in an order that no file has set, and its routers' and arcs' numbers."""
+    routers = np.argsort(network.names)
+    source, target = (np.argsort(routers)[ends] for ends in (network.source, network.target))
+    link = np.minimum(np.arange(network.arcs), network.reverse)
+    arcs = np.lexsort([link, *(getattr(network, name) for name in _BY_ARC), target, source])
+    arcs = arcs[up[arcs]]
+    place = np.zeros(network.arcs, np.int64)
+    place[arcs] = np.arange(len(arcs))
+    by_arc: dict[str, Any] = {name: getattr(network, name)[arcs] for name in _BY_ARC}
+    by_arc |= {
+        "source": source[arcs],
+        "target": target[arcs],
+        "reverse": place[network.reverse[arcs]],
+    }
+    return replace(network, **by_arc), routers, arcs
 
 
 @dataclass(frozen=True)
 class _Task:
-    """Runs with the same digest share one tuning."""
+    """Runs with the same digest and aim share one tuning."""
 
     digest: bytes
+    objective: str
+    packet_bits: float
     network: Network = field(compare=False)
-    up: np.ndarray = field(compare=False)
     demand: np.ndarray = field(compare=False)
 
 
 @lru_cache(maxsize=32)
 def _tune(task: _Task) -> np.ndarray:
-    """A link that starts down takes no part, and is given the median weight."""
-    network, up = task.network, task.up
-    if not up.any():
-        return np.ones(network.arcs)
-    by_arc: dict[str, Any] = {
-        name: getattr(network, name)[up]
-        for name in ("source", "target", "capacity", "delay", "weight")
-    }
-    working = replace(network, reverse=(np.cumsum(up) - 1)[network.reverse[up]], **by_arc)
-    tuned = tuned_weights(working, task.demand)
-    weights = np.full(network.arcs, np.median(tuned).round())
-    weights[up] = tuned
-    return weights
+    return tuned_weights(task.network, task.demand, task.objective, task.packet_bits)

@@ -180,3 +180,17 @@ def test_the_spf_hold_grows_by_its_first_value_as_frroutings_does():
     env.run()
     assert np.diff(runs[:6]) == pytest.approx([0.05, 0.1, 0.15, 0.18, 0.18])
     assert runs[6:] == pytest.approx([2, 2.05])
+
+
+def test_tuned_weights_do_not_depend_on_the_order_of_rows():
+    edges = list(nx.wheel_graph(6).edges)
+    matrix = {(str(a), str(b)): 1e5 * (1 + a * b) for a in range(6) for b in range(6) if a != b}
+    found = []
+    for rows in edges, [(b, a) for a, b in reversed(edges)]:
+        sim = simulation(nx.Graph(rows), "ospf-tuned", traffic={"matrix": matrix, "load": 0.9})
+        costs = sim.routers[0].protocol.database
+        found.append(
+            {(port.router.name, port.neighbour.name): costs[port.arc] for port in sim.ports}
+        )
+    assert found[0] == found[1]
+    assert len(set(found[0].values())) > 1
