@@ -5,9 +5,10 @@ more than the work done; a `Record` is laid out once, and a bound call skips typ
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache, partial
+from types import FunctionType
 from typing import Any
 from zlib import crc32
 
@@ -97,27 +98,53 @@ class KernelMethod:
     """A kernel as a method: `learn = KernelMethod(kernel)` calls `kernel(self.table, ...)`.
 
     A subclass may override it, and reach it by `super()`. Where none does, a call costs no more
-    than a bound kernel's.
+    than a bound kernel's. `rules` names the other such methods whose kernels this one calls by the
+    same names, so that it obeys a subclass that overrides them.
     """
 
-    def __init__(self, function: Any, record: str = "table") -> None:
-        self._function, self._record = function, record
+    def __init__(self, function: Any, record: str = "table", rules: Sequence[str] = ()) -> None:
+        self._function, self._record, self._rules = function, record, rules
         self.__doc__ = function.__doc__
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+        self._name, self._home = name, owner
 
     def __get__(self, instance: Any, owner: type) -> Any:
         if instance is None:
             return self
         bound = vars(instance).setdefault("_bound_kernels", {})
         if self._name not in bound:
-            ours = owner.__module__.startswith("antroute.")
-            record = getattr(instance, self._record)
-            bound[self._name] = record.bind(self._function, checked=not ours)
+            bound[self._name] = self._bind(instance, owner)
             if getattr(owner, self._name) is self:
                 vars(instance)[self._name] = bound[self._name]
         return bound[self._name]
+
+    def _bind(self, instance: Any, owner: type) -> Callable[..., Any]:
+        record, function = getattr(instance, self._record), self._function
+        rules = {name: getattr(owner, name) for name in self._rules}
+        if not all(isinstance(rule, KernelMethod) for rule in rules.values()):
+            methods = {name: partial(_as_method, instance, name) for name in rules}
+            return partial(_calling(function, methods), record)
+        if any(rule is not getattr(self._home, name) for name, rule in rules.items()):
+            function = _compiled_with(function, *((n, rule._function) for n, rule in rules.items()))
+        return record.bind(function, checked=not owner.__module__.startswith("antroute."))
+
+
+def _calling(kernel: Any, callees: dict[str, Any]) -> Any:
+    """A kernel as plain Python, which calls these functions in place of those of the same names."""
+    source = getattr(kernel, "py_func", kernel)
+    function = FunctionType(source.__code__, source.__globals__ | callees)
+    function.__annotations__ = source.__annotations__
+    return function
+
+
+@cache
+def _compiled_with(kernel: Any, *callees: tuple[str, Any]) -> Any:
+    return numba.njit(error_model="numpy")(_calling(kernel, dict(callees)))
+
+
+def _as_method(instance: Any, name: str, _: Record, *arguments: Any) -> Any:
+    return getattr(instance, name)(*arguments)
 
 
 def _call_checked(

@@ -1,12 +1,16 @@
 import math
 
 import networkx as nx
+import numba
 import numpy as np
 import pytest
 from protocols.worlds import fail, next_hops, router, simulation, stream
 from scipy.stats import chisquare
 
+import antroute
 from antroute.protocols.antnet import table
+from antroute.protocols.antnet.protocol import TUNED, AntNet
+from antroute.record import KernelMethod
 
 NO_ANTS = {"interval": 1e12}
 
@@ -129,3 +133,52 @@ def test_flying_ants_report_a_queue_without_waiting_in_it(protocol, early):
     assert home.protocol.models["samples"][1] == early
     sim.env.run_to(3)
     assert home.protocol.models["best"][1] == pytest.approx(wait, abs=0.003)
+
+
+def run_of(kind, **options):
+    table = {"duration": 4, "network": {"topology": "nsfnet"}, "traffic": {"load": 0.6}}
+    run = antroute.Simulation(table | {"protocols": {"own": {"kind": kind, **options}}}).run()
+    return run.delivered, run.delay_mean_s
+
+
+@pytest.mark.parametrize("rule", ["next_port", "reinforcement", "evaporate", "learn"])
+def test_one_rule_can_be_overridden_alone(rule):
+    calls = []
+
+    def as_before(self, *arguments):
+        calls.append(arguments)
+        return getattr(super(own, self), rule)(*arguments)
+
+    own = type("Own", (AntNet,), {rule: as_before})
+    assert run_of(own, evaporation=0.1) == pytest.approx(run_of(AntNet, evaporation=0.1))
+    assert len(calls) > 100
+
+
+def test_a_rule_gives_the_same_run_in_python_and_in_numba():
+    class Plain(AntNet):
+        def reinforcement(self, destination, trip):
+            return 0.2 * self.models[destination]["best"] / trip
+
+    @numba.njit
+    def compiled(table, destination: int, trip: float):
+        return 0.2 * table.models[destination]["best"] / trip
+
+    class Compiled(AntNet):
+        reinforcement = KernelMethod(compiled)
+
+    assert run_of(Plain) == pytest.approx(run_of(Compiled))
+    assert run_of(Plain) != run_of(AntNet)
+
+
+def test_evaporation_can_start_and_change_during_a_run():
+    sim, home = hub()
+    for time, rate in (2, 0.2), (5, 0.05), (9, 0):
+        sim.change_options(time, {"evaporation": rate})
+    sim.env.run_to(10)
+    assert home.trails[3, 2] == pytest.approx(1 / 3 + 2 / 3 * math.exp(-0.2 * 3 - 0.05 * 4))
+
+
+def test_a_preset_gives_way_to_options_that_are_set():
+    options = AntNet.Options.read({"preset": "Tuned", "interval": 1})
+    assert (options.interval, options.squash) == (1, TUNED["squash"])
+    assert AntNet.changed_options(options, {"evaporation": 1}).u_turns == TUNED["u_turns"]

@@ -1,18 +1,21 @@
 """AntNet's routers and ants. Evaporation and port-down handling are extensions to the paper."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from antroute.engine.router import Port, Process, Protocol, Router
 from antroute.protocols.antnet import table
 from antroute.protocols.demand import RecentDemand, pick_destination
 from antroute.protocols.options import Start
 from antroute.record import KernelMethod
-from antroute.settings import NonNegative, Positive, Seconds, Share, Timer
+from antroute.settings import NonNegative, Positive, Seconds, Share, Timer, Word
 
 EVAPORATION_TICK = 0.1  # seconds between updates of the rows that no ant visits
+
+TUNED: dict[str, Any] = {"interval": 0.1, "alpha": 0.1, "c": 1.0, "squash": 7.0}
+TUNED |= {"max_reinforcement": 0.15, "processing": 0.0, "u_turns": False}
 
 
 def ant_bytes(hops: int) -> int:
@@ -34,16 +37,25 @@ class AntNet(Protocol):
         max_reinforcement: Share = 1.0
         evaporation: NonNegative = 0.0
         start: Start = "shortest"
+        preset: Annotated[Literal["published", "tuned"], Word] = "published"
+
+        @model_validator(mode="after")
+        def _apply_preset(self) -> Self:
+            if self.preset == "tuned":
+                vars(self).update({key: TUNED[key] for key in TUNED.keys() - self.model_fields_set})
+            return self
 
     forward_priority = False
 
     next_port = KernelMethod(table.next_port)
-    learn = KernelMethod(table.learn)
-    refresh = KernelMethod(table.refresh)
+    reinforcement = KernelMethod(table.reinforcement)
+    evaporate = KernelMethod(table.evaporate)
+    learn = KernelMethod(table.learn, rules=("reinforcement", "evaporate"))
+    refresh = KernelMethod(table.refresh, rules=("evaporate",))
 
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)
-        plan = router.plan
+        plan, self._fading = router.plan, False
         self.trails = np.zeros(router.routes.shape)
         self.models = np.zeros(plan.network.size, table.MODEL)
         if options.start == "shortest":  # as if one ant had crossed the empty network
@@ -70,7 +82,17 @@ class AntNet(Protocol):
     def start(self) -> None:
         self.refresh(0.0)
         self.router.every(self.options.interval, self.launch)
-        if self.options.evaporation:
+        self._keep_evaporating()
+
+    def options_changed(self) -> None:
+        self.refresh(self.env.now)  # at the old rate, up to now
+        self.table.update(evaporation=self.options.evaporation)
+        self._keep_evaporating()
+
+    def _keep_evaporating(self) -> None:
+        fades = self.options.evaporation or type(self).evaporate is not AntNet.evaporate
+        if fades and not self._fading:
+            self._fading = True
             self.router.every(EVAPORATION_TICK, lambda: self.refresh(self.env.now))
 
     def port_changed(self, port: Port) -> None:
@@ -87,24 +109,24 @@ class AntNet(Protocol):
         """Walk to the destination, noting each router and the time of reaching it."""
         env, router, draw = self.env, self.router, self.router.random.random
         processing, priority = self.options.processing, self.forward_priority
-        born = env.now
+        born = now = env.now
         path, times = [router.index], [born]
         ports: list[Port] = []
         visited = np.zeros(len(router.routes), np.int64)
         for _ in range(2 * len(visited) + 16):
-            visited[router.index] = True
-            choice = router.protocol.next_port(destination, visited, env.now, draw())
+            visited[router.index] = 1
+            choice = router.protocol.next_port(destination, visited, now, draw())
             if choice < 0:
                 return
             port = router.ports[choice]
             if not (yield port.send(ant_bytes(len(ports)), priority, processing)):
                 return
             router, now = port.neighbour, env.now
-            if visited[router.index]:  # a loop: forget it, or die if it took most of its life
+            if router.index in path:  # a loop: forget it, or die if it took most of its life
                 again = path.index(router.index)
                 if now - times[again] > (now - born) / 2:
                     return
-                visited[path[again:]] = False
+                visited[path[again:]] = 0
                 del path[again + 1 :], times[again + 1 :], ports[again:]
                 times = [time + now - times[again] for time in times]
             else:

@@ -59,14 +59,15 @@ def learn(table: AntNetTable, path: Ints, times: Floats, here: int, port: int, n
     if not table.links[port]["up"]:
         return
     for there in range(here + 1, len(path)):
-        model, trip = table.models[path[there]], max(times[there] - times[here], INSTANT)
+        destination, trip = path[there], max(times[there] - times[here], INSTANT)
+        model = table.models[destination]
         if there == len(path) - 1 or model["samples"] == 0 or trip < _upper_limit(table, model):
             _observe(table, model, trip)
-            r = min(reinforcement(table, model, trip), table.max_reinforcement)
-            _age(table, path[there], now)
-            pheromone.evaporate(table.trails[path[there]], 1 - r)
-            pheromone.deposit(table.trails[path[there]], port, r)
-            _publish(table, path[there])
+            r = min(max(reinforcement(table, destination, trip), 0.0), table.max_reinforcement)
+            evaporate(table, destination, _age(table, destination, now))
+            pheromone.evaporate(table.trails[destination], 1 - r)
+            pheromone.deposit(table.trails[destination], port, r)
+            _publish(table, destination)
 
 
 @no_alloc
@@ -78,17 +79,25 @@ def refresh(table: AntNetTable, now: float) -> None:
             row[port] *= table.links[port]["up"]
         if pheromone.normalise(row) == 0:
             _spread(table, row, 0.0)
-        _age(table, destination, now)
+        evaporate(table, destination, _age(table, destination, now))
         _publish(table, destination)
 
 
 @inline
-def reinforcement(table: AntNetTable, model: np.void, trip: float) -> float:
-    """How good a trip time is, squashed into (0, 1]."""
+def reinforcement(table: AntNetTable, destination: int, trip: float) -> float:
+    """How good a trip time is, squashed into (0, 1]: the share of the row that its port takes."""
+    model = table.models[destination]
     width = max(_upper_limit(table, model) - model["best"], 0.0)
     spread = width + trip - model["best"]
     r = table.c1 * model["best"] / trip + table.c2 * (width / spread if spread > 0 else 1.0)
     return squashed(min(r, 1.0), table.squash / _live_ports(table))
+
+
+@inline
+def evaporate(table: AntNetTable, destination: int, elapsed: float) -> None:
+    """Fade a row for the time that has passed since it last faded."""
+    if table.evaporation > 0:
+        _spread(table, table.trails[destination], pheromone.retention(table.evaporation, elapsed))
 
 
 @inline
@@ -114,11 +123,9 @@ def _observe(table: AntNetTable, model: np.void, trip: float) -> None:
 
 
 @inline
-def _age(table: AntNetTable, destination: int, now: float) -> None:
-    if table.evaporation > 0:
-        kept = pheromone.retention(table.evaporation, now - table.aged[destination])
-        _spread(table, table.trails[destination], kept)
-        table.aged[destination] = now
+def _age(table: AntNetTable, destination: int, now: float) -> float:
+    elapsed, table.aged[destination] = now - table.aged[destination], now
+    return elapsed
 
 
 @no_alloc
@@ -132,7 +139,7 @@ def _spread(table: AntNetTable, row: np.ndarray, kept: float) -> None:
 @inline
 def _publish(table: AntNetTable, destination: int) -> None:
     for port in range(len(table.weights)):
-        trail = table.trails[destination, port]
+        trail = table.trails[destination, port] * table.links[port]["up"]
         table.routes[destination, port] = pheromone.attraction(trail, 1, table.data_exponent, 1)
 
 
