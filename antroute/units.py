@@ -10,7 +10,7 @@ from numbers import Real
 from antroute.errors import InputError
 
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,4})?"
-LEAST_SHARE = 1e-6  # a smaller one is shown as ≈0%
+LEAST_SHARE = 1e-6  # a smaller one is written as <0.0001%
 
 _QUANTITY = re.compile(rf"({NUMBER})\s*([^\d\s.,].*)?")
 _EXACT = Context()  # so that "1.1 ms" is 0.0011 to the last digit
@@ -34,6 +34,27 @@ _PREFIXES |= {"kilo": 1e3, "mega": 1e6, "giga": 1e9, "tera": 1e12}
 _PREFIXES |= {"ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40}
 _DATA = re.compile(rf"({'|'.join(_PREFIXES)})(bits?|bytes?|b)", re.IGNORECASE)
 _PER_SECOND = re.compile(r"(\w+?) ?(?:ps|[/_] ?s(?:ec(?:ond)?)?|per ?sec(?:ond)?)", re.IGNORECASE)
+
+PACKETS = "packets"  # the unit of a count, which is not written
+LONG = 1000.0  # seconds, past which a time is given in minutes or hours
+DAYS = 3 * 86400  # seconds, from which it is given in days
+
+# For each unit: the least value that is written in a multiple of it, that multiple, and its name.
+_MULTIPLES: dict[str, list[tuple[float, float, str]]] = {
+    "%": [(0, 0.01, "%")],
+    "s": [
+        *((0, 1e-9, " ns"), (1e-6, 1e-6, " µs"), (1e-3, 1e-3, " ms"), (1, 1, " s")),
+        *((LONG, 60, " min"), (7200, 3600, " h"), (DAYS, 86400, " days")),
+    ],
+    PACKETS: [
+        (0, 1, ""),
+        (1e6, 1e6, " million"),
+        (1e9, 1e9, " billion"),
+        (1e12, 1e12, " trillion"),
+    ],
+    "": [(0, 1, "")],
+}
+_SI = ((0, 1, ""), (1e3, 1e3, "k"), (1e6, 1e6, "M"), (1e9, 1e9, "G"), (1e12, 1e12, "T"))
 
 
 def number(value: object) -> float:
@@ -72,22 +93,23 @@ def kilometres(value: object) -> float:
     return _read(value, lambda unit: factors.get(unit.lower()), "a length", '"120 km"')
 
 
-def show(value: float | None, unit: str) -> str:
-    """Three significant digits with an SI prefix. The unit "%" shows a share as a percentage."""
+def written(value: float | None, unit: str, digits: int = 3) -> str:
+    """Such as 12.3 ms, 2.5 h, 0.08% or 309 billion. The unit "%" is for a share of 1."""
     if value is None or math.isnan(value):
         return "–"
-    if unit == "%":
-        return "≈0%" if 0 < abs(value) < LEAST_SHARE else f"{_digits(100 * value)}%"
-    power = 0
-    if value and math.isfinite(value):
-        lowest, highest = (-3, 0) if unit == "s" else (0, 4)
-        power = min(max(int(f"{value:.2e}".partition("e")[2]) // 3, lowest), highest)
-    prefix = ("n", "µ", "m", "", "k", "M", "G", "T")[power + 3]
-    return f"{_digits(value / 1000.0**power)} {prefix}{unit}".rstrip()
+    if unit == "%" and 0 < abs(value) < LEAST_SHARE:
+        return f"<{100 * LEAST_SHARE:.4f}%"
+    size, name = multiple(value, unit, digits)
+    number = value / size
+    whole = abs(number) >= (10 if unit == PACKETS and size == 1 else 10**digits - 0.5)
+    return (f"{number:,.0f}" if whole else f"{float(f'{number:.{digits}g}'):z,g}") + name
 
 
-def _digits(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
+def multiple(value: float, unit: str, digits: int = 3) -> tuple[float, str]:
+    """The multiple of a unit in which a value is written, and what follows the number."""
+    known = _MULTIPLES.get(unit) or [(least, size, f" {p}{unit}") for least, size, p in _SI]
+    rounded = float(f"{abs(value):.{digits}g}") or 1
+    return [(size, name) for least, size, name in known if rounded >= least][-1]
 
 
 def _read(value: object, factor_of: Callable[[str], float | None], what: str, hint: str) -> float:

@@ -4,9 +4,10 @@ import argparse
 from collections.abc import Iterable
 
 import antroute
-from antroute.report.text.numbers import interval, written
+from antroute.report.text.numbers import interval
 from antroute.results.comparison import Comparison
 from antroute.results.statistics import estimate
+from antroute.units import written
 
 RIVALS = {"adaptive": {"kind": "trail", "adaptive": True}, "gallager": {}}
 

@@ -9,7 +9,6 @@ import gc
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext, redirect_stdout
@@ -39,11 +38,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def printable(text: str) -> str:
-    """Users' text with its control characters spelt out, so that it cannot steer a terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
-
-
 def _execute(options: argparse.Namespace) -> None:
     from antroute.cli.terminal import compile_note, logged_notes
 
@@ -71,6 +65,8 @@ def _spare_the_collector() -> None:
 
 
 def _fail(message: str, status: int) -> int:
+    from antroute.cli.terminal import printable
+
     print(f"antroute: {printable(message)}", file=sys.stderr)
     return status
 

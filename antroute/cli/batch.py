@@ -31,7 +31,6 @@ def add_execution(parser: argparse.ArgumentParser, out: str) -> None:
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--out", type=Path, metavar="DIR", help=out)
     add("--no-plots", dest="draws", action="store_false", help="draw no figures and no report")
-    parser.set_defaults(draws=True)
 
 
 def arguments(options: argparse.Namespace, *, resume: bool) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from antroute.errors import InputError
-from antroute.units import show
+from antroute.units import written
 
 _ORIGINS = {
     "read": "read",
@@ -107,7 +107,7 @@ def _print_topology(found: dict[str, Any]) -> None:
 
     demand = "none"
     if found["matrices"]:
-        demand = f"{show(found['demand_bps'], 'bit/s')} listed for {found['demands']:,} pairs"
+        demand = f"{written(found['demand_bps'], 'bit/s')} listed for {found['demands']:,} pairs"
         demand += f", in the first of {found['matrices']:,} matrices" * (found["matrices"] > 1)
     loops = found["self_loops"]
     rows = {
@@ -155,5 +155,5 @@ def _print_links(links: list[dict[str, Any]]) -> None:
 
 def _either(one: float | None, other: float | None, unit: str | None, between: str) -> str:
     """Both values, or one if they read alike."""
-    texts = (f"{v:,.10g}" if v and not unit else show(v, unit or "") for v in (one, other))
+    texts = (f"{v:,.10g}" if v and not unit else written(v, unit or "") for v in (one, other))
     return between.join(dict.fromkeys(texts))

@@ -26,7 +26,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from PIL import Image
 
 from antroute.errors import InputError
-from antroute.units import NUMBER, show
+from antroute.units import NUMBER, PACKETS, written
 
 WIDTHS = {"column": 3.4, "page": 7.0}  # in inches, of a paper set in two columns
 NARROW_FOLDER = "narrow"  # holds the pictures drawn a column wide, which phones show
@@ -208,7 +208,12 @@ def in_units(axis: Axis, unit: str) -> None:
         steps = (1,) if span > 300 else few if span > 6 else range(1, 10)
         axis.set_major_locator(LogLocator(subs=tuple(steps)))
         axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(FuncFormatter(lambda value, _: show(value, unit) if value else "0"))
+
+    def label(tick: float, _: int) -> str:
+        bare = not tick or (unit == PACKETS and tick < 1000)  # a tick may fall between two counts
+        return written(tick, "" if bare else unit)
+
+    axis.set_major_formatter(FuncFormatter(label))
 
 
 def folded(text: str, picture: Figure) -> str:

@@ -16,6 +16,7 @@ from numba.core import event
 
 from antroute.errors import InputError
 from antroute.execution.worker import Progress, Task, Worker, WorkerDied
+from antroute.units import written
 
 MAX_JOBS = 1024
 WORTH_A_WORKER = 2.0  # seconds of work left, below which starting one gains nothing
@@ -110,13 +111,7 @@ class _Forecast:
             left = (now - self._since) * (1 - done) / (done - self._done)
             if left > LONG:
                 self._said = True
-                log.warning(f"At this pace it will take about {_in_words(left)}.")
-
-
-def _in_words(seconds: float) -> str:
-    if seconds < 90:
-        return "a minute"
-    return f"{seconds / 60:.0f} minutes" if seconds < 5400 else f"{seconds / 3600:,.1f} hours"
+                log.warning(f"At this pace it will take about {written(left, 's', 2)}.")
 
 
 class _Team:

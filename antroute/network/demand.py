@@ -18,7 +18,7 @@ from antroute.network.readers.formats import format_of, parse_sndlib
 from antroute.network.readers.matrices import Entries, read_matrix, router_finder
 from antroute.tabular import Sheets, is_table
 from antroute.tabular.files import read_text, unpacked
-from antroute.units import bit_rate, seconds, show
+from antroute.units import bit_rate, seconds, written
 
 Matrix: TypeAlias = str | Path | np.ndarray | Mapping[Any, Any]  # or a DataFrame
 
@@ -169,7 +169,7 @@ def _demands(entries: Entries, size: int, notes: list[str], *, two_way: bool = F
     interval = float(np.diff(starts).min())
     notes.append(
         f"The {len(starts):,} matrices start with the earliest, and the traffic ends "
-        f"{show(interval, 's')} after the last one starts."
+        f"{written(interval, 's')} after the last one starts."
     )
     return _over_time(list(matrices), tuple(starts.tolist()), interval, notes)
 

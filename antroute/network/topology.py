@@ -16,7 +16,7 @@ from antroute.network.readers import graphs, links, tables
 from antroute.network.readers.formats import read_topology
 from antroute.tabular import Sheets, is_table
 from antroute.tabular.fields import CAPACITY, DELAY
-from antroute.units import bit_rate, seconds, show
+from antroute.units import bit_rate, seconds, written
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -98,7 +98,7 @@ def fill(network: Network, quantity: str, every: Any, default: Any) -> Network:
         every, default = (own if own is None else _READ[quantity](own) for own in (every, default))
     for value in (every, default):
         if value is not None and not (value > 0 or (value == 0 and quantity == "delay")):
-            shown = show(value, _UNITS[quantity])
+            shown = written(value, _UNITS[quantity])
             raise InputError(f"a link's {quantity} cannot be {shown}; give a positive one")
     values = getattr(network, quantity).copy()
     origins = np.array(getattr(network, f"{quantity}_origin") or ["read"] * network.arcs, object)
@@ -109,7 +109,7 @@ def fill(network: Network, quantity: str, every: Any, default: Any) -> Network:
             notes = [note for note in notes if note not in DOUBTFUL_DELAYS.values()]
     elif default is not None and (lacking := np.isnan(values)).any():
         values[lacking], origins[lacking] = default, "assumed"
-        shown = show(default, _UNITS[quantity])
+        shown = written(default, _UNITS[quantity])
         notes.append(f"The {quantity} of {_some(network, lacking)} is the default, {shown}.")
     for origin, source in (
         ("label", "comes from their labels"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from antroute.errors import InputError
-from antroute.units import bit_rate, seconds, share, show, size_bits
+from antroute.units import bit_rate, seconds, share, size_bits, written
 
 
 @pytest.mark.parametrize(
@@ -44,9 +44,9 @@ def test_wrong_or_ambiguous_unit(parse, text):
         parse(text)
 
 
-def test_show():
-    assert show(0.01234, "s") == "12.3 ms"
-    assert show(4e7, "bit/s") == "40 Mbit/s"
-    assert show(999_900, "bit/s") == "1 Mbit/s"
-    assert show(3600, "s") == "3,600 s"
-    assert (show(0, "s"), show(0.053, "%"), show(None, "s")) == ("0 s", "5.3%", "–")
+def test_written():
+    assert written(0.01234, "s") == "12.3 ms"
+    assert written(4e7, "bit/s") == "40 Mbit/s"
+    assert written(999_900, "bit/s") == "1 Mbit/s"
+    assert written(3600, "s") == "60 min"
+    assert (written(0, "s"), written(0.053, "%"), written(None, "s")) == ("0 s", "5.3%", "–")

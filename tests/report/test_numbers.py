@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from antroute import units
-from antroute.report.text.numbers import distinct, interval, span, written
+from antroute.report.text.numbers import distinct, interval, span
 from antroute.results.statistics import Estimate
+from antroute.units import written
 
 
 @pytest.mark.parametrize(

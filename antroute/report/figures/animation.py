@@ -33,7 +33,7 @@ from antroute.report.figures.series import same_seed, series
 from antroute.report.figures.trails import liveliest
 from antroute.report.html import replay
 from antroute.results.comparison import Comparison
-from antroute.units import show
+from antroute.units import written
 
 MOST_BYTES = 2_000_000
 STEPS = 3  # pictures for each frame of the replay, in which only the ants move
@@ -184,7 +184,7 @@ class _Map:
         corners = np.stack([self.start - half, self.start + half, self.start + 0.95 * self.span], 1)
         self.wedges.set(verts=corners[(share > 0) & (self.network.source != self.target)])
         delay, loss = self.series.delay[frame], self.series.loss[frame]
-        self.readout.set_text(f"delay {show(delay, 's')}   loss {show(loss, '%')}")
+        self.readout.set_text(f"delay {written(delay, 's')}   loss {written(loss, '%')}")
         for artist in self.layers:
             self.axes.draw_artist(artist)
 

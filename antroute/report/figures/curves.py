@@ -31,7 +31,7 @@ from antroute.report.figures.sweeps import (
     name_ticks,
     usual_metrics,
 )
-from antroute.report.text.numbers import PACKETS, setting, settings_text
+from antroute.report.text.numbers import setting, settings_text
 from antroute.report.text.ordering import in_order, quantities
 from antroute.report.text.tables import BEST
 from antroute.results.comparison import Comparison, Sweep
@@ -129,7 +129,7 @@ def _curves(
         axes.set_yticks([0])
     axes.set_title(METRICS[metric].heading)
     axes.grid(axis="y")
-    in_units(axes.yaxis, METRICS[metric].unit.removesuffix(PACKETS))
+    in_units(axes.yaxis, METRICS[metric].unit)
     if nevers:  # their band at the top is no part of the scale
         ticks = [tick for tick in axes.get_yticks() if axes.get_ylim()[0] <= tick <= top]
         axes.set_yticks(ticks if np.isfinite(drawn).any() else [])

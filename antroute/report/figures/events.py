@@ -12,8 +12,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from antroute.drawing.style import EVENT, EVENT_INK, SHADE, narrow, short
 from antroute.engine.setup import Episode
 from antroute.report.text.events import INSTANTS, extents
-from antroute.report.text.numbers import LONG
 from antroute.results.comparison import Comparison
+from antroute.units import LONG
 
 MOST_EVENTS_NAMED = 8
 

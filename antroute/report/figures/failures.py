@@ -20,11 +20,11 @@ from antroute.drawing.style import (
     side_by_side,
 )
 from antroute.report.figures.maps import draw_network, middles
-from antroute.report.text.numbers import written
 from antroute.report.text.tables import BEST
 from antroute.studies.failures.ranking import Case
 from antroute.studies.failures.results import FailureAnalysis
 from antroute.studies.failures.upgrades import plan_upgrades
+from antroute.units import written
 
 MOST_CASES = 20
 MOST_NUMBERS = 20

@@ -22,10 +22,11 @@ from antroute.report.figures.sweeps import (
     usual_metrics,
 )
 from antroute.report.text.measures import DELAY, LOSS, SETTLING
-from antroute.report.text.numbers import distinct, setting, written
+from antroute.report.text.numbers import distinct, setting
 from antroute.report.text.ordering import in_order
 from antroute.report.text.rankings import NEGLIGIBLE
 from antroute.results.comparison import Sweep
+from antroute.units import written
 
 HEAT = colormaps["YlGnBu"].with_extremes(over=EVENT_INK, bad=SHADE)  # for never, and for no value
 MOST_CELLS_WRITTEN = 80

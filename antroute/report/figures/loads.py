@@ -15,7 +15,7 @@ from antroute.report.figures.series import frames_between
 from antroute.report.text.events import costliest
 from antroute.report.text.numbers import span as worded
 from antroute.results.comparison import Comparison
-from antroute.units import show
+from antroute.units import written
 
 Span = tuple[float, float]
 
@@ -59,7 +59,7 @@ def link_load(result: Comparison) -> Figure:
                 if len(down):
                     crosses = axes.plot(*middles(network, points)[down].T, zorder=4, **CROSS)
                 lead = {"weight": "bold", "color": palette[label]}
-                peak = f"{worded(*span)}, busiest {show(load.max(), '%')}"
+                peak = f"{worded(*span)}, busiest {written(load.max(), '%')}"
                 heading = [(short(label, letters - 4), lead), (peak, {"size": "small"})]
                 heading.append((_busiest(network, load, letters), {"size": "small"}))
                 for line, (text, look) in enumerate(heading):

@@ -63,7 +63,7 @@ def _scale(axes: Axes, name: str) -> None:
     low, high = axes.dataLim.intervaly
     if name == DELAY and high > 5 * low > 0:
         axes.set_yscale("log")
-    elif name == DELAY and 1.5 * low > high:  # from zero, the gap to the optimum would not show
+    elif name == DELAY and 1.5 * low > high > 0:  # from zero, the gap to the optimum is unseen
         axes.set_ylim(0.95 * low, 1.05 * high)
     else:
         top = max(high, {LOSS: 1e-3, DELAY: 1e-9, PEAK: 1e-3}.get(name, 1))

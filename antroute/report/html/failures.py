@@ -11,10 +11,10 @@ from antroute.report.html.basis import about, basis
 from antroute.report.html.markup import Page, bullets, gallery, section, table
 from antroute.report.text import failures_tables as text
 from antroute.report.text.failures import availability_finding, failure_finding
-from antroute.report.text.numbers import written
 from antroute.report.text.tables import TextTable
 from antroute.studies.failures.results import FailureAnalysis
 from antroute.studies.failures.tables import crossing_rows
+from antroute.units import written
 
 ROWS_ON_PAGE, ROWS_IN_BRIEF = 1000, 10
 LINKS_EXPLAINED, DEMANDS_EACH = 20, 5

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping
 from antroute.report.text.events import event_table
 from antroute.report.text.glossary import CAUSES, terms_of
 from antroute.report.text.measures import EXCESS, GOODPUT, Measure, mean, measured
-from antroute.report.text.numbers import interval, span, written
+from antroute.report.text.numbers import interval, span
 from antroute.report.text.places import link_table, pair_table, peak_table
 from antroute.report.text.tables import BEST, TextTable
 from antroute.results.comparison import Comparison
 from antroute.results.statistics import Estimate, estimate
+from antroute.units import written
 
 MOST_EVENTS_APART = 5  # more share one table
 

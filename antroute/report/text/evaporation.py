@@ -5,13 +5,13 @@ from statistics import fmean
 from antroute.engine.results import Run
 from antroute.report.text.comparison import replications
 from antroute.report.text.measures import DELAY, EXCESS, LOSS, OF_EVENT, OF_RUN
-from antroute.report.text.numbers import interval, listed, written
+from antroute.report.text.numbers import interval, listed
 from antroute.report.text.ordering import in_order
 from antroute.report.text.rankings import rank
 from antroute.report.text.tables import TextTable
 from antroute.results.comparison import EvaporationStudy
 from antroute.results.statistics import Estimate, estimate
-from antroute.units import share
+from antroute.units import share, written
 
 NONE, STILL, WRITTEN = "0", EvaporationStudy.STILL, EvaporationStudy.WRITTEN
 LEADS, TIES, RIVALS = " *", " =", ""

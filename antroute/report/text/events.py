@@ -8,10 +8,11 @@ from dataclasses import replace
 from antroute.engine.setup import Episode
 from antroute.report.text.glossary import terms_of
 from antroute.report.text.measures import DELAY, GOODPUT, OF_EVENT, PEAK, SETTLING, measured
-from antroute.report.text.numbers import interval, span, written
+from antroute.report.text.numbers import interval, span
 from antroute.report.text.tables import BEST, TextTable
 from antroute.results.comparison import Comparison
 from antroute.results.statistics import estimate
+from antroute.units import written
 
 INSTANTS = ("mark", "repair", "set")  # kinds of event
 

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from antroute.report.text.numbers import counted, listed, written
+from antroute.report.text.numbers import counted, listed
 from antroute.studies.failures.day import YEAR
 from antroute.studies.failures.exposure import is_over
 from antroute.studies.failures.ranking import Case
 from antroute.studies.failures.results import FailureAnalysis
+from antroute.units import written
 
 
 def failure_finding(result: FailureAnalysis) -> str:

@@ -3,10 +3,11 @@
 from collections import Counter
 
 from antroute.report.text.measures import DELAY, LOSS, Measure, by_seed, measured
-from antroute.report.text.numbers import counted, listed, written
+from antroute.report.text.numbers import counted, listed
 from antroute.report.text.places import by_link, highest_peak, peak_time
 from antroute.report.text.rankings import Ranking, rank
 from antroute.results.comparison import Comparison
+from antroute.units import written
 
 FLATTERING_LOSS = 0.01  # more than another protocol's
 MOST_NAMED = 3  # in one list

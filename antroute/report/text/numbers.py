@@ -6,48 +6,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from antroute.results.statistics import Estimate
-from antroute.units import LEAST_SHARE
+from antroute.units import DAYS, LEAST_SHARE, LONG, PACKETS, multiple, written
 
-PACKETS = "packets"  # the unit of a count, which is not written
-LONG = 1000.0  # seconds, past which a time is given in minutes or hours
-DAYS = 3 * 86400  # seconds, from which it is given in days
-
-# For each unit: the least value that is written in a multiple of it, that multiple, and its name.
-_MULTIPLES: dict[str, list[tuple[float, float, str]]] = {
-    "%": [(0, 0.01, "%")],
-    "s": [
-        *((0, 1e-9, " ns"), (1e-6, 1e-6, " µs"), (1e-3, 1e-3, " ms"), (1, 1, " s")),
-        *((LONG, 60, " min"), (7200, 3600, " h"), (DAYS, 86400, " days")),
-    ],
-    PACKETS: [
-        (0, 1, ""),
-        (1e6, 1e6, " million"),
-        (1e9, 1e9, " billion"),
-        (1e12, 1e12, " trillion"),
-    ],
-    "": [(0, 1, "")],
-}
-_PREFIXES = ((0, 1, ""), (1e3, 1e3, "k"), (1e6, 1e6, "M"), (1e9, 1e9, "G"), (1e12, 1e12, "T"))
 _CLOCK = {"d": 86400, "h": 3600, "min": 60}
-
-
-def written(value: float | None, unit: str, digits: int = 3) -> str:
-    """Such as 12.3 ms, 2.5 h, 0.08% or 309 billion. The unit "%" is for a share of 1."""
-    if value is None or math.isnan(value):
-        return "–"
-    if unit == "%" and 0 < abs(value) < LEAST_SHARE:
-        return f"<{100 * LEAST_SHARE:.4f}%"
-    size, name = multiple(value, unit, digits)
-    number = value / size
-    whole = abs(number) >= (10 if unit == PACKETS and size == 1 else 10**digits - 0.5)
-    return (f"{number:,.0f}" if whole else f"{float(f'{number:.{digits}g}'):z,g}") + name
-
-
-def multiple(value: float, unit: str, digits: int = 3) -> tuple[float, str]:
-    """The multiple of a unit in which a value is written, and what follows the number."""
-    known = _MULTIPLES.get(unit) or [(least, size, f" {p}{unit}") for least, size, p in _PREFIXES]
-    rounded = float(f"{abs(value):.{digits}g}") or 1
-    return [(size, name) for least, size, name in known if rounded >= least][-1]
 
 
 def distinct(values: Iterable[float], unit: str) -> list[str]:

@@ -6,7 +6,7 @@ from antroute.report.text.numbers import interval
 from antroute.report.text.tables import TextTable
 from antroute.studies import paper
 from antroute.studies.paper import Ranking, Reading, Reproduction
-from antroute.units import show
+from antroute.units import written
 
 COLUMNS = {
     "throughput_bps": ("throughput", "bit/s"),
@@ -41,7 +41,7 @@ def _table(readings: list[Reading], ranking: Ranking) -> TextTable:
     for reading in readings:
         unit = COLUMNS[reading.metric][1]
         ours = interval(reading.ours, unit) + (" (miss)" if reading.met is False else "")
-        theirs = show(reading.published, unit) if reading.published < math.inf else "off chart"
+        theirs = written(reading.published, unit) if reading.published < math.inf else "off chart"
         rows.setdefault(reading.protocol, [reading.protocol]).extend([ours, theirs])
     metrics = dict.fromkeys(reading.metric for reading in readings)
     header = ["protocol", *(text for metric in metrics for text in (COLUMNS[metric][0], "paper"))]

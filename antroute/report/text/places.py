@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from antroute.engine.results import Run
-from antroute.report.text.numbers import PACKETS, moment, written
+from antroute.report.text.numbers import moment
 from antroute.report.text.tables import TextTable
 from antroute.results.comparison import Comparison
+from antroute.units import PACKETS, written
 
 MOST_LISTED = 10  # for each protocol
 TERMS = {

@@ -12,7 +12,7 @@ import numpy as np
 from antroute.errors import InputError, located
 from antroute.network.bundles import Bundles, parallel
 from antroute.network.model import Network
-from antroute.units import show
+from antroute.units import written
 
 if TYPE_CHECKING:  # stored results open without the engine
     from antroute.scenario.resolved import ResolvedScenario
@@ -109,7 +109,7 @@ def whole_bundles(network: Network) -> Iterator[Failure]:
     """Each bundle of several links, and all links between two routers, which may share a duct."""
     sets = {tuple(links): "all" for links in parallel(network)}
     for links in parallel(network, Bundles(network).leader.item):
-        other = sets.get(tuple(links)) or f"all of {show(network.capacity[links[0]], 'bit/s')}"
+        other = sets.get(tuple(links)) or f"all of {written(network.capacity[links[0]], 'bit/s')}"
         sets[tuple(links)] = network.bundle[links[0]] or other
     for own, mark in sets.items():
         yield Failure((f"{network.link_name(own[0])} ({mark})",), ("bundle",), own)
