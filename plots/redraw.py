@@ -79,7 +79,7 @@ def lab() -> None:
                 tab.fill("#find", place)
                 tab.press("#find", "Enter")
             tab.click(button)
-        save("lab", tab.screenshot())
+        save("lab", tab.screenshot(full_page=True))
 
 
 def failures() -> None:

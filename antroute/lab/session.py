@@ -52,12 +52,13 @@ class Session:
         if len(self.sides[0].scenario.traffic) >= MOST_TABLES:
             raise InputError(f"a run holds {MOST_TABLES} tables of traffic at most; restart it")
         self._admit()
-        usual = self._first.scenario.traffic[0]
-        shape = {key: getattr(usual, key) for key in ("matrix", "sources", "targets")}
-        table = {"rate": rate, "stop": self.now + seconds, "packet_size": usual.packet_size}
+        # A protocol may be configured with the first second's traffic, so that stays as it was.
+        usual, start = self._first.scenario.traffic[0], max(self.now, 1.0)
+        keys = ["packet_size"] if to else ["packet_size", "matrix", "sources", "targets"]
+        table = {"rate": rate, "start": start, "stop": start + seconds, "targets": [to]}
         for side in self.sides:
-            side.add_traffic(table | (shape if to is None else {"targets": [to]}))
-            side.apply({"kind": "mark", "name": name, "duration": seconds})
+            side.add_traffic(table | {key: getattr(usual, key) for key in keys})
+            side.apply({"kind": "mark", "name": name, "at": start, "duration": seconds})
 
     def look(self) -> None:
         """Simulate toward the time that is due, for one slice at most."""
@@ -134,5 +135,5 @@ def _shown(side: Simulation, destination: int, router: int | None) -> dict[str, 
     lists = {
         key: np.nan_to_num(array).tolist() for key, array in arrays.items() if array is not None
     }
-    rate = getattr(side.options, "evaporation", None)
-    return lists | {"ants": ants, "evaporation": rate, "totals": asdict(side.totals())}
+    options = side.options.model_dump(include={"evaporation", "adaptive"})
+    return lists | options | {"ants": ants, "totals": asdict(side.totals())}

@@ -29,8 +29,7 @@ MAP_SCRIPTS = "basics", "graph", "camera", "map", "table", "board", "chart"
 def replay_html(result: Comparison) -> str:
     """The player with its data and scripts."""
     text = json.dumps(replay_data(result), separators=(",", ":"), allow_nan=False)
-    text = text.replace("<", "\\u003c")
-    data = f'<script id="data" type="application/json">{text}</script>'
+    data = '<script id="data" type="application/json">' + text.replace("<", "\\u003c") + "</script>"
     return with_map(asset("replay.html") + data, asset("replay.js"))
 
 
@@ -64,6 +63,8 @@ def replay_data(result: Comparison) -> dict[str, Any]:
     if (liveliest_row := liveliest(result, runs)[1]) not in rows:
         rows[-1] = liveliest_row
     moving = scenario.drift or scenario.network.schedule or any(e.delay for e in scenario.events)
+    kept = set(watched[rows].tolist())
+    pairs = [] if trace.pairs is None else trace.pairs[["source", "target"]].tolist()
     return map_data(network) | {
         "delay": None if moving else network.delay.tolist(),
         "seed": runs[0].seed,
@@ -75,7 +76,7 @@ def replay_data(result: Comparison) -> dict[str, Any]:
         "start": opening_frame(result, frames),
         "events": [{"from": e.start, "to": e.end, "label": e.label} for e in moments(result)],
         "watched": watched[rows].tolist(),
-        "senders": [_senders(trace, destination) for destination in watched[rows]],
+        "pairs": [pair for pair in pairs if pair[1] in kept],
         "destination": int(watched[liveliest_row]),
         "runs": [_run_data(run, rows, network) | {"colour": palette[run.protocol]} for run in runs],
     }
@@ -115,11 +116,6 @@ def strengths(trace: Trace, rows: np.ndarray, network: Network) -> np.ndarray | 
     laid = trace.frame_trails[:, rows] * totals[..., network.source]
     laid *= network.source != trace.watched[rows, None]
     return np.sqrt(laid / laid.max(axis=(0, 2), keepdims=True).clip(1e-30))
-
-
-def _senders(trace: Trace, destination: int) -> list[int] | None:
-    pairs = trace.pairs
-    return None if pairs is None else pairs["source"][pairs["target"] == destination].tolist()
 
 
 def _run_data(run: Run, rows: np.ndarray, network: Network) -> dict[str, Any]:

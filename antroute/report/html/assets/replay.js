@@ -103,7 +103,7 @@ class Replay {
   }
 
   scene(run, frame) {
-    const { source, watched, senders, delay, ports } = this.graph;
+    const { source, watched, pairs, delay, ports } = this.graph;
     const arcs = source.length;
     const toward = (destination, first, count) => {
       const part = [frame, watched.indexOf(destination) * arcs + first, count];
@@ -113,7 +113,7 @@ class Replay {
     return {
       ...toward(destination, 0, arcs),
       row: (router, other) => toward(other, ports[router][0], ports[router].length),
-      senders: senders[watched.indexOf(destination)],
+      senders: pairs.length ? pairs.filter(([, to]) => to === destination).map(([from]) => from) : null,
       load: run.load(frame, 0, arcs),
       state: run.working(frame, 0, arcs).map((works) => 1 - works),
       delay,

@@ -14,7 +14,7 @@ class Lab {
     Object.assign(this, { run: { number: -1 }, own: {}, line: new Line(this) });
     this.connect();
     this.line.serve().catch((error) => {
-      if (this.frame) this.frame = { ...this.frame, playing: false, behind: false };
+      this.frame &&= { ...this.frame, playing: false, behind: false };
       byId("lab").inert = byId("menu").inert = true;
       notify("The lab has stopped. Start it again with antroute lab, and open the address that it prints.");
       if (!error.lost) throw error;

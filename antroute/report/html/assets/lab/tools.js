@@ -3,6 +3,10 @@
 const UNITS = { delay: 1e-3, capacity: 1e6 }; // of the form's fields
 const RATES = [0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20];
 
+function count(packets) {
+  return Math.round(packets).toLocaleString("en", packets < 1e9 ? {} : { notation: "compact", compactDisplay: "long" });
+}
+
 class Tools {
   constructor(graph, board, line) {
     Object.assign(this, { graph, board, line });
@@ -85,18 +89,17 @@ class Foot {
     };
   }
 
-  name(rate) {
+  name(rate, adaptive) {
     this.slider.ariaValueText = `${rate} a second`;
-    write(this.find("footer output"), `${rate}/s`);
+    write(this.find("footer output"), `${rate}/s${adaptive ? ", adapting" : ""}`);
   }
 
-  draw({ evaporation, totals }) {
-    const count = (packets) => Math.round(packets).toLocaleString("en", packets < 1e9 ? {} : { notation: "compact", compactDisplay: "long" });
+  draw({ evaporation = null, adaptive, totals }) {
     write(this.find(".totals"), `${count(totals.delivered)} delivered · ${count(totals.dropped)} lost`);
     this.find("footer label").hidden = evaporation === null;
     if (evaporation === this.held) this.held = undefined;
     if (evaporation === null || this.held !== undefined) return;
     this.slider.value = RATES.findLastIndex((rate) => rate <= evaporation);
-    this.name(evaporation);
+    this.name(evaporation, adaptive);
   }
 }
