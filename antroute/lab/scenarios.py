@@ -38,6 +38,9 @@ def pinned(whole: ResolvedScenario) -> Scenario:
             one_bit = workload.settings.model_copy(update={"load": None, "rate": 1.0})
             unit = Workload(one_bit, network, own.base, own.duration).shape().sum()
             traffic |= {"load": None, "load_basis": "intact", "rate": workload.shape().sum() / unit}
+    for label, (_, options) in whole.protocols.items():
+        if getattr(options, "matrix", None) == "mean":  # ospf-tuned may not foresee additions
+            table["protocols"][label]["matrix"] = "opening"
     duration = own.duration if own.drift or _laid_out(whole) else max(own.duration, HOUR)
     resolution = max(whole.setup(own.seeds[0]).resolution, duration / MOST_INTERVALS)
     table |= {"duration": duration, "resolution": resolution, "warmup": 0, "seeds": own.seeds[:1]}

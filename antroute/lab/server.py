@@ -91,7 +91,6 @@ class Lab:
         if do != "save":
             getattr(session, do)(**values)
             return {"frame": session.frame(destination, router)}
-        session.pace(False, session.speed)
         session.nudge()
         saved = ending(session.sides[0].resolved, session.now)
         return {"file": str(write(saved, Path.cwd())), "until": saved.duration}

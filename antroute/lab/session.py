@@ -132,8 +132,6 @@ def _shown(side: Simulation, destination: int, router: int | None) -> dict[str, 
         "ownRoutes": own and own.routes,
         "ownTrails": own and own.protocol.trails,
     }
-    lists = {
-        key: np.nan_to_num(array).tolist() for key, array in arrays.items() if array is not None
-    }
+    lists = {key: np.nan_to_num(row).tolist() for key, row in arrays.items() if row is not None}
     options = side.options.model_dump(include={"evaporation", "adaptive"})
     return lists | options | {"ants": ants, "totals": asdict(side.totals())}

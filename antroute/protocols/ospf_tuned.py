@@ -19,30 +19,32 @@ _BY_ARC = "capacity", "delay", "weight"
 class OspfTuned(LinkState):
     class Options(LinkState.Options):
         objective: Annotated[Literal["load", "delay", "failure"], Word] = "load"
+        matrix: Annotated[Literal["mean", "opening"], Word] = "mean"
 
     @classmethod
     def planned_costs(cls, plan: Plan, options: Any) -> np.ndarray:
-        return np.where(plan.links["up"], _weights(plan, options.objective), np.inf)
+        return np.where(plan.links["up"], _weights(plan, options), np.inf)
 
     def own_costs(self) -> np.ndarray:
-        return _weights(self.router.plan, self.options.objective)[self.router.arcs]
+        return _weights(self.router.plan, self.options)[self.router.arcs]
 
 
-def _weights(plan: Plan, objective: str) -> np.ndarray:
+def _weights(plan: Plan, options: Any) -> np.ndarray:
     """A link that starts down takes no part, and is given the median weight."""
 
     def look_up() -> np.ndarray:
         network, routers, arcs = _in_order_of_name(plan.network, plan.links["up"])
-        fraction, exponent = np.frexp(plan.demand()[np.ix_(routers, routers)])
+        known = plan.demand() if options.matrix == "mean" else plan.opening_demand()
+        fraction, exponent = np.frexp(known[np.ix_(routers, routers)])
         demand = np.ldexp(fraction.round(4), exponent)  # its last digits depend on the order too
         inputs = [demand, *(getattr(network, name) for name in ("source", "target", *_BY_ARC))]
         digest = sha256(b"".join(array.tobytes() for array in inputs)).digest()
-        tuned = _tune(_Task(digest, objective, plan.packet_bits, network, demand))
+        tuned = _tune(_Task(digest, options.objective, plan.packet_bits, network, demand))
         weights = np.full(plan.network.arcs, np.median(tuned).round() if len(tuned) else 1.0)
         weights[arcs] = tuned
         return weights
 
-    return plan.once(("tuned weights", objective), look_up)
+    return plan.once(("tuned weights", options.objective, options.matrix), look_up)
 
 
 def _in_order_of_name(network: Network, up: np.ndarray) -> tuple[Network, np.ndarray, np.ndarray]:

@@ -22,7 +22,7 @@ KINDS = {
     "tcp": {"traffic.arrivals": "tcp", "traffic.flow_size": "20 kB"},
     "drifting": {"drift": {"of": "demand", "amount": 0.5, "period": 4, "shape": "random"}},
     "in bursts": {"traffic.arrivals": "on-off", "duration": 6, "events.at": 5.5},
-    "other protocols": {"protocols": {"antnet": {}, "controller": {}}},
+    "protocols that are told the traffic": {"protocols": ["controller", "ospf-tuned", "antnet"]},
 }
 
 
@@ -47,7 +47,7 @@ def test_a_saved_scenario_gives_the_labs_totals(ring, kind):
         {"node": "b", "silent": True},
         {"kind": "repair", "node": "b"},
         {"kind": "change", "link": ["b", "a", 2], "delay": 0.03, "capacity": 2e5},
-        {"kind": "set", "protocol": session.sides[0].label, "options": {"evaporation": 2}},
+        {"kind": "set", "options": {"evaporation": 2}},
     ]
     for event in events:  # the first is at time 0, and some come while the lab is paused
         session.apply(event)

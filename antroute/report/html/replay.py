@@ -63,7 +63,7 @@ def replay_data(result: Comparison) -> dict[str, Any]:
     if (liveliest_row := liveliest(result, runs)[1]) not in rows:
         rows[-1] = liveliest_row
     moving = scenario.drift or scenario.network.schedule or any(e.delay for e in scenario.events)
-    kept = set(watched[rows].tolist())
+    kept = watched[rows].tolist()
     pairs = [] if trace.pairs is None else trace.pairs[["source", "target"]].tolist()
     return map_data(network) | {
         "delay": None if moving else network.delay.tolist(),
@@ -75,7 +75,7 @@ def replay_data(result: Comparison) -> dict[str, Any]:
         "hopFrames": HOP_FRAMES,
         "start": opening_frame(result, frames),
         "events": [{"from": e.start, "to": e.end, "label": e.label} for e in moments(result)],
-        "watched": watched[rows].tolist(),
+        "watched": kept,
         "pairs": [pair for pair in pairs if pair[1] in kept],
         "destination": int(watched[liveliest_row]),
         "runs": [_run_data(run, rows, network) | {"colour": palette[run.protocol]} for run in runs],

@@ -43,7 +43,10 @@ class Lab {
     byId("speed").onchange = () => pace(Boolean(this.frame?.playing));
     byId("skip").onclick = () => pace(true, this.coming.start - LEAD - this.frame.now);
     byId("restart").onclick = () => this.open(this.run.key, this.labels);
-    byId("save").onclick = () => this.line.send("save");
+    byId("save").onclick = () => {
+      pace(false);
+      this.line.send("save");
+    };
     byId("choose").onclick = () => showMenu(byId("menu").hidden);
     byId("notice").lastChild.onclick = () => notify("");
     addEventListener("keydown", (event) => {
