@@ -171,3 +171,33 @@ def test_each_port_has_the_buffer_of_its_own_rate():
 def test_a_bad_buffer_is_told_the_three_forms(buffer):
     with pytest.raises(InputError, match=r"network.buffer: .*packets, a time .* or a size"):
         run(network("ab", buffer=buffer), stream("a", "b", 1e5))
+
+
+@pytest.mark.parametrize("seed", cases(6))
+def test_names_order_and_scale_change_no_answer(seed):
+    """With rates and packets both a thousand times larger, every time stays as it was."""
+    scenario = random_scenario(seed, "static", "fluid")
+    graph = scenario["network"]["topology"]
+    for event in scenario["events"]:
+        event |= {"link": [*event["link"], "all"]} if "link" in event else {}
+    before = antroute.run(scenario, jobs=1).runs[0]
+
+    order = np.random.default_rng(seed).permutation(len(graph))
+    other = nx.MultiGraph()
+    other.add_nodes_from(f"{list(graph)[place]}!" for place in order)
+    for one, two, link in reversed(list(graph.edges(data=True))):
+        other.add_edge(f"{two}!", f"{one}!", **link | {"capacity": 1000 * link["capacity"]})
+    scenario["network"]["topology"] = other
+    for table in scenario["traffic"]:
+        matrix = table["matrix"][np.ix_(order, order)]
+        table |= {"matrix": matrix, "rate": 1000 * table["rate"], "packet_size": 512_000}
+    for event in scenario["events"]:
+        event |= {"capacity": 1000 * event["capacity"]} if "capacity" in event else {}
+        event |= {"node": f"{event['node']}!"} if "node" in event else {}
+        event |= (
+            {"link": [f"{end}!" for end in event["link"][:2]] + ["all"]} if "link" in event else {}
+        )
+    after = antroute.run(scenario, jobs=1).runs[0]
+
+    for field in "peak_utilisation", "optimal_peak_utilisation", "loss", "delay_mean_s":
+        assert getattr(after, field) == approx(getattr(before, field), rel=0.002, abs=1e-6)
