@@ -259,7 +259,7 @@ def test_a_queue_that_is_still_filling_delivers_its_oldest_traffic():
     assert result.delay_mean_s == approx(30 / 2 * (1 - 1 / 3), rel=0.01)
 
 
-@pytest.mark.parametrize("seed", cases(16))
+@pytest.mark.parametrize("seed", sorted({*cases(16), 254, 1386}))  # two drain a queue at once
 def test_it_follows_packets_on_random_scenarios(seed):
     """A nearly full link wanders, so the fluid has to lie near the range of some packet runs."""
     protocol = ["static", "ospf"][seed % 2]

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from antroute.engine.fluid.state import State
-from antroute.engine.fluid.waiting import short_wait
+from antroute.engine.fluid.waiting import lateness, short_wait
 from antroute.jit import inline, no_alloc
 
 LEAST_CAPACITY = 0.01  # the share that messages leave to data, however many they are
@@ -42,6 +42,8 @@ def plan_arc(state: State, arc: int, seconds: float) -> None:
     port["sojourn"] = port["wait"] + transit
     short = short_wait(state)
     port["charged"] = port["sojourn"] if port["wait"] <= short else short + link["delay"]
+    leaving = port["queued"] + offered * admitted - port["will_queue"]
+    port["late"] = lateness(state, arc, capacity, max(leaving, 0.0))
     on_wire = port["held"] - port["queued"]
     arrived = on_wire * min(seconds / transit, 1.0) + busy * service * max(1 - transit / seconds, 0)
     # First in, first out: what the arc held leaves before anything that it admits.

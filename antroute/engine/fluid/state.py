@@ -33,7 +33,7 @@ PORT = np.dtype(
         ("queued", "f8"),  # bits waiting, on average over the queue's random states
         ("control", "f8"),  # bit/s of messages, smoothed
         ("reserved", "f8"),  # the capacity set aside for them
-        ("late", "f8"),  # seconds that what now leaves has waited beyond what it was charged
+        ("late_on_wire", "f8"),  # the `late` of what is in flight
         ("occupied", "f8"),  # the seconds that packets have spent here so far, added up
         # The traffic expected during the step.
         ("rate", "f8"),  # bit/s offered
@@ -50,6 +50,7 @@ PORT = np.dtype(
         ("wait", "f8"),  # seconds in the queue
         ("sojourn", "f8"),  # seconds to the far end
         ("charged", "f8"),  # as many of those as are added to the delay of what it admits
+        ("late", "f8"),  # seconds that are added to the delay of what reaches the far end
         # After an attempt at the step, in bits at the far end.
         ("passed", "f8"),
         ("owed", "f8"),  # how many more there should have been

@@ -62,7 +62,7 @@ def lose_cargo(state: State, arc: int, now: float) -> None:
     meter, port = state.meters.at_start[arc], state.ports[arc]
     meter["accepted"] -= max(meter["busy_until"] - now, 0.0) * state.links[arc]["capacity"]
     meter["busy_until"] = now
-    port["held"] = port["queued"] = port["late"] = 0.0
+    port["held"] = port["queued"] = port["late_on_wire"] = 0.0
 
 
 @no_alloc
@@ -135,7 +135,7 @@ def _end_step(state: State, now: float) -> None:
             port["held"] += done * (port["will_hold"] - port["held"])
             port["queued"] += done * (port["will_queue"] - port["queued"])
             port["control"] = pheromone.faded(port["control"], kept, port["signalled"] / elapsed)
-            port["signalled"] = 0.0
+            port["signalled"], port["late_on_wire"] = 0.0, port["late"]
             port["occupied"] += port["present"] * elapsed
             note_waiting(state, arc, state.meters.rate[arc]["accepted"] * elapsed, now)
         carry_forward(state.meters, elapsed)
