@@ -62,8 +62,8 @@ def capacity_map(result: FailureAnalysis, protocol: str | None = None) -> Figure
         )
         lines.set_cmap(_LOADS)
         badge = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": FAILED}
-        for number, spot in enumerate(middles(network, where)[arcs], 1):
-            axes.text(*spot, str(number), size=7, ha="center", va="center", bbox=badge, zorder=4)
+        for number, (x, y) in enumerate(middles(network, where)[arcs], 1):
+            axes.text(x, y, str(number), size=7, ha="center", va="center", bbox=badge, zorder=4)
         bar = picture.colorbar(lines, location="bottom", shrink=0.6, aspect=35, extend="max")
         bar.set_ticks([0, result.target / 2, result.target, 1.5 * result.target])
         in_units(bar.ax.xaxis, "%")

@@ -72,7 +72,7 @@ def link_table(result: FailureAnalysis) -> TextTable:
 
 def pair_table(result: FailureAnalysis, top: int) -> TextTable:
     """The pairs that are cut off, then those congested, then those whose delay grows most."""
-    rows = []
+    rows: list[Row] = []
     for label, own in result.exposures.items():
         growth = own.worst_delay - np.where(np.isinf(own.delay), 0, own.delay)
         worst = np.lexsort((-growth, own.congestions == 0, own.cuts == 0))[:top]
