@@ -223,3 +223,14 @@ def test_near_pairs_and_hop_counts_agree_with_scipy_and_networkx():
     graph = nx.Graph(zip(network.source, network.target, strict=True))
     hops = nx.multi_source_dijkstra_path_length(graph, {3, 40})
     assert geometry._hops(network, [[3, 40]]).tolist() == [[hops[r] for r in range(network.size)]]
+
+
+def test_curves_show_a_negative_excess_and_no_scale_for_a_negligible_share(grid):
+    def altered(point):
+        runs = (replace(run, excess_delay=-0.2, overhead=1e-9) for run in point.runs)
+        return replace(point, runs=tuple(runs))
+
+    result = replace(grid, comparisons=tuple(map(altered, grid)))
+    excess, overhead = plots.curves(result, metrics=["excess_delay", "overhead"]).axes
+    assert excess.get_ylim()[0] < -0.2
+    assert overhead.get_yticks().tolist() == [0]

@@ -31,10 +31,12 @@ from antroute.report.figures.sweeps import (
     name_ticks,
     usual_metrics,
 )
+from antroute.report.text.measures import EXCESS
 from antroute.report.text.numbers import setting, settings_text
 from antroute.report.text.ordering import in_order, quantities
 from antroute.report.text.tables import BEST
 from antroute.results.comparison import Comparison, Sweep
+from antroute.units import LEAST_SHARE
 
 NEVER_ROW = 0.04  # of a panel's height, for each protocol that on some seed never settles
 
@@ -97,15 +99,18 @@ def _curves(
 ) -> dict[str, Any]:
     entries: dict[str, Any] = {}
     drawn, highest, nevers = [], 0.0, 0
+    least = -np.inf if metric == EXCESS else 0
     for rank, (label, look) in enumerate(looks(labels).items()):
         means, halves = estimates(points, label, metric)
         finite = np.where(np.isinf(means), np.nan, means)
+        if METRICS[metric].unit == "%":  # or every tick would read alike
+            finite[abs(finite) < LEAST_SHARE] = 0
         # Protocols stand a little apart, so that no interval hides another.
         inches = (rank - (len(labels) - 1) / 2) * min(0.03 if joined else 0.08, 0.3 / len(labels))
         aside = ScaledTranslation(inches, 0, axes.figure.dpi_scale_trans)
         look["transform"] = axes.transData + aside
         (entries[label],) = axes.plot(places, finite, "o-" if joined else "o", ms=3.5, **look)
-        bars = np.stack([places, (finite - halves).clip(0), places, finite + halves], axis=1)
+        bars = np.stack([places, (finite - halves).clip(least), places, finite + halves], axis=1)
         axes.add_collection(
             LineCollection(list(bars.reshape(-1, 2, 2)), linewidth=1, **look), False
         )
@@ -147,7 +152,7 @@ def _scale_metric(axes: Axes, means: np.ndarray, highest: float, band: float) ->
         bottom = 0.7 * means.min()
         axes.set(yscale="log", ylim=(bottom, bottom * (top / bottom) ** (1 / (1 - band))))
     else:
-        axes.set_ylim(-0.03 * top, top / (1 - band))
+        axes.set_ylim(1.08 * means.min(initial=0) - 0.03 * top, top / (1 - band))
     return top
 
 
