@@ -25,6 +25,10 @@ const CLASSICS = {
     "A moving hot spot",
     "Everybody sends to router 0, and later to 13. Choose another router and add a hot spot of your own.",
   ],
+  "classic/tcp": [
+    "TCP flows",
+    "Real TCP connections come and go on NSFNET. Cut a busy link, or add a hot spot, and watch delay and loss as they back off.",
+  ],
   geant: [
     "GEANT",
     "Europe’s research backbone with its measured demands. Cut the darkest link, or a whole router, and then raise the load.",
