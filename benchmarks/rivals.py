@@ -80,9 +80,11 @@ def large() -> None:
 
 
 def grid() -> None:
-    """One second of OSPF on 4,900 routers. Run it alone, so that the memory is its own."""
+    """One second of OSPF on 4,900 routers, with 2,401 pairs. Run it alone, for its memory."""
     network = {"topology": "grid:rows=70,columns=70", "capacity": "10 Mbit/s", "delay": "1 ms"}
-    table = {"duration": 1, "network": network, "traffic": {"rate": "10 Mbit/s"}}
+    names = antroute.load_network(network["topology"], capacity=1e7, delay=0.001).names
+    traffic = {"rate": "10 Mbit/s", "sources": names[::100], "targets": names[50::100]}
+    table = {"duration": 1, "network": network, "traffic": traffic}
     began = time.process_time()
     antroute.run(table, protocols=["ospf"], seeds=1, jobs=1)
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20

@@ -19,7 +19,13 @@ from antroute.tabular.sheets import TABLES
 
 ScenarioLike = str | Path | Mapping[str, Any] | Scenario
 
-DEFAULT_PROTOCOLS = ("trail", "antnet", "ospf")
+DEFAULT_PROTOCOLS: dict[str, Any] = {
+    "trail": {},
+    "gallager": {},
+    "controller": {},
+    "antnet-tuned": {"kind": "antnet", "preset": "tuned"},
+    "ospf": {},
+}
 MAX_FILE_BYTES = 10_000_000
 _TOPOLOGIES = (*TABLES, ".dot", ".gml", ".graphml", ".graph", ".json", ".xml")
 _LISTS = ("traffic", "events", "drift")
@@ -59,7 +65,7 @@ def load_scenario(
         table = copied(dict(defaults or {})) | table
         base = Path(str(table.get("base", "")))
         table |= {key: listed(table[key]) for key in _LISTS if key in table}
-        table["protocols"] = protocol_tables(table.get("protocols", DEFAULT_PROTOCOLS))
+        table["protocols"] = protocol_tables(table.get("protocols", copied(DEFAULT_PROTOCOLS)))
         if protocols is not None and isinstance(table["protocols"], dict):
             table["protocols"] = _chosen(table["protocols"], protocols, base)
         labels = copied(table["protocols"])

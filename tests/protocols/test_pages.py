@@ -24,5 +24,5 @@ def test_the_protocol_on_the_page_runs_from_its_scenario(tmp_path, monkeypatch, 
 
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "trail"])
 def test_every_option_is_documented(name):
-    page = (DOCS / "using/protocols.md").read_text(encoding="utf-8")
+    page = "".join(file.read_text(encoding="utf-8") for file in DOCS.glob("using/*protocols.md"))
     assert [key for key in find_protocol(name).Options.model_fields if f"`{key}`" not in page] == []
