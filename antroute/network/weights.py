@@ -134,8 +134,9 @@ def _search(
     size = network.size * network.arcs
     work = min(6000 * size * math.sqrt(network.arcs), 1e8 + 500 * size, 1e9)
     states = np.array([weights, *(_without(network, weights, cut) for cut in cuts)])
-    routing, scratch = start(network, demand, states), np.empty((3, network.arcs))
-    return _anneal(routing, objective, weights, *scratch, stream(len(cuts)), work, heaviest)
+    routing, random = start(network, demand, states), stream(len(cuts))
+    trial, kept, before = np.empty((3, network.arcs))
+    return _anneal(routing, objective, weights, trial, kept, before, random, work, heaviest)
 
 
 @no_alloc

@@ -25,7 +25,7 @@ class Tunnels:
     @classmethod
     def of(cls, router: Router, metric: str, multipath: bool = True) -> "Tunnels":
         plan = router.plan
-        return plan.once(cls, lambda: cls(router, plan.costs(metric), multipath))
+        return plan.once("tunnels", lambda: cls(router, plan.costs(metric), multipath))
 
     def working_costs(self) -> np.ndarray:
         working = (self.costs < np.inf) & self._plane.known["up"]
@@ -41,7 +41,7 @@ class Tunnels:
 
     def repair(self, router: Router) -> None:
         """Divert what has no next hop left."""
-        self.divert(router, ~router.routes.any(axis=1))
+        self.divert(router, router.routes.sum(axis=1) == 0)
 
 
 @kernel

@@ -117,8 +117,9 @@ def test_an_incident_counts_what_died_before_and_after_notice():
     )
     static, ospf = (run.incidents[0] for run in antroute.run(triangle, jobs=1).runs)
     assert (static.lost, static.recovery_s) == (pytest.approx(2001, abs=1), None)
-    assert ospf.lost == ospf.lost_unnoticed == static.lost_unnoticed == pytest.approx(201, abs=1)
-    assert ospf.recovery_s == pytest.approx(0.2)
+    assert ospf.lost_unnoticed == static.lost_unnoticed == pytest.approx(201, abs=1)
+    assert ospf.lost == pytest.approx(201 + 150, abs=1)  # while it installs new routes
+    assert ospf.recovery_s == pytest.approx(0.35)
 
 
 def test_settling_waits_for_a_late_surge_but_not_for_a_blip():
