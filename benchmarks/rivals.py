@@ -52,7 +52,9 @@ def steady() -> None:
 
 def failure() -> None:
     """Packets lost once the failure of the busiest link can have been noticed."""
-    protocols = {label: {} for label in ("ospf", "ospf-lfa", "ospf-tilfa", "controller", "gallager")}
+    protocols = {
+        label: {} for label in ("ospf", "ospf-lfa", "ospf-tilfa", "controller", "gallager")
+    }
     row("Protocol", *BACKBONES)
     results = backbones(protocols, 0.4, 1, warmup=5, events=[{"at": 15, "link": "busiest"}])
     for label in protocols:
