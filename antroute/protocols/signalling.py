@@ -29,8 +29,8 @@ HEARING = np.dtype(
 )
 
 
-def vector_bytes(routers: int) -> int:
-    return 24 + 3 * routers
+def vector_bytes(rows: int, row_bytes: int = 3) -> int:
+    return 24 + row_bytes * rows
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,18 @@ class Budget:
     vector_ticks: np.ndarray  # by arc: a vector leaves on every so many ticks
 
     @classmethod
-    def of(cls, plan: Plan, tick: float | None = None, share: float = VECTOR_BUDGET) -> "Budget":
+    def of(
+        cls, plan: Plan, tick: float | None = None, share: float = VECTOR_BUDGET, row_bytes: int = 3
+    ) -> "Budget":
         """The pace at which vectors take no more than `share` of any link."""
 
         def work_out() -> Budget:
             network = plan.network
             period = tick or max(TICK, network.size / ROWS_PER_SECOND)
-            gap = 8 * vector_bytes(network.size) / (share * network.capacity)
+            gap = 8 * vector_bytes(network.size, row_bytes) / (share * network.capacity)
             return cls(mean_trip(plan, "time"), period, np.ceil(gap / period).astype(np.int64))
 
-        return plan.once(("budget", tick, share), work_out)
+        return plan.once(("budget", tick, share, row_bytes), work_out)
 
     def first_hearing(self, router: Router) -> np.ndarray:
         """A `HEARING` row for each port."""
@@ -83,4 +85,5 @@ def expect_vector(hearing: np.void, delay: float, now: float) -> None:
 
 @inline
 def is_silent(hearing: np.void, now: float) -> bool:
-    return now - hearing["heard"] > hearing["patience"]
+    """A link that is known to lose some vectors may lose several in a row, and is given longer."""
+    return now - hearing["heard"] > hearing["patience"] * (1 + 10 * hearing["loss"])

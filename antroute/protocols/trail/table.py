@@ -7,31 +7,52 @@ import numpy as np
 
 from antroute import pheromone
 from antroute.jit import inline, no_alloc
-from antroute.protocols.trail.ports import Gauge, measure, note_scout
-from antroute.record import Floats, Record
+from antroute.protocols.trail.ports import LEAST_MEMORY, Gauge
+from antroute.record import Floats, Ints, Record
 
-FAINT = 1e-9  # a weaker trail is gone
+FAINT = 1e-9  # a row fades no further, so that it keeps its shares until news comes
 RESERVE = 1e-30  # a weight that counts only when data may not take any other port
-ALARMING_HOPS = 1.5  # a route in use that grows by more is news that should not wait
-REGRET_MEMORY = 5.0  # seconds
-USUAL_REGRET = 0.05
+LEAST_DEPOSIT = 0.05  # a second, however slowly trails evaporate
+MOST_RISES = 5  # of a row's fewest hops in quick succession; then it is counting to infinity
+MOBILE = 0.3  # the share of a link's traffic that is taken to move at once
+INDIFFERENCE = 0.002  # less regret than this moves nothing
+WARINESS = 0.012  # of the stiffness, for each hop by which a port leads no nearer
+SLOWEST, FASTEST = 0.02, 0.5  # adaptive evaporation, in units of `evaporation` × 1 s ÷ the lag
+TREND_MEMORY = 20  # lags
+
+# News of the way from a router to a destination. The first three are means over its paths.
+# ROOM is the bit/s that they could take, and HOPS the fewest by any path, used or not.
+COST, STIFFNESS, LENGTH, ROOM, HOPS, ROW, NEWS = range(7)
+
+ROW_STATE = np.dtype(
+    [
+        ("faded", "f8"),  # when the trails last evaporated
+        ("laid", "f8"),  # when pheromone was last laid
+        ("haste", "f8"),  # by which adaptive evaporation multiplies the rate
+        ("stirred", "f8"),  # a fading sum of the shares moved, whichever way
+        ("fewest", "f8"),  # hops
+        ("rises", "f8"),  # of `fewest`, lately
+        ("rose", "f8"),  # when it last did
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)
 class TrailTable(Record):
     gauge: Gauge
+    rows: np.ndarray
     trails: np.ndarray
-    cost_beyond: np.ndarray  # the neighbour's cost to go, not counting the way back through here
-    hops_beyond: np.ndarray
-    shares: np.ndarray  # the trails as shares of their row, followed at a bounded speed
+    deposits: np.ndarray  # the proportions in which the next pheromone is laid
+    trend: np.ndarray  # a fading sum of the share that each port has gained
+    beyond: np.ndarray  # each neighbour's news, not counting the way back through here
+    fresh: np.ndarray  # whether that has been confirmed since pheromone was last laid
+    told: np.ndarray  # the hops last sent to each neighbour
     routes: np.ndarray
-    regret: np.ndarray  # by row: how much worse than its best port it has lately been
-    refreshed: np.ndarray  # one time
     home: int
     hop_limit: float
     evaporation: float
-    bias: float
     adaptive: bool
+    bias: float
     beta: float
     max_shift: float
     cutoff: float
@@ -39,161 +60,183 @@ class TrailTable(Record):
 
 
 @no_alloc
-def refresh(table: TrailTable, now: float) -> None:
-    """Measure the ports, then evaporate and republish every row, visited or not."""
-    elapsed, table.refreshed[0] = now - table.refreshed[0], now
-    measure(table.gauge, now, elapsed)
-    kept = pheromone.retention(table.evaporation, elapsed)
-    for row in range(len(table.trails)):
-        if row != table.home:
-            best = _cheapest(table, row, -1)
-            _evaporate(table, row, best, elapsed, kept)
-            _follow(table, row, best, elapsed)
-            _publish(table, row, best)
+def evaporate(table: TrailTable, rows: Ints, elapsed: Floats) -> None:
+    """Fade the trails to each destination in `rows`, by the seconds `elapsed` for it."""
+    for index in range(len(rows)):
+        trails = table.trails[rows[index]]
+        kept = pheromone.retention(_rate(table, rows[index]), elapsed[index])
+        pheromone.evaporate(trails, max(kept, FAINT / max(_total(trails), FAINT)))
 
 
 @no_alloc
-def next_port(table: TrailTable, row: int, ingress: int, draw: float) -> int:
-    """A forward ant takes the cheapest port with probability `greed`, or else goes as data do."""
-    if draw < table.greed:
-        return _cheapest(table, row, ingress)
-    return pheromone.choose(table.routes[row], (draw - table.greed) / (1 - table.greed), ingress)
+def reinforcement(table: TrailTable, rows: Ints) -> None:
+    """Fill `deposits` for the destinations in `rows`: the shares, moved toward the best port."""
+    for row in rows:
+        shares, strength = table.deposits[row], max(_total(table.trails[row]), 1e-300)
+        stiff = length = 0.0
+        for port in range(len(shares)):
+            shares[port] = table.trails[row, port] / strength
+            stiff += shares[port] * stiffness(table, row, port)
+            length += shares[port] * (table.beyond[row, port, LENGTH] + 1)
+        best, least = -1, math.inf
+        for port in range(len(shares)):
+            if table.fresh[row, port] and _wary_cost(table, row, port, stiff, length) < least:
+                best, least = port, _wary_cost(table, row, port, stiff, length)
+        gained = 0.0
+        for port in range(len(shares)):
+            if shares[port] > 0 and port != best and best >= 0:
+                excess = _wary_cost(table, row, port, stiff, length) - least
+                moved = _move(table, row, port, best, excess) if excess < math.inf else 0.0
+                shares[port], gained = shares[port] - moved, gained + moved
+        if gained > 0:
+            shares[best] += gained
 
 
 @no_alloc
-def lay(table: TrailTable, row: int, port: int, cost_beyond: float, ingress: int) -> float:
-    """A backward ant brings the cost beyond a port, and deposits on the cheapest port.
-
-    Only an ant that reached the destination through a port can open it to data. Returns the cost
-    to go from here, for the ant to carry upstream.
-    """
-    if cost_beyond < math.inf:
-        table.cost_beyond[row, port] = cost_beyond
-    best = _cheapest(table, row, -1)
-    if best == port or (best >= 0 and table.routes[row, best] > RESERVE):
-        pheromone.deposit(table.trails[row], best, 1.0)
-    return _to_go(table, row, ingress)[0]
-
-
-@no_alloc
-def tell(table: TrailTable, port: int, news: Floats) -> None:
-    """Load a scout with each destination's cost and hops, rounded to two bytes and one."""
-    for row in range(len(table.trails)):
-        cost, hops = _to_go(table, row, port)
-        eleven_bits = np.float64(cost).view(np.int64) >> 41 << 41
-        news[2 * row], news[2 * row + 1] = np.int64(eleven_bits).view(np.float64), np.rint(hops)
-
-
-@no_alloc
-def hear(table: TrailTable, port: int, number: int, news: Floats, now: float) -> bool:
-    """Unload a scout. Returns whether a route has been broken, or a missing one found."""
-    note_scout(table.gauge, port, number, now)
-    alarming = False
-    for row in range(len(table.trails)):
-        cost, hops = news[2 * row], news[2 * row + 1]
-        growth = hops - table.hops_beyond[row, port]
-        if growth > ALARMING_HOPS or cost == math.inf:
-            alarming |= table.routes[row, port] > RESERVE
-        elif growth < -ALARMING_HOPS and row != table.home:
-            alarming |= _cheapest(table, row, -1) < 0
-        table.cost_beyond[row, port], table.hops_beyond[row, port] = cost, hops
-    return alarming
-
-
-@inline
-def _evaporate(table: TrailTable, row: int, best: int, elapsed: float, usual_kept: float) -> None:
-    """Trails fade at the evaporation rate, and faster the worse their ports measure."""
-    trails, rate = table.trails[row], table.evaporation
-    if table.adaptive:
-        rate *= min(max(table.regret[row] / USUAL_REGRET, 0.25), 4.0)
-        usual_kept = pheromone.retention(rate, elapsed)
-    regret = 0.0
-    for port in range(len(trails)):
-        cost, kept = _cost(table, row, port), usual_kept
-        if cost == math.inf:
-            kept = table.shares[row, port] = 0.0
-        elif port != best and trails[port] > 0:
-            excess = 1 - _cost(table, row, best) / cost
-            kept = pheromone.retention(rate * (1 + table.bias * excess), elapsed)
-            regret += table.shares[row, port] * excess
-        trails[port] = pheromone.faded(trails[port], kept) if trails[port] > FAINT else 0.0
-    if table.adaptive:
-        kept = pheromone.retention(1 / REGRET_MEMORY, elapsed)
-        table.regret[row] = pheromone.faded(table.regret[row], kept, regret)
-
-
-@inline
-def _follow(table: TrailTable, row: int, best: int, elapsed: float) -> None:
-    """Move the shares toward the trails, or toward the best port if there are none."""
-    if best < 0:
-        return
-    trails, shares = table.trails[row], table.shares[row]
-    laid = shared = 0.0
-    for port in range(len(trails)):
-        laid, shared = laid + trails[port], shared + shares[port]
-    shares[best] += max(1 - shared, 0.0)  # what closed ports have left
-    distance = 0.0
-    for port in range(len(trails)):
-        distance += max(_aim(trails, laid, port, best) - shares[port], 0.0)
-    if distance > 0:
-        kept = max(1 - table.max_shift * elapsed / distance, 0.0)
+def deposit(table: TrailTable, rows: Ints, now: float) -> None:
+    """Where news has come, replace what has evaporated, in the proportions of `deposits`."""
+    for row in rows:
+        trails, deposits, own = table.trails[row], table.deposits[row], table.rows[row]
+        news, strength = False, _total(trails)
         for port in range(len(trails)):
-            shares[port] = pheromone.faded(shares[port], kept, _aim(trails, laid, port, best))
+            news, table.fresh[row, port] = news | table.fresh[row, port], False
+            deposits[port] = deposits[port] if cost(table, row, port) < math.inf else 0.0
+        if not news or strength == 0 or pheromone.normalise(deposits) == 0:
+            continue
+        elapsed, own["laid"], distance = now - own["laid"], now, 0.0
+        for port in range(len(trails)):
+            distance += max(deposits[port] - trails[port] / strength, 0.0)
+        amount = 1 - pheromone.retention(max(_rate(table, row), LEAST_DEPOSIT), elapsed)
+        most = table.max_shift * elapsed
+        if distance > most:
+            amount = min(amount, strength * most / (distance - most))
+        if table.adaptive:
+            _adapt(table, row, strength, distance, elapsed)
+        for port in range(len(trails)):
+            pheromone.deposit(trails, port, amount * deposits[port])
+        publish(table, row)
 
 
-@inline
-def _aim(trails: np.ndarray, laid: float, port: int, best: int) -> float:
-    return trails[port] / laid if laid > 0 else 1.0 * (port == best)
-
-
-@inline
-def _publish(table: TrailTable, row: int, best: int) -> None:
-    """Data's weight on a port is its share × cheapness^beta, less a cut-off."""
-    routes, total = table.routes[row], 0.0
-    for port in range(len(routes)):
-        weight = table.shares[row, port]
+@no_alloc
+def publish(table: TrailTable, row: int) -> None:
+    """Data's weight on a port is its share of the trails, less a cut-off, × cheapness^beta."""
+    trails, routes, best = table.trails[row], table.routes[row], cheapest(table, row, -1)
+    if best < 0 or row == table.home or table.rows[row]["rises"] >= MOST_RISES:
+        pheromone.bound(routes, 0.0, 0.0)
+        return
+    for port in range(len(trails)):
+        if trails[port] > 0 and cost(table, row, port) == math.inf:
+            abandon(table, row, port)
+    if _total(trails) == 0:
+        trails[best] = 1.0
+    strength, main = _total(trails), pheromone.strongest(trails)
+    for port in range(len(trails)):
+        weight = max(trails[port] / strength - table.cutoff, FAINT * (port == main))
         if weight > 0 and port != best:
-            cheapness = _cost(table, row, best) / _cost(table, row, port)
-            weight = pheromone.attraction(weight, cheapness, 1, table.beta)
-        routes[port], total = weight, total + weight
-    if best >= 0:
-        for port in range(len(routes)):
-            routes[port] -= table.cutoff * total * (port != best)
-        pheromone.bound(routes, 0.0, 1.0)
-        if pheromone.normalise(routes) == 0:
-            routes[best] = 1.0
-        spare = _cheapest(table, row, pheromone.strongest(routes))
-        if spare >= 0:
-            routes[spare] = max(routes[spare], RESERVE)
+            weight = pheromone.attraction(weight, _cheapness(table, row, port, best), 1, table.beta)
+        routes[port] = weight
+    pheromone.normalise(routes)
+    second = cheapest(table, row, main)
+    if second >= 0:
+        routes[second] = max(routes[second], RESERVE)
 
 
 @inline
-def _to_go(table: TrailTable, row: int, ingress: int) -> tuple[float, float]:
-    """The expected cost and hops from here, for a packet that came in on `ingress`."""
-    if row == table.home:
-        return 0.0, 0.0
-    total = cost = hops = 0.0
-    for port in range(table.routes.shape[1]):
-        weight = table.routes[row, port]
-        if weight > 0 and port != ingress and _cost(table, row, port) < math.inf:
-            total += weight
-            cost += weight * _cost(table, row, port)
-            hops += weight * (table.hops_beyond[row, port] + 1)
-    if hops >= table.hop_limit * total:  # this ends the count to infinity after a partition
-        return math.inf, table.hop_limit
-    return cost / total, hops / total
+def abandon(table: TrailTable, row: int, port: int) -> None:
+    """Move a port's trail to the cheapest other port, counting a want of room as a cost."""
+    crowding = 2 * table.gauge.trip * table.gauge.ports[port]["sent"]
+    heir, least = port, math.inf
+    for other in range(table.trails.shape[1]):
+        price = cost(table, row, other) + crowding / room(table, row, other)
+        if other != port and price < least:
+            heir, least = other, price
+    trail, table.trails[row, port] = table.trails[row, port], 0.0
+    table.trails[row, heir] += trail
 
 
 @inline
-def _cheapest(table: TrailTable, row: int, barred: int) -> int:
+def cheapest(table: TrailTable, row: int, barred: int) -> int:
     best, least = -1, math.inf
-    for port in range(table.routes.shape[1]):
-        cost = _cost(table, row, port)
-        if port != barred and cost < least:
-            best, least = port, cost
+    for port in range(table.trails.shape[1]):
+        if port != barred and cost(table, row, port) < least:
+            best, least = port, cost(table, row, port)
     return best
 
 
 @inline
-def _cost(table: TrailTable, row: int, port: int) -> float:
-    return table.gauge.ports[port]["cost"] + table.cost_beyond[row, port]
+def cost(table: TrailTable, row: int, port: int) -> float:
+    return table.gauge.ports[port]["cost"] + table.beyond[row, port, COST]
+
+
+@inline
+def stiffness(table: TrailTable, row: int, port: int) -> float:
+    return table.gauge.ports[port]["stiffness"] + table.beyond[row, port, STIFFNESS]
+
+
+@inline
+def room(table: TrailTable, row: int, port: int) -> float:
+    return min(table.gauge.ports[port]["room"], table.beyond[row, port, ROOM])
+
+
+@inline
+def _wary_cost(table: TrailTable, row: int, port: int, stiff: float, length: float) -> float:
+    """Every loop has a hop that leads no nearer. Such a hop must be cheaper by more than noise."""
+    climb = min(max(table.beyond[row, port, LENGTH] - length + 0.5, 0.0), 2.5)
+    return cost(table, row, port) + WARINESS * stiff * climb
+
+
+@inline
+def _regret(table: TrailTable, row: int, port: int, best: int, excess: float) -> float:
+    """Newton's step: the share of the traffic whose move to `best` would undo an `excess` cost."""
+    stiff = MOBILE * (stiffness(table, row, port) + stiffness(table, row, best))
+    return max(excess / (stiff + 0.1 * (abs(excess) + table.gauge.trip)) - INDIFFERENCE, 0.0)
+
+
+@inline
+def _move(table: TrailTable, row: int, port: int, best: int, excess: float) -> float:
+    """The share to move from `port` to `best`. It is scaled to the lesser of the two ways, so
+    that a thin one is neither swamped nor emptied, and never fills all the room by `best`."""
+    own, shares = table.rows[row], table.deposits[row]
+    ticks = min(max((own["faded"] - own["laid"]) / table.gauge.tick, 1.0), 4.0)
+    giver, taker = table.gauge.ports[port]["sent"], table.gauge.ports[best]["sent"]
+    given, held = max(shares[port] - table.cutoff, 0.0), max(shares[best] - table.cutoff, 0.0)
+    left, spare = ticks * room(table, row, port), ticks * room(table, row, best)
+    scale = min(0.6 * given + 1.5 * left / max(giver, taker), 0.6 * held + 1.5 * spare / giver)
+    step = min((1 + table.bias) / 3 * _regret(table, row, port, best, excess), 1.0)
+    return min(step * scale, 0.4 * spare * (1 / giver + held / max(taker, spare)), shares[port])
+
+
+@inline
+def _cheapness(table: TrailTable, row: int, port: int, best: int) -> float:
+    """This acts at once, and so makes up for the time over which loads are smoothed."""
+    taker, spare = table.gauge.ports[best], room(table, row, best)
+    regret = _regret(table, row, port, best, cost(table, row, port) - cost(table, row, best))
+    lead = min(taker["memory"] + 0.1, 1.5)
+    return 1 / (1 + min(lead * regret, 0.25 * spare / max(taker["sent"], spare)))
+
+
+@inline
+def _adapt(table: TrailTable, row: int, strength: float, distance: float, elapsed: float) -> None:
+    """Forget quickly while deposits keep pulling one way, and slowly while they cancel out."""
+    own, lag = table.rows[row], max(elapsed, LEAST_MEMORY + 2 * table.gauge.trip)
+    kept, net = 1 - elapsed / (TREND_MEMORY * max(lag, table.gauge.ports[0]["memory"] / 4)), 0.0
+    own["stirred"], own["haste"] = own["stirred"] * kept + 2 * distance, FASTEST / lag
+    for port in range(table.trails.shape[1]):
+        gained = table.deposits[row, port] - table.trails[row, port] / strength
+        table.trend[row, port] = table.trend[row, port] * kept + gained
+        net += abs(table.trend[row, port])
+    if own["stirred"] > FAINT:
+        own["haste"] *= (SLOWEST / FASTEST) ** (1 - net / own["stirred"])
+
+
+@inline
+def _rate(table: TrailTable, row: int) -> float:
+    return table.evaporation * (table.rows[row]["haste"] if table.adaptive else 1.0)
+
+
+@inline
+def _total(values: np.ndarray) -> float:
+    total = 0.0
+    for value in values:
+        total += value
+    return total

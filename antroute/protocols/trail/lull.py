@@ -1,0 +1,54 @@
+"""A shortcut for the simulation: it skips the rounds of a network in which nothing changes."""
+
+import numpy as np
+import simpy
+
+from antroute.engine.clock import Clock
+from antroute.engine.router import Process
+from antroute.protocols.trail.ports import GRAIN
+
+STILL = 30  # ticks in which no port's load or toll changes, after which a lull begins
+REST = 100  # ticks between the rounds that are still played
+
+
+class Lull:
+    """It watches the true loads and links, but only to tell when rounds would matter again."""
+
+    def __init__(self, env: Clock, tick: float) -> None:
+        self._env, self._tick, self._stirred = env, tick, 0.0
+        self.end: simpy.Event | None = None  # during a lull
+        env.process(self._watch())
+
+    def stir(self) -> None:
+        self._stirred = self._env.now
+        if self.end:
+            self.end.succeed()
+            self.end = None
+
+    def rest(self) -> simpy.Event:
+        """During a lull, the wait for the next round that is played."""
+        return self._env.any_of([self._env.timeout(REST * self._tick), *filter(None, [self.end])])
+
+    def _watch(self) -> Process:
+        env, tick, plane = self._env, self._tick, self._env.plane
+        accepted, loss, signalled = (
+            plane.meters["accepted"],
+            plane.links["loss"],
+            plane.control_bits,
+        )
+        while True:
+            began, bits, carried = env.now, signalled[0], accepted.copy()
+            yield env.timeout(STILL * tick)
+            if self._stirred > began:
+                continue
+            self.end, links = env.event(), plane.links.tobytes()
+            usual_bits, usual = (signalled[0] - bits) / STILL, (accepted - carried) / STILL
+            allowed = GRAIN * tick * plane.links["capacity"]
+            if loss.any():
+                self.stir()
+            while self.end:
+                bits, expected = signalled[0], accepted + usual
+                yield env.timeout(tick)
+                signalled[0] = bits + usual_bits  # the overhead counts what is skipped
+                if links != plane.links.tobytes() or (np.abs(accepted - expected) > allowed).any():
+                    self.stir()
