@@ -17,10 +17,11 @@ from pathlib import Path
 import numpy as np
 
 import antroute
-from antroute.scenario.resolved import _SOLUTIONS
+from antroute.scenario.optimum import _SOLUTIONS
 
 ROUTERS = 10, 30, 300
 CITIES = 100, 1000, 10_000
+DRIFT = {"of": "demand", "amount": 0.3, "period": 5}
 
 # The same traffic for each router, so that hops grow a little faster than routers do.
 SCENARIO = """
@@ -34,9 +35,9 @@ groups = {{ one = ["busiest"] }}
 
 
 def timed(action: Callable[[], object]) -> float:
-    """The median of three, or the one time that takes over five seconds."""
+    """The median of three, or the one time that takes over a second."""
     times: list[float] = []
-    while len(times) < 3 and max(times, default=0) < 5:
+    while len(times) < 3 and max(times, default=0) < 1:
         shutil.rmtree("results", ignore_errors=True)  # so that nothing is resumed
         _SOLUTIONS.clear()
         began = time.perf_counter()
@@ -67,6 +68,22 @@ def measure(routers: int, cities: int) -> dict[str, tuple[float, float]]:
         "evaporation, 4 runs of trail": (
             f"evaporation {file} --rates 0.1 --periods 2s",
             lambda: antroute.evaporation(file, rates=[0.1], periods=[2]),
+        ),
+        "run, with drifting demand": (
+            f"run {file} --set drift.of=demand --set drift.amount=0.3 --set drift.period=5",
+            lambda: antroute.run(file, settings={"drift": DRIFT}),
+        ),
+        "run, under TCP": (
+            f"run {file} --set traffic.arrivals=tcp",
+            lambda: antroute.run(file, settings={"traffic.arrivals": "tcp"}),
+        ),
+        "run, gallager and controller": (
+            f"run {file} --protocol gallager,controller",
+            lambda: antroute.run(file, protocols=["gallager", "controller"]),
+        ),
+        "report --export pdf,tex": (
+            f"report {out} --export pdf,tex --out results",
+            lambda: antroute.report.export(antroute.load(out), "results", ["pdf", "tex"]),
         ),
         "sweep, 3 points of OSPF": (
             f"sweep {file} --vary network.buffer=10,100,1000 --protocol ospf",

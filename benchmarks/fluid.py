@@ -1,31 +1,25 @@
 """The fluid engine: how closely it follows the packet engine, and how fast it runs.
 
 python benchmarks/fluid.py accuracy [--protocol A,B] [--seeds N]
-python benchmarks/fluid.py geant
-ANTROUTE_DATA=DIR python benchmarks/fluid.py kdl
+python benchmarks/fluid.py long-steps [--protocol A,B]
+ANTROUTE_DATA=DIR python benchmarks/fluid.py speed
 """
 
 import argparse
 import os
-import resource
 import time
 from pathlib import Path
 
 import antroute
 
-SHORTEST_PATH = {
-    **{f"ospf by {m}": {"kind": "ospf", "metric": m} for m in ("hops", "delay")},
-    **{name: {} for name in ("ospf-lfa", "ospf-tuned")},
-}
 
-
-def geant(capacity, load, engine, *, failure, duration, basis="intact"):
+def geant(capacity, load, engine, *, failure, duration):
     event = {"at": duration / 2, "link": "busiest", "duration": duration / 4}
     return {
         "duration": duration,
         "warmup": duration / 4,
         "network": {"topology": "sndlib/geant", "capacity": capacity, "engine": engine},
-        "traffic": {"matrix": "topology", "load": load, "load_basis": basis},
+        "traffic": {"matrix": "topology", "load": load},
         "events": [event] if failure else [],
     }
 
@@ -53,36 +47,46 @@ def accuracy(options):
             )
 
 
-def fast_geant(_):
-    for basis in "intact", "after-events":
-        scenario = geant("100 Gbit/s", 0.9, "fluid", failure=True, duration=120, basis=basis)
-        scenario["protocols"] = {"trail": {}, **SHORTEST_PATH}
-        summary = antroute.run(scenario, seeds=3, jobs=1).summary()
-        losses = (f"{label} {100 * own['loss'].mean:.3f}%" for label, own in summary.items())
-        print(f"loss at load 0.9 ({basis}): {', '.join(losses)}")
-        start = time.perf_counter()
-        antroute.run(scenario, protocols=["trail"])
-        seconds = time.perf_counter() - start
-        print(f"120 s of trail in {seconds:.2f} s: {120 / seconds:.0f} times real time", flush=True)
+def long_steps(options):
+    """300 routers, where the usual step is 54 ms, through a failure."""
+    print("| protocol | mean delay, ms: packet | fluid | loss, %: packet | fluid |")
+    scenario = geant("50 Mbit/s", 0.8, "packet", failure=True, duration=16)
+    scenario |= {"traffic": {"matrix": "gravity", "load": 0.8}}
+    scenario["network"]["topology"] = "gabriel/300/0"
+    for label in options.protocol.split(","):
+        both = [
+            antroute.run(scenario, protocols=[label], settings={"network.engine": engine}).runs[0]
+            for engine in ("packet", "fluid")
+        ]
+        delays, losses = (
+            (f"{1e3 * r.delay_mean_s:.2f}" for r in both),
+            (f"{100 * r.loss:.3f}" for r in both),
+        )
+        print(f"| `{label}` | {' | '.join([*delays, *losses])} |", flush=True)
 
 
-def kdl(_):
-    file = Path(os.environ["ANTROUTE_DATA"], "zoo", "Kdl.gml")
-    network = {"topology": file, "capacity": "100G", "default_delay": "1 ms", "engine": "fluid"}
-    scenario = {"duration": 60, "network": network, "traffic": {"matrix": "gravity", "load": 0.9}}
-    start = time.perf_counter()
-    (run,) = antroute.run(scenario, protocols=["trail"]).runs
-    seconds, memory = (
-        time.perf_counter() - start,
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
-    )
-    print(f"Kdl: 60 s of trail in {seconds:.0f} s and {memory / 1024:.0f} MB")
-    tens = (f"{100 * part.mean():.2f}%" for part in run.trace.loss.reshape(6, -1))
-    print(f"loss in each 10 s: {', '.join(tens)}")
+def speed(_):
+    """Simulated seconds of `trail` for each CPU second, from its start but without set-up."""
+    fast = {"capacity": "100 Gbit/s", "default_delay": "1 ms", "engine": "fluid"}
+    gravity = {"matrix": "gravity", "load": 0.5}
+    day = [gravity | {"spread": 0.3, "start": 900 * n, "stop": 900 * (n + 1)} for n in range(96)]
+    cases = {
+        "compiling": ("nsfnet", gravity, 1),
+        "500 routers": ("gabriel/500/0", gravity, 30),
+        "Kdl": (Path(os.environ["ANTROUTE_DATA"], "zoo", "Kdl.gml"), gravity, 30),
+        "a day of 96 matrices on GEANT": ("sndlib/geant", day, 86_400),
+    }
+    for name, (topology, traffic, duration) in cases.items():
+        network = fast | {"topology": topology}
+        scenario = {"duration": duration, "network": network, "traffic": traffic}
+        simulation, began = antroute.Simulation(scenario, "trail"), time.process_time()
+        simulation.run_until()
+        seconds = time.process_time() - began
+        print(f"{name}: {seconds:.1f} s, {duration / seconds:.1f} × real time", flush=True)
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "geant": fast_geant, "kdl": kdl}
+    parts = {"accuracy": accuracy, "long-steps": long_steps, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("--protocol", default="ospf,trail,antnet")

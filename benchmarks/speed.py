@@ -64,6 +64,7 @@ def main() -> None:
         "W2, static": partial(ours, large, "static"),
         "W2, ns-2": partial(ns2, large, 0.6),
         "W1, antnet": partial(ours, w1(500), "antnet"),
+        "W1, trail": partial(ours, w1(500), "trail"),
         "W1, plain SimPy": partial(plain_simpy, small, 30),
         "W1 × 10, antnet": partial(ours, fast, "antnet"),
         "W1 × 10, ns-2": partial(ns2, fast, 50),
@@ -78,6 +79,8 @@ def main() -> None:
     for name, peer in (
         ("W1, static", "W1, ns-2"),
         ("W2, static", "W2, ns-2"),
+        ("W1, antnet", "W1, ns-2"),
+        ("W1, trail", "W1, ns-2"),
         ("W1, antnet", "W1, plain SimPy"),
         ("W1 × 10, antnet", "W1 × 10, ns-2"),
         ("germany50, trail", "W1, ns-2"),

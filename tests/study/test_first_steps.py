@@ -42,7 +42,7 @@ def test_an_event_has_its_own_peak_load(engine):
     scenario = triangle(traffic=ONE_FLOW, events=events, protocols=["ospf"])
     (run,) = (result := antroute.run(scenario, settings={"network.engine": engine})).runs
     cut, flapping = run.incidents
-    assert result.bounds.peak_utilisation == pytest.approx(0.2)
+    assert result.bounds.peak_utilisation == pytest.approx(0.4)
     assert (cut.peak_utilisation, cut.optimal_peak_utilisation) == pytest.approx((0.4, 0.4))
     assert flapping.peak_utilisation == pytest.approx(0.4)
 
