@@ -14,6 +14,7 @@ from antroute.record import KernelMethod
 from antroute.settings import NonNegative, Period, Positive, Share, Timer
 
 BUDGET = 0.0025  # of each link: what `trail` has for its scouts and ants together
+ROW_BYTES = 4  # two for the cost, one for the hops, and one for the room and the state
 
 
 class Gallager(Protocol):
@@ -36,10 +37,8 @@ class Gallager(Protocol):
 
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)
-        routers = len(router.routes)
-        self.size = vector_bytes(routers) + routers  # a byte more than `trail`'s, for the room
-        share = BUDGET * vector_bytes(routers) / self.size
-        self.budget = Budget.of(router.plan, options.tick, share)
+        self.size = vector_bytes(len(router.routes), ROW_BYTES)
+        self.budget = Budget.of(router.plan, options.tick, BUDGET, ROW_BYTES)
         self.vector_ticks = self.budget.vector_ticks[router.arcs].tolist()
         self.ticks, self.sent = 0, [0 for _ in router.ports]
         self.table = self._first_table()
