@@ -1,333 +1,256 @@
-"""The figures on trail and on evaporation: `python benchmarks/trail.py [PART ...]`.
+"""The figures of docs/methods/trail.md: `python benchmarks/trail.py [PART ...] [--seeds N]`.
 
-Nothing here is timed. Runs are kept in results/trail, so an interrupted part resumes.
+Only `speed` is timed. None of these networks or random scenarios was used to tune `trail`.
 """
 
 import argparse
-import math
-from collections.abc import Callable, Iterable
-from functools import partial
-from operator import attrgetter
+import time
+from collections.abc import Iterable
+from itertools import pairwise
 from statistics import fmean, geometric_mean
 
+import networkx as nx
 import numpy as np
 
 import antroute
-from antroute.engine.observers.incidents import settling_time
 from antroute.engine.results import Run
-from antroute.results.comparison import Comparison
-from antroute.results.statistics import estimate
+from antroute.scenario.resolved import ResolvedScenario
+from antroute.simulation import simulate
 
-NETWORKS = ("abilene", "geant", "germany50", "janos-us", "janos-us-ca", "nobel-us")
-LARGE = [(name, 40) for name in ("gabriel/100/0", "topozoo/TataNld", "gabriel/200/0")]
-LARGE += [("gabriel/500/0", warmup) for warmup in (40, 160)]
-BY_DELAY = {"kind": "ospf", "metric": "delay"}
-FAILURE = {"at": 40, "link": "busiest"}
-ABLATIONS = {
-    "default": {},
-    "no evaporation": {"evaporation": 0},
-    "uniform evaporation": {"bias": 0},
-    "self-adapting evaporation": {"adaptive": True},
-    "plain delay, not marginal": {"marginal": False},
-    "no cheapness term": {"beta": 0},
-    "no queue term": {"queue_weight": 0},
-    "smoothing of 0.5 s": {"smoothing": 0.5},
-    "no scouts": {"scouts": False},
-    "no forward or backward ants": {"ant_interval": 1e9},
-    "no greed or exploration": {"greed": 0, "exploration": 0},
-    "no cut-off": {"cutoff": 0},
-    "no bound on the shift": {"max_shift": 1e9},
-    "U-turns allowed": {"u_turns": True},
+BACKBONES = [
+    f"sndlib/{name}"
+    for name in ("abilene", "geant", "germany50", "janos-us", "janos-us-ca", "nobel-us")
+]
+VARIANTS = {
+    "trail": {},
+    "no ants": {"kind": "trail", "ants": False},
+    "ants alone": {"kind": "trail", "scouts": False},
 }
+RIVALS = {"gallager": {}, "controller": {"period": "10 s"}}
+SLOW, FAST = {"capacity": "10 Mbit/s"}, {"capacity": "10 Gbit/s", "engine": "fluid"}
 
-Results = dict[str, Comparison]
-seeds, jobs = 5, None
+Runs = dict[str, list[Run]]
+seeds = range(1, 6)
 
 
-def compare(
-    name: str,
-    protocols: dict,
-    load: float,
-    event: dict | None = None,
-    duration: float = 60,
-    most_seeds: float = math.inf,
-) -> Results:
-    """The six networks. With an event, `load` is of what the network can carry at its worst."""
-    return {
-        network: antroute.run(
-            {
-                "duration": duration,
-                "warmup": event["at"] - 10 if event else 40,
-                "network": {"topology": f"sndlib/{network}", "capacity": "10 Mbit/s"},
-                "traffic": {"matrix": "topology", "load": load, "load_basis": "after-events"},
-                "events": [event] if event else [],
-                "protocols": protocols,
-            },
-            seeds=min(seeds, most_seeds),
-            jobs=jobs,
-            out=f"results/trail/{name}-{network}",
+def scenario(topology, network, traffic, warmup, duration, **more) -> dict:
+    network = {"topology": topology, "default_delay": "2 ms"} | network
+    return {"network": network, "traffic": traffic, "warmup": warmup, "duration": duration, **more}
+
+
+def compare(protocols: dict, scenarios: Iterable[dict]) -> Runs:
+    runs: Runs = {label: [] for label in protocols}
+    for table in scenarios:
+        resolved = ResolvedScenario(antroute.load_scenario(table | {"protocols": protocols}))
+        for label in protocols:
+            runs[label] += [simulate(resolved, label, seed) for seed in table.get("seeds", seeds)]
+    return runs
+
+
+def show(title: str, runs: Runs, **columns) -> None:
+    print(f"\n| {title} | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    for label, own in runs.items():
+        cells = " | ".join(f"{100 * column(own):.3g}%" for column in columns.values())
+        print(f"| {label} | {cells} |", flush=True)
+
+
+def excess(runs: list[Run]) -> float:
+    return geometric_mean(run.delay_mean_s / run.optimal_delay_s for run in runs) - 1
+
+
+def mean_of(field: str):
+    return lambda runs: fmean(getattr(run, field) or 0 for run in runs)
+
+
+def avoidable(runs: list[Run]) -> float:
+    """The share of packets lost, but for those that a dead link took before it was noticed."""
+    return fmean(r.loss - sum(i.lost_unnoticed for i in r.incidents) / r.sent for r in runs)
+
+
+USUAL = {"Excess": excess, "Loss": mean_of("loss"), "Looped": mean_of("looped")}
+USUAL |= {"Peak": mean_of("peak_utilisation"), "Overhead": mean_of("overhead")}
+
+
+def heavy_pairs(routers: int, pairs: int, seed: int) -> np.ndarray:
+    matrix = np.zeros((routers, routers))
+    chosen = np.random.default_rng(seed).permutation(np.argwhere(1 - np.eye(routers)))[:pairs]
+    matrix[*chosen.T] = 1e6
+    return matrix
+
+
+def mixed() -> None:
+    """Each link's rate is drawn from 10, 100 and 400 Gbit/s, anew for each seed."""
+
+    def drawn(name: str, seed: int) -> nx.Graph:
+        given = antroute.load_scenario(scenario(name, FAST, {"rate": 1e6}, 0, 1))
+        network, graph = ResolvedScenario(given).network, nx.Graph()
+        rates = np.random.default_rng(seed).choice([1e10, 1e11, 4e11], network.arcs)
+        for arc in network.links:
+            ends = network.names[network.source[arc]], network.names[network.target[arc]]
+            graph.add_edge(*ends, capacity=rates[arc], delay=network.delay[arc])
+        return graph
+
+    for load in 0.3, 0.6, 0.85:
+        traffic = {"matrix": "gravity", "load": load}
+        tables = (
+            scenario(drawn(name, seed), {"engine": "fluid"}, traffic, 20, 25, seeds=[seed])
+            for name in BACKBONES
+            for seed in seeds
         )
-        for network in NETWORKS
-    }
+        show(
+            f"Mixed rates, load {load}",
+            compare({"trail": {}}, tables),
+            Excess=excess,
+            Loss=mean_of("loss"),
+            Peak=mean_of("peak_utilisation"),
+            Worst=lambda runs: max(run.peak_utilisation for run in runs),
+            Within=lambda runs, load=load: fmean(
+                run.peak_utilisation <= max(load, 0.8) + 0.03 for run in runs
+            ),
+        )
 
 
-def trails(variants: dict) -> dict:
-    return {label: {"kind": "trail", **options} for label, options in variants.items()}
+def random_scenario(seed: int) -> dict:
+    """A small network with up to one event, loaded so that OSPF peaks at 30 to 95%."""
+    random = np.random.default_rng(seed)
+    size = int(random.integers(4, 16))
+    graph = nx.connected_watts_strogatz_graph(size, 2 + 2 * (size > 5 and seed % 2), 0.4, seed=seed)
+    for _ in range(random.integers(size // 2 + 1)):
+        graph.add_edge(*random.choice(size, 2, replace=False).tolist())
+    rates = [[1e10], [1e10, 1e11, 4e11], [1e9, 1e10], [1e9, 1e11]][random.integers(4)]
+    longest = random.choice([0.005, 0.02, 0.08])
+    for *_, link in graph.edges(data=True):
+        link.update(capacity=random.choice(rates), delay=longest * 10 ** random.uniform(-1.5, 0))
+    link = list(graph.edges)[random.integers(graph.number_of_edges())]
+    event = [
+        {"kind": "mark"},
+        {"link": link},
+        {"link": link, "duration": 2.5},
+        {"node": link[0], "duration": 2.5},
+        {"link": link, "kind": "change", "delay": 4 * longest},
+        {"link": link, "kind": "open"},
+    ][random.integers(6)]
+    few = heavy_pairs(size, int(random.integers(1, 6)), seed)
+    traffic = {"matrix": "gravity" if random.random() < 0.6 else few, "rate": 1e6}
+    table = scenario(graph, {"engine": "fluid"}, traffic, 0, 12, events=[event | {"at": 4}])
+    peak = antroute.Simulation(table, "ospf").run().peak_utilisation
+    traffic["rate"] *= random.uniform(0.3, 0.95) / (peak or 1)
+    return table
 
 
-def means(results: Results, label: str, value: Callable[[Run], float]) -> np.ndarray:
-    """The mean over the seeds, for each network."""
-    return np.array([fmean(map(value, result.runs_of(label))) for result in results.values()])
-
-
-def over_optimum(results: Results, label: str) -> np.ndarray:
-    optima = [result.bounds.delay_mean_s for result in results.values()]
-    return means(results, label, lambda run: run.delay_mean_s) / optima
-
-
-def cells(results: Results, label: str, value: Callable[[Run], float | None], digits: int) -> list:
-    """Mean ± 95% interval for each network. None is a run that never settled."""
-    found = []
-    for result in results.values():
-        runs = result.runs_of(label)
-        if (mean := estimate(map(value, runs))).n < len(runs):
-            found.append("never" if not mean.n else f"never in {len(runs) - mean.n}")
-        elif round(mean.half_width or 0, digits):
-            found.append(f"{mean.mean:,.{digits}f} ± {mean.half_width:,.{digits}f}")
-        else:
-            found.append(f"{mean.mean:,.{digits}f}")
-    return found
-
-
-def table(title: str, rows: dict[str, Iterable], header: Iterable[str] = NETWORKS) -> None:
-    header = [title, *header]
-    print(f"| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
-    for label, row in rows.items():
-        print(f"| {label} | {' | '.join(row)} |")
-    print(flush=True)
-
-
-def percent(shares: Iterable[float]) -> list[str]:
-    return ["< 0.001%" if 0 < share < 1e-5 else f"{100 * share:.2g}%" for share in shares]
-
-
-def avoidable(run: Run) -> float:
-    return run.incidents[0].lost - run.incidents[0].lost_unnoticed
-
-
-def overview(results: Results, labels: Iterable[str]) -> None:
-    """Delays as geometric means over the networks, and the rest as the worst of them."""
-    p99 = {label: means(results, label, attrgetter("delay_p99_s")) for label in labels}
-    shares = "loss", "overhead", "looped", "reordered"
-    rows = {
-        label: [
-            f"{geometric_mean(over_optimum(results, label)):.3f}",
-            f"{geometric_mean(p99[label] / p99['trail']):.2f}",
-            *percent(max(means(results, label, attrgetter(key))) for key in shares),
-        ]
-        for label in p99
-    }
-    header = "Mean delay ÷ optimum", "99% delay ÷ trail's", *map(str.capitalize, shares)
-    table("Load 0.9", rows, header)
-
-
-def rivals() -> None:
-    labels = ("trail", "q-routing", "oracle")
-    overview(compare("rivals", {label: {} for label in labels}, 0.9, most_seeds=1), labels)
+def safety() -> None:
+    """Queue loss from 2 s after the start and after each change, in 100 scenarios a seed."""
+    shares, early = [], 0
+    for seed in range(1000, 1000 + 100 * len(seeds)):
+        table = random_scenario(seed)
+        sim, late = antroute.Simulation(table, "trail"), 0.0
+        refused = sim.plane.tally["dropped"][:, 0]
+        turns = [0, 4, 6.5, 12] if "duration" in table["events"][0] else [0, 4, 12]
+        for start, stop in pairwise(turns):
+            sim.run_until(start + 2)
+            late -= refused.sum()
+            sim.run_until(stop)
+            late += refused.sum()
+        shares.append((late / sim.totals().sent, late, seed))
+        early += refused.sum() - late >= 1
+    losing = [(f"{share:.0e}", seed) for share, packets, seed in sorted(shares) if packets >= 1]
+    print(f"\nOf {len(shares)}, {early} lose a packet within 2 s, and {len(losing)} later:", losing)
 
 
 def steady() -> None:
-    labels = ("trail", "antnet", "ospf", "spf", "ospf-tuned")
-    results = compare("steady", {label: {} for label in labels}, 0.9)
-    overview(results, labels)
-    optima = [f"{1e3 * result.bounds.delay_mean_s:.2f}" for result in results.values()]
-    rows = {label: cells(results, label, lambda run: 1e3 * run.delay_mean_s, 2) for label in labels}
-    table("Mean delay at load 0.9, ms", {"optimum": optima} | rows)
-
-    heavy = compare("heavy", {"trail": {}}, 0.95)
-    cold = compare("cold", {"trail": {"start": "cold"}}, 0.9)
-    light = compare("light", {"trail": {}, "ospf": BY_DELAY}, 0.3)
-    ratios = {
-        "Load 0.95, ÷ optimum": over_optimum(heavy, "trail"),
-        "Load 0.9, ÷ optimum": over_optimum(results, "trail"),
-        "Load 0.9 from a cold start, ÷ optimum": over_optimum(cold, "trail"),
-        "Load 0.3, ÷ OSPF by delay": over_optimum(light, "trail") / over_optimum(light, "ospf"),
-    }
-    rows = {key: [f"{x:.3f}" for x in (*row, geometric_mean(row))] for key, row in ratios.items()}
-    table("Mean delay of trail", rows, (*NETWORKS, "Geometric mean"))
-    for title, part in (("load 0.95", heavy), ("a cold start", cold)):
-        print(f"Worst loss at {title}:", *percent([max(means(part, "trail", lambda r: r.loss))]))
-    for label in ("trail", "ospf"):
-        worst = max(means(light, label, lambda run: run.reordered))
-        print(f"Most reordering at load 0.3, {label}:", *percent([worst]))
+    traffic = {"matrix": "topology", "load": 0.9}
+    tables = (scenario(name, SLOW, traffic, 25, 45) for name in BACKBONES)
+    show("Load 0.9", compare(VARIANTS | {"gallager": {}}, tables), **USUAL)
 
 
 def large() -> None:
-    rows = {}
-    for topology, warmup in LARGE:
-        scenario = {
-            "duration": warmup + 20,
-            "warmup": warmup,
-            "network": {"topology": topology, "capacity": "10 Mbit/s", "default_delay": "2 ms"},
-            "traffic": {"matrix": "gravity", "load": 0.9},
-            "protocols": ["trail", "ospf-tuned"],
-        }
-        out = f"results/trail/large-{topology.replace('/', '-')}-{warmup}"
-        result = antroute.run(scenario, jobs=jobs, out=out)
-        row = rows[f"{topology}, from {warmup} s"] = [str(result.network.size)]
-        for run in result.runs:
-            ratio = run.delay_mean_s / result.bounds.delay_mean_s
-            row += [f"{ratio:.2f}", *percent([run.loss])]
-    table("Load 0.9", rows, ("Routers", "trail ÷ optimum", "Loss", "ospf-tuned ÷ optimum", "Loss"))
+    for routers, warmup in (300, 25), (500, 40):
+        traffic = {"matrix": "gravity", "load": 0.9}
+        table = scenario(f"gabriel/{routers}/0", SLOW, traffic, warmup, warmup + 4)
+        show(f"{routers} routers", compare({"trail": {}}, [table]), **USUAL)
 
 
-def failure() -> None:
-    baselines = {label: {} for label in ("ospf", "ospf-lfa", "ospf-tuned", "spf")}
-    protocols = {"trail": {}, "antnet": {}, "ospf by delay": BY_DELAY} | baselines
-    results = compare("failure", protocols, 0.85, FAILURE)
-    rows = {label: cells(results, label, avoidable, 0) for label in protocols}
-    adaptation = cells(results, "trail", lambda run: run.incidents[0].adaptation_s, 1)
-    table("Packets lost once noticed", rows | {"trail's adaptation, s": adaptation})
-
-    protocols = {"trail": {}, "ospf": {}, "ospf with BFD": {"kind": "ospf", "bfd": "50 ms"}}
-    results = compare("silent", protocols, 0.85, FAILURE | {"silent": True}, duration=90)
-    table(
-        "Seconds until loss is under 1%",
-        {label: cells(results, label, under_one_percent, 2) for label in protocols},
-    )
-    table(
-        "Packets lost on the silent link",
-        {label: cells(results, label, lambda r: r.dropped["link_loss"], 0) for label in protocols},
-    )
+def few_pairs() -> None:
+    traffic = {"matrix": heavy_pairs(200, 30, 0), "load": 0.9}
+    table = scenario("gabriel/200/0", SLOW, traffic, 30, 40)
+    show("200 routers, 30 pairs", compare(VARIANTS, [table]), **USUAL)
 
 
-def under_one_percent(run: Run) -> float | None:
-    trace, first = run.trace, np.searchsorted(run.trace.time, run.incidents[0].at_s)
-    excess = (trace.dropped - 0.01 * (trace.dropped + trace.delivered))[first:]
-    return settling_time(trace.time[first:], np.append(0, np.cumsum(excess)))
+def small_budget() -> None:
+    """Where ants should pay. The control is tried with its adaptive rate and two fixed ones."""
+    traffic = {"matrix": heavy_pairs(200, 30, 0), "load": 0.55}
+    drift = {"of": "demand", "amount": 0.5, "period": 60}
+    table = scenario("gabriel/200/0", SLOW, traffic, 80, 140, drift=[drift])
+    fixed = {f"no ants, {r}": VARIANTS["no ants"] | {"evaporation": r} for r in (0.05, 0.3)}
+    protocols = {label: own | {"budget": 2e-4} for label, own in (VARIANTS | fixed).items()}
+    show("A budget of 0.02%", compare(protocols, [table]), **USUAL)
 
 
-def collapse() -> None:
-    variants = {f"{0.05 * times:g}": {"evaporation": 0.05 * times} for times in (0, 1, 10, 100)}
-    results = compare("collapse", trails(variants), 0.7)
-    rows = {
-        label: [
-            f"{geometric_mean(over_optimum(results, label)):.3f}",
-            *percent([max(means(results, label, lambda run: run.looped))]),
-            *percent([max(means(results, label, lambda run: run.loss))]),
-        ]
-        for label in variants
+def changes() -> None:
+    networks, matrix = [BACKBONES[n] for n in (0, 1, 3, 5)], {"matrix": "topology"}
+    failing = matrix | {"load": 0.75, "load_basis": "after-events"}
+    failure, drift = {"at": 15, "link": "busiest"}, {"of": "demand", "amount": 0.5, "period": 20}
+    suite = {
+        "Failure": [scenario(n, FAST, failing, 14, 25, events=[failure]) for n in networks],
+        "Drift": [
+            scenario(n, FAST, matrix | {"load": 0.6}, 12, 32, drift=[drift]) for n in networks
+        ],
     }
-    table("Evaporation per second", rows, ("Mean delay ÷ optimum", "Looped", "Loss"))
+    for title, tables in suite.items():
+        runs = compare(VARIANTS | RIVALS, tables)
+        show(title, runs, Excess=excess, Avoidable=avoidable, Loss=mean_of("loss"))
 
 
-def cause() -> None:
-    variants = {"default": {}, "uniform decay": {"bias": 0}, "no decay": {"evaporation": 0}}
-    protocols = trails(variants) | {"antnet": {}}
-    events = {
-        "late shortcut": {"kind": "open"},
-        "changed cost": {"kind": "change", "delay": "100 ms"},
-    }
-    for name, event in events.items():
-        results = compare(name, protocols, 0.5, event | {"at": 300, "link": "busiest"}, 380)
-        rows, times = {}, {}
-        for label in protocols:
-            timers = {network: partial(closes_gap, results[network]) for network in NETWORKS}
-            rows[label] = [cells({n: results[n]}, label, timers[n], 1)[0] for n in NETWORKS]
-            times[label] = [
-                fmean(
-                    80 if (t := timers[n](run)) is None else t for run in results[n].runs_of(label)
-                )
-                for n in NETWORKS
-            ]
-            ratio = geometric_mean(
-                np.maximum(times[label], 0.1) / np.maximum(times["default"], 0.1)
-            )
-            rows[label].append(f"{'≥ ' * ('never' in ''.join(rows[label]))}{ratio:.1f}")
-        table(f"Seconds to adapt to a {name}", rows, (*NETWORKS, "÷ default"))
+def orbit() -> None:
+    table = scenario("constellation", {"engine": "fluid"}, {"load": 0.5}, 20, 200)
+    show("Orbit", compare({"trail": {}} | RIVALS, [table]), Excess=excess, Avoidable=avoidable)
 
 
-def closes_gap(result: Comparison, run: Run) -> float | None:
-    """When delay has gone four fifths of the way from that of the old routes to that of new ones.
-
-    New routes would be as far above the optimum as the protocol was before the event.
-    """
-    incident, trace = run.incidents[0], run.trace
-    new = incident.delay_before_s * incident.optimal_delay_s / result.bounds.delay_mean_s
-    # The old routes would go on as before, with any added delay for those that use the link.
-    arcs = [arc for arc in range(result.network.arcs) if changed(result, arc)]
-    before = (trace.frame_time[1:] <= incident.at_s) & (trace.frame_time[1:] > incident.at_s - 10)
-    packets = trace.frame_utilisation[before][:, arcs].astype(float).mean(axis=0) * 1e7 / 4096
-    added = (result.scenario.events[0].delay or 0) - result.network.delay[arcs]
-    old = incident.delay_before_s + packets @ added / (trace.sent.sum() / trace.time[-1])
-    first = np.searchsorted(trace.time, incident.at_s + 0.2)
-    excess = ((trace.delay_mean_s - (new + 0.2 * (old - new))) * trace.delivered)[first:]
-    settled = settling_time(trace.time[first:], np.append(0, np.cumsum(excess)))
-    return None if settled is None else settled + 0.2
+def tcp() -> None:
+    traffic = {"matrix": "topology", "load": 0.6, "arrivals": "tcp"}
+    table = scenario("sndlib/nobel-us", {"capacity": "100 Mbit/s"}, traffic, 12, 27)
+    for label, runs in compare({"trail": {}} | RIVALS, [table]).items():
+        means = {key: mean_of(key)(runs) for key in ("delay_mean_s", "loss", "completion_mean_s")}
+        print("TCP", label, *(f"{key} {value:.4g}" for key, value in means.items()), flush=True)
 
 
-def changed(result: Comparison, arc: int) -> bool:
-    arcs = arc, result.network.reverse[arc]
-    return any(result.episodes[0].label.endswith(result.network.link_name(a)) for a in arcs)
-
-
-def age() -> None:
-    variants = {"default": {}, "uniform decay": {"bias": 0}, "no decay": {"evaporation": 0}}
-    protocols, ages = trails(variants) | {"antnet": {}}, (10, 30, 100, 300, 1000)
-    results = {
-        str(at): antroute.run(
-            antroute.load_scenario("classic/late-shortcut").model_dump(exclude_unset=True)
-            | {"protocols": protocols},
-            settings={"events.at": at, "warmup": 0, "duration": 2 * at + 30},
-            seeds=seeds,
-            jobs=jobs,
-            out=f"results/trail/age-{at}",
+def paces() -> None:
+    rates = {str(rate): {"kind": "trail", "evaporation": rate} for rate in (0, 0.2, 1, 5, 20)}
+    for period in 10, 60, 400:
+        drift = {"of": "demand", "amount": 0.5, "period": period}
+        traffic, end = {"matrix": "topology", "load": 0.65}, 20 + max(period, 60)
+        table = scenario("sndlib/abilene", SLOW, traffic, 20, end, drift=[drift])
+        show(
+            f"Period {period} s",
+            compare(rates | {"adaptive": {"kind": "trail"}}, [table]),
+            Excess=excess,
         )
-        for at in ages
-    }
-    rows = {
-        label: cells(results, label, lambda run: run.incidents[0].adaptation_s, 1)
-        for label in protocols
-    }
-    table("Seconds to adapt, by the trails' age", rows, (f"{at:,} s" for at in ages))
 
 
-def ablation() -> None:
-    protocols = trails(ABLATIONS)
-    calm = compare("ablation", protocols, 0.9, most_seeds=1)
-    broken = compare("ablation-failure", protocols, 0.85, FAILURE, most_seeds=1)
-    rows = {}
-    for label in protocols:
-        after = means(broken, label, lambda run: run.incidents[0].delay_mean_s)
-        optima = [result.episodes[0].optimal_delay for result in broken.values()]
-        slowest = max(
-            means(broken, label, lambda run: none_is_never(run.incidents[0].adaptation_s))
-        )
-        rows[label] = [
-            f"{geometric_mean(over_optimum(calm, label)):.3f}",
-            *percent([max(means(calm, label, lambda run: run.looped))]),
-            f"{geometric_mean(after / optima):.3f}",
-            f"{sum(means(broken, label, avoidable)):,.0f}",
-            "never" if slowest == math.inf else f"{slowest:.1f} s",
-        ]
-    header = "Delay ÷ optimum", "Looped", "After the failure", "Lost", "Slowest adaptation"
-    table("Variant", rows, header)
-
-
-def none_is_never(seconds: float | None) -> float:
-    return math.inf if seconds is None else seconds
+def speed() -> None:
+    """Simulated seconds for each CPU second, set-up aside. The day is timed on its first hour."""
+    fast = {"capacity": "100 Gbit/s", "engine": "fluid"}
+    day = [
+        {"matrix": "gravity", "load": 0.5, "spread": 0.3, "start": start, "stop": start + 900}
+        for start in range(0, 3600, 900)
+    ]
+    for name, table in {
+        "500 routers": scenario("gabriel/500/0", fast, {"matrix": "gravity", "load": 0.5}, 0, 30),
+        "A day on GEANT": scenario("sndlib/geant", fast, day, 0, 3600),
+    }.items():
+        antroute.Simulation(scenario("nsfnet", fast, {"load": 0.5}, 0, 1), "trail").run_until()
+        sim, began = antroute.Simulation(table, "trail"), time.process_time()
+        sim.run_until()
+        print(f"{name}: {table['duration'] / (time.process_time() - began):.1f} × real time")
 
 
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part
-        for part in (steady, rivals, large, failure, collapse, cause, age, ablation)
-    }
+    figures = mixed, safety, steady, large, few_pairs, small_budget, changes, orbit, tcp, paces
+    parts = {part.__name__: part for part in (*figures, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
-    parser.add_argument("--seeds", type=int, default=seeds)
-    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--seeds", type=int, default=len(seeds))
     options = parser.parse_args()
-    seeds, jobs = options.seeds, options.jobs
+    seeds = range(1, options.seeds + 1)
     for part in options.parts or parts:
         parts[part]()

@@ -17,9 +17,11 @@ from antroute.protocols.trail.table import COST, NEWS, RESERVE
 from antroute.record import KernelMethod
 
 ROW_BYTES = 6  # of the news of one destination
+ROWS_PER_SECOND = 1000  # that a router renews at most, so a large network ticks more slowly
 ALARM_HOLD = 0.002  # seconds between urgent scouts, at first
 HURRY = 4  # times the usual pace, for ten ticks after any port was overloaded
 CREDIT, CREDIT_EARNED = 100, 0.05  # hurried rounds: the most in hand, and those earned by another
+SAVED = 120.0  # seconds of the budget, likewise the most in hand
 
 # By whether there are scouts too: the ants' share of the budget, how many leave in a second for
 # each full link of data, and how many leave a router with no data in a tick.
@@ -56,7 +58,7 @@ class Trail(Protocol):
         row_bytes = ROW_BYTES * options.scouts
         # There is no use in ticking faster than a scout may leave by the fastest link.
         gap = 8 * vector_bytes(plan.network.size, row_bytes) / (share * plan.network.capacity.max())
-        tick = options.tick or max(Budget.of(plan).tick, gap)
+        tick = options.tick or max(TICK, plan.network.size / ROWS_PER_SECOND, gap)
         self.pace = Budget.of(plan, tick, share, row_bytes)
         self.table = first_table(router, options, self.pace)
         self.trails, self.deposits = self.table.trails, self.table.deposits
@@ -90,7 +92,8 @@ class Trail(Protocol):
 
     def rounds(self) -> Process:
         """Renew every row and send the scouts: once a tick, or sooner on word of an overload."""
-        env, tick, ticks, credit = self.env, self.pace.tick, 0, float(CREDIT)
+        env, tick, ticks = self.env, self.pace.tick, 0
+        credit = most = min(CREDIT, SAVED / tick)
         periods = self.pace.vector_ticks[self.router.arcs].tolist()
         yield env.timeout(tick * self.router.random.random())
         while True:
@@ -102,7 +105,7 @@ class Trail(Protocol):
             self._hurried = credit >= 1 and env.now - self._trouble < 10 * tick
             ticks, credit = (
                 ticks + 1,
-                min(credit + (-1 if self._hurried else CREDIT_EARNED), CREDIT),
+                min(credit + (-1 if self._hurried else CREDIT_EARNED), most),
             )
             if self._lull.end:
                 yield from self._sit_out_lull()
