@@ -24,6 +24,9 @@ PROTOCOLS = {
     for kind in ("trail", "antnet", "gallager", "controller", "ospf")
     for split in ("packet", "flowlet", "flow")
 } | {
+    "antnet tuned, packet": {"kind": "antnet", "preset": "tuned"},
+    "antnet tuned, flow": {"kind": "antnet", "preset": "tuned", "split": "flow"},
+    "controller at 65%, flow": {"kind": "controller", "ceiling": 0.65},
     "ospf by delay, flow": {"kind": "ospf", "metric": "delay"},
     "ospf-tuned, flow": {"kind": "ospf-tuned"},
 }
