@@ -82,6 +82,7 @@ def cell(values: pd.Series, digits: int) -> str:
 def show(rows: pd.DataFrame) -> None:
     rows = rows.set_index(["label", "network", "seed"]).sort_index()
     labels = [label for label in PROTOCOLS if label in rows.index]
+    times = list(rows.columns[:5])
     for names, digits in (
         (("steady_ms", "failure_ms"), 0),
         (("steady_large_s", "failure_large_s"), 2),
@@ -93,9 +94,13 @@ def show(rows: pd.DataFrame) -> None:
             print(f"| {label} |", *(f"{text} |" for text in cells))
     print("\n| |", *(f"{name} |" for name in rows))
     for label in labels:  # over the networks too: times as a share over OSPF's on the same flows
-        own, times = rows.loc[label].copy(), list(rows.columns[:5])
+        own = rows.loc[label].copy()
         own[times] = 100 * (own[times] / rows.loc["ospf, flow"][times] - 1)
         print(f"| {label} |", *(f"{cell(own[name], 1)} |" for name in own))
+    print("\n| trail, flow, as a share over |", *(f"{name} |" for name in times))
+    for label in labels if "trail, flow" in labels else ():
+        gap = 100 * (rows.loc["trail, flow"] / rows.loc[label] - 1)
+        print(f"| {label} |", *(f"{cell(gap[name], 1)} |" for name in times))
 
 
 def main(file: Path, labels: list[str]) -> None:
