@@ -99,7 +99,8 @@ class _DiskCache(NullCache):
         code = self._function.__code__
         root = cast(Any, numba.config).CACHE_DIR or user_cache_dir("antroute")
         tools = sys.version, numba.__version__, np.__version__, codegen.magic_tuple()
-        variant = hashlib.sha256(repr((code.co_firstlineno, signature, tools)).encode()).hexdigest()
+        place = self._function.__module__, code.co_firstlineno
+        variant = hashlib.sha256(repr((place, signature, tools)).encode()).hexdigest()
         return Path(root, _sources_digest(Path(code.co_filename)), f"{code.co_name}-{variant[:16]}")
 
 

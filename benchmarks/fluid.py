@@ -51,7 +51,7 @@ def long_steps(options):
     """300 routers, where the usual step is 54 ms, through a failure."""
     print("| protocol | mean delay, ms: packet | fluid | loss, %: packet | fluid |")
     scenario = geant("50 Mbit/s", 0.8, "packet", failure=True, duration=16)
-    scenario |= {"traffic": {"matrix": "gravity", "load": 0.8}}
+    scenario |= {"traffic": {"matrix": "gravity", "load": 0.8, "sizes": "fixed"}}
     scenario["network"]["topology"] = "gabriel/300/0"
     for label in options.protocol.split(","):
         both = [

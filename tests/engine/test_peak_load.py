@@ -111,7 +111,7 @@ def test_the_peak_is_the_worst_states_naive_sum(seed):
     assert simulation.result().peak_utilisation == approx(expected.max())
 
 
-@pytest.mark.parametrize("seed", cases(12))
+@pytest.mark.parametrize("seed", sorted({*cases(12), 1785}))  # there, spf swings
 def test_sustained_queue_loss_never_stands_beside_a_low_peak(seed):
     protocol = ["ospf", "trail", "antnet", "spf", "oracle", "q-routing"][seed % 6]
     scenario = random_scenario(seed, protocol)

@@ -2,6 +2,7 @@
 
 Peak load is the highest mean over a sliding window. A window never spans a turn, which is an event
 or a step in the traffic, so a state that is briefer than a window is measured on its own.
+So is a sample's load on a link whose queue overflowed, which swinging routes could average away.
 """
 
 import math
@@ -69,7 +70,9 @@ class LoadObserver:
             link_bits=plane.links.view(np.uint64),
             wanted=np.zeros(setup.network.size, bool),
             arrived=np.zeros(arcs),
+            refused=np.zeros(arcs),
             slices=np.zeros((SAMPLES + 2, arcs)),
+            overflows=np.zeros((SAMPLES + 2, arcs)),
             seconds=np.zeros(SAMPLES + 2),
             peaks=np.zeros(arcs),
             longest_queue=np.zeros(arcs),
@@ -165,7 +168,9 @@ class Gauge(Record):
     link_bits: np.ndarray
     wanted: np.ndarray  # by destination, whether it has demand
     arrived: np.ndarray  # by arc, the bits metered at the last sample
+    refused: np.ndarray
     slices: np.ndarray  # a ring of the latest utilisations by arc
+    overflows: np.ndarray  # likewise, where the queue overflowed; no more than really came
     seconds: np.ndarray  # the length of each
     peaks: np.ndarray  # by arc, after the warm-up
     longest_queue: np.ndarray
@@ -194,13 +199,14 @@ def sample(gauge: Gauge, start: float, stop: float) -> tuple[float, bool]:
     gauge.seconds[newest] = stop - start
     sums["moved"] += push.moved[0] * counted
     for arc in range(len(push.load)):
-        meter, rate = gauge.meters[arc], push.load[arc]
+        meter, rate, capacity = gauge.meters[arc], push.load[arc], push.links[arc]["capacity"]
         sums["forwarded"] += rate * (stop - start) * counted
         arrived = meter["accepted"] + meter["refused"]
-        if metered:
-            rate = max(arrived - gauge.arrived[arc], 0) / (stop - start)
-        gauge.arrived[arc] = arrived
-        gauge.slices[newest, arc] = rate / push.links[arc]["capacity"]
+        counted_rate = max(arrived - gauge.arrived[arc], 0) / (stop - start)
+        overflow = min(rate, counted_rate) * (meter["refused"] > gauge.refused[arc] and not metered)
+        gauge.arrived[arc], gauge.refused[arc] = arrived, meter["refused"]
+        gauge.slices[newest, arc] = (counted_rate if metered else rate) / capacity
+        gauge.overflows[newest, arc] = overflow / capacity
         peak = max(peak, gauge.slices[newest, arc])
         backlog = (meter["busy_until"] - stop) * counted
         gauge.longest_queue[arc] = max(gauge.longest_queue[arc], backlog)
@@ -217,11 +223,12 @@ def fold(gauge: Gauge, counted: bool) -> tuple[float, int]:
         length += 1
     peak, busiest = 0.0, 0
     for arc in range(len(gauge.peaks)):
-        mean, place = 0.0, newest % ring
+        mean, overflow, place = 0.0, 0.0, newest % ring
         for _ in range(length):
             mean += gauge.slices[place, arc] * gauge.seconds[place]
+            overflow = max(overflow, gauge.overflows[place, arc])
             place = place - 1 if place else ring - 1
-        mean /= seconds
+        mean = max(mean / seconds, overflow)
         gauge.peaks[arc] = max(gauge.peaks[arc], mean * counted)
         if mean > peak:
             peak, busiest = mean, arc
