@@ -32,12 +32,12 @@ def markdown(corner: str, columns: dict[str, dict[str, str]]) -> None:
 def age(**how: int) -> None:
     """How long a shortcut goes unused, by how long the trails had been laid when it opened."""
     columns = {}
-    for seconds in 10, 30, 100, 300:
+    for seconds in 10, 30, 100:
         settings = {
             "warmup": seconds / 2,
             "events.at": seconds,
-            "duration": 2 * seconds + 30,
-            "protocols": at_rates(0, 0.01, 0.1, 1) | RIVALS,
+            "duration": 4 * seconds + 80,
+            "protocols": at_rates(0, 0.02, 0.2, 2) | RIVALS,
         }
         result = antroute.run("classic/late-shortcut", settings=settings, **how)
         columns[f"{seconds} s"] = {label: _adaptation(result, label) for label in result.protocols}
@@ -50,20 +50,25 @@ def _adaptation(result: Comparison, label: str) -> str:
 
 
 def load(**how: int) -> None:
-    """Excess delay on GEANT, whose links never change, under steady and shifting demand."""
-    shifting = [{"of": "demand", "amount": 0.3, "period": "20 s"}]
-    cases = {"0.5": (0.5, []), "0.9": (0.9, []), "0.7, shifting": (0.7, shifting)}
+    """Excess delay on links that never change, under steady and shifting demand."""
+    shifting = [{"of": "demand", "amount": 0.3, "period": "15 s"}]
+    cases = {
+        "GEANT, load 0.5": ("geant", 0.5, []),
+        "GEANT, 0.9": ("geant", 0.9, []),
+        "GEANT, 0.7, shifting": ("geant", 0.7, shifting),
+        "NSFNET, 0.9": ("steady/drifting-costs", 0.9, []),
+    }
     columns = {}
-    for name, (share, drift) in cases.items():
+    for name, (scenario, share, drift) in cases.items():
         settings = {
-            "duration": 70,
+            "duration": 60,
             "events": [],
             "drift": drift,
             "traffic.load": share,
-            "protocols": at_rates(0, 0.1, 1, 10, 100) | RIVALS,
+            "protocols": at_rates(0, 0.2, 2, 20) | RIVALS,
         }
-        summary = antroute.run("geant", settings=settings, **how).summary()
-        columns[f"Load {name}"] = {
+        summary = antroute.run(scenario, settings=settings, **how).summary()
+        columns[name] = {
             label: interval(own["excess_delay"], "%", signed=True)
             + f", {written(own['loss'].mean, '%')} lost" * bool(own["loss"].mean)
             for label, own in summary.items()

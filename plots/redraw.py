@@ -104,9 +104,10 @@ def steady() -> None:
 
 
 def evaporation() -> None:
-    study = antroute.evaporation("classic/late-shortcut", seeds=3)
-    for name, figure in evaporation_page.figures(study).items():
-        save(f"evaporation-{name}", png(figure))
+    study = antroute.evaporation("steady/drifting-costs", seeds=5)
+    figures = evaporation_page.figures(study)
+    save("evaporation-periods", png(figures["periods"]))
+    save("evaporation-costs", png(figures["costs-1"]))
     print(study, end="\n\n")
 
 

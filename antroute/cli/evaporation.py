@@ -8,7 +8,7 @@ from antroute.cli import batch
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--rates", metavar="A,B,C", help="per second, besides 0 (0.01,0.1,1,10)")
+    add("--rates", metavar="A,B,C", help="per second, besides 0 (0.02,0.2,2,20)")
     add("--periods", metavar="A,B,C", help="in which the change goes round once (4s,16s,64s)")
     add("--rivals", type=batch.names, metavar="A,B", help='to show beside the rates, or ""')
     batch.add_scenario(parser)

@@ -14,7 +14,7 @@ from antroute.scenario.reading import ScenarioLike, load_scenario
 from antroute.scenario.resolved import ResolvedScenario
 from antroute.studies.batch import Batch, Out, Point, Seeds, log
 
-RATES = (0.01, 0.1, 1.0, 10.0)  # per second
+RATES = (0.02, 0.2, 2.0, 20.0)  # per second
 PERIODS = (4.0, 16.0, 64.0)  # seconds
 RIVALS = ("gallager", "controller", "ospf")
 WIDEST = 1_000  # the longest period over the shortest
