@@ -65,7 +65,7 @@ def measure(routers: int, cities: int) -> dict[str, tuple[float, float]]:
             f"report {out} --gif results/replay.gif",
             lambda: antroute.report.gif(antroute.load(out), "results/replay.gif"),
         ),
-        "evaporation, 4 runs of trail": (
+        "evaporation, 18 runs": (
             f"evaporation {file} --rates 0.1 --periods 2s",
             lambda: antroute.evaporation(file, rates=[0.1], periods=[2]),
         ),
