@@ -1,6 +1,6 @@
 """The figures of docs/methods/trail.md: `python benchmarks/trail.py [PART ...] [--seeds N]`.
 
-Only `speed` is timed. None of these networks or random scenarios was used to tune `trail`.
+Only `speed` is timed. `trail`'s constants were tuned on other networks than these.
 """
 
 import argparse
@@ -173,7 +173,8 @@ def large() -> None:
 def few_pairs() -> None:
     traffic = {"matrix": heavy_pairs(200, 30, 0), "load": 0.9}
     table = scenario("gabriel/200/0", SLOW, traffic, 30, 40)
-    show("200 routers, 30 pairs", compare(VARIANTS, [table]), **USUAL)
+    fixed = {f"no ants, {r}": VARIANTS["no ants"] | {"evaporation": r} for r in (0.3, 1)}
+    show("200 routers, 30 pairs", compare(VARIANTS | fixed, [table]), **USUAL)
 
 
 def small_budget() -> None:
@@ -197,7 +198,8 @@ def changes() -> None:
         ],
     }
     for title, tables in suite.items():
-        runs = compare(VARIANTS | RIVALS, tables)
+        quick = {"no ants, tick 0.05 s": VARIANTS["no ants"] | {"tick": 0.05}}
+        runs = compare(VARIANTS | quick | RIVALS, tables)
         show(title, runs, Excess=excess, Avoidable=avoidable, Loss=mean_of("loss"))
 
 

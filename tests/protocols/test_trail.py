@@ -288,3 +288,10 @@ def test_a_subclass_changes_the_choice_alone_and_sees_each_ant_lay():
     ports = []
     subclassed(Watched, exploration=0, ant_interval=0.5)
     assert len(ports) > 30 and ports.count(1) == len(ports)
+
+
+def test_a_swamped_port_is_left_though_the_next_router_favours_a_thin_way():
+    thin = ("a", "b", 1e9, 0.001), ("d", "c", 1e9, 0.001), ("c", "b", 1e9, 0.001)
+    graph = links(*thin, ("a", "d", 1e11, 0.01), ("d", "b", 1e11, 0.02))
+    opening = {"kind": "open", "at": 2, "link": ["a", "d"]}
+    assert run(graph, {("a", "b"): 6e10}, 6, 4, [opening], FLUID).loss < 0.01

@@ -17,6 +17,7 @@ MOST_RISES = 5  # of a row's fewest hops in quick succession; then it is countin
 MOBILE = 0.3  # the share of a link's traffic that is taken to move at once
 INDIFFERENCE = 0.002  # less regret than this moves nothing
 WARINESS = 0.012  # of the stiffness, for each hop by which a port leads no nearer
+SWAMPED = 3.0  # a load
 SLOWEST, FASTEST = 0.02, 0.5  # adaptive evaporation, in units of `evaporation` × 1 s ÷ the lag
 TREND_MEMORY = 20  # lags
 
@@ -201,6 +202,8 @@ def _move(table: TrailTable, row: int, port: int, best: int, excess: float) -> f
     giver, taker = table.gauge.ports[port]["sent"], table.gauge.ports[best]["sent"]
     given, held = max(shares[port] - table.cutoff, 0.0), max(shares[best] - table.cutoff, 0.0)
     left, spare = ticks * room(table, row, port), ticks * room(table, row, best)
+    # Data that a swamped port would drop has nothing to lose by moving.
+    spare += giver * max(1 - SWAMPED / max(table.gauge.ports[port]["load"], 1.0), 0.0)
     scale = min(0.6 * given + 1.5 * left / max(giver, taker), 0.6 * held + 1.5 * spare / giver)
     step = min((1 + table.bias) / 3 * _regret(table, row, port, best, excess), 1.0)
     return min(step * scale, 0.4 * spare * (1 / giver + held / max(taker, spare)), shares[port])
