@@ -137,7 +137,7 @@ class Trail(Protocol):
     def send_scout(self, port: Port, urgent: bool) -> None:
         """A scout goes one hop. With `scouts` off it is empty, and only shows that a link works."""
         if port.up:
-            load = np.empty(NEWS * len(self.trails))
+            load = np.empty(NEWS * len(self._destinations))
             rows = self._tell(port.index, urgent, load) if self.options.scouts else 0
             if rows or not urgent:
                 scout = self._scouts_sent[port.index], urgent, load[: NEWS * rows], self._trouble
