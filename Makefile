@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint plots
+.PHONY: demo lab test lint plots
 
 demo: .venv/installed
 	$(BIN)/antroute run geant
+
+lab: .venv/installed
+	$(BIN)/antroute lab geant
 
 test: .venv/installed-test
 	$(BIN)/pytest -q -n auto
