@@ -45,7 +45,7 @@ BOUND: dict[str, Any] = {"color": INK, "linestyle": (0, (4, 2)), "linewidth": 1.
 
 _PROTOCOLS = (
     *("trail", "ospf", "antnet", "ospf-tuned", "spf", "ospf-lfa", "oracle"),
-    *("bellman-ford", "q-routing", "antnet-fa", "static", "gallager", "controller", "ospf-tilfa"),
+    *("bellman-ford", "q-routing", "gallager", "static", "antnet-fa", "controller", "ospf-tilfa"),
 )
 _EAST_ASIAN_FONTS = (
     *("Noto Sans CJK JP", "Hiragino Sans", "Arial Unicode MS", "Microsoft YaHei", "Yu Gothic"),
