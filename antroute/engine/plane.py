@@ -95,7 +95,6 @@ class Plane(ABC):
         self.histogram = np.zeros(BINS)  # delays of those born after it
         self.control_bits = np.zeros(1)
         self._forgone = np.zeros(network.arcs)  # capacity × time less this is `possible`
-        self._wait_revised = np.zeros(network.arcs)  # by changes to arcs that had a queue
 
     def backlog(self, now: float) -> np.ndarray:
         """The seconds that each arc needs to send what is queued."""
@@ -109,17 +108,9 @@ class Plane(ABC):
         """The bits that each arc's capacity, as it has changed, adds up to so far."""
         return self.links["capacity"] * now - self._forgone
 
-    def queued(self, now: float) -> np.ndarray:
-        """The seconds that packets have spent at each arc's port so far, added up."""
-        return self.meters["waited"] + self._wait_revised - self._wait_to_come(now, slice(None))
-
     def change(self, arc: int, link: np.void, now: float) -> None:
         """Give an arc new `LINK` values. This may come at any time, unannounced."""
-        capacity = self.links["capacity"][arc]
-        if link["capacity"] != capacity or not link["up"]:
-            self._forgone[arc] += (link["capacity"] - capacity) * now
-            slower = link["up"] * capacity / link["capacity"]
-            self._wait_revised[arc] += self._wait_to_come(now, arc) * (slower - 1)
+        self._forgone[arc] += (link["capacity"] - self.links["capacity"][arc]) * now
         self._change(arc, link, now)
 
     def notice(self, arcs: np.ndarray, links: np.ndarray, now: float) -> None:
@@ -130,16 +121,13 @@ class Plane(ABC):
         """Go on with a setup that has more traffic or overrides, none of them in the past."""
         self.setup = setup
 
-    def _wait_to_come(self, now: float, arcs: int | slice) -> np.ndarray:
-        """About how much of `waited`, which is counted as packets arrive, is still ahead."""
-        meters = self.meters[arcs]
-        backlog = np.maximum(meters["busy_until"] - now, 0)
-        per_bit = meters["packets"] / np.maximum(meters["accepted"], 1)
-        return backlog * self.links["capacity"][arcs] * per_bit * backlog / 2
-
     @abstractmethod
     def _change(self, arc: int, link: np.void, now: float) -> None:
         """Put an arc's new values in `links`, and act on them."""
+
+    @abstractmethod
+    def queued(self, now: float) -> np.ndarray:
+        """The seconds that packets have spent at each arc's port so far, added up."""
 
     @abstractmethod
     def pairs(self, now: float) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy.optimize import minimize_scalar
 
 import antroute
 from antroute.errors import InputError
-from antroute.protocols.trail.ports import KNEE, slowdown
+from antroute.protocols.slowdown import KNEE, slowdown
 from antroute.protocols.trail.protocol import Trail
 
 FLUID = {"engine": "fluid"}

@@ -35,6 +35,7 @@ class PacketPlane(Plane):
     def __init__(self, setup: Setup, forwarding: Forwarding) -> None:
         super().__init__(setup, forwarding)
         network = setup.network
+        self._wait_revised = np.zeros(network.arcs)  # by changes to arcs that had a queue
         wires = np.zeros(network.arcs, WIRE)
         wires["far_router"], wires["reverse"] = network.target, network.reverse
         flowlets = FLOWLETS * (forwarding.flow_split == BY_FLOWLET)
@@ -104,11 +105,23 @@ class PacketPlane(Plane):
             self._add_sources(setup.traffic)
 
     def _change(self, arc: int, link: np.void, now: float) -> None:
-        meter = self.meters[arc]
+        meter, capacity = self.meters[arc], self.links["capacity"][arc]
+        if (slower := link["up"] * capacity / link["capacity"]) != 1:
+            self._wait_revised[arc] += self._wait_to_come(now, arc) * (slower - 1)
         if not link["up"]:  # what was queued is never sent
-            meter["accepted"] -= max(meter["busy_until"] - now, 0) * self.links["capacity"][arc]
+            meter["accepted"] -= max(meter["busy_until"] - now, 0) * capacity
         self.links[arc] = link
         self._apply_change(arc, now)
+
+    def queued(self, now: float) -> np.ndarray:
+        return self.meters["waited"] + self._wait_revised - self._wait_to_come(now, slice(None))
+
+    def _wait_to_come(self, now: float, arcs: int | slice) -> np.ndarray:
+        """About how much of `waited`, which is counted as packets arrive, is still ahead."""
+        meters = self.meters[arcs]
+        backlog = np.maximum(meters["busy_until"] - now, 0)
+        per_bit = meters["packets"] / np.maximum(meters["accepted"], 1)
+        return backlog * self.links["capacity"][arcs] * per_bit * backlog / 2
 
     def pairs(self, now: float) -> np.ndarray:
         flows = self.state.flows

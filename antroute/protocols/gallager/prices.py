@@ -8,9 +8,9 @@ import numpy as np
 from antroute import pheromone
 from antroute.jit import inline, no_alloc
 from antroute.protocols.signalling import is_silent
+from antroute.protocols.slowdown import slowdown
 from antroute.record import Record
 
-KNEE = 0.88  # beyond this utilisation the price rises in a straight line
 LEAST_ROOM = 0.2  # of its capacity, which even a full port offers, so that traffic can trade places
 LOSS_PRICE = 50.0  # in typical trips, for a port that loses everything
 
@@ -60,20 +60,13 @@ def measure(prices: Prices, now: float, elapsed: float) -> None:
         port["room"] = link["capacity"] * max(max(1 - load, LEAST_ROOM) - 3 * rise, 0.001)
         port["price"] = (
             link["delay"]
-            + prices.packet_bits / link["capacity"] * _marginal_slowdown(load)
+            + prices.packet_bits / link["capacity"] * slowdown(load, True)[0]
             + prices.queue_weight * max(meter["busy_until"] - now, 0.0)
             + prices.typical_trip * _toll(port, load - prices.ceiling, elapsed)
             + prices.typical_trip * LOSS_PRICE * hearing["loss"]
         )
         if not link["up"] or is_silent(hearing, now):
             port["price"] = math.inf
-
-
-@inline
-def _marginal_slowdown(load: float) -> float:
-    """An M/M/1 queue's marginal delay in service times, and its tangent beyond the knee."""
-    idle = 1 - min(load, KNEE)
-    return (1 + 2 * max(load - KNEE, 0.0) / idle) / (idle * idle)
 
 
 @inline

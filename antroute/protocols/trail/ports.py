@@ -8,13 +8,13 @@ import numpy as np
 from antroute import pheromone
 from antroute.jit import inline, no_alloc
 from antroute.protocols.signalling import is_silent
+from antroute.protocols.slowdown import slowdown
 from antroute.record import Record
 
 SAMPLE = 3500  # packets, over which a load is smoothed
 LEAST_MEMORY = 0.05  # seconds, likewise
 SURPRISE = 6.0  # standard deviations: a greater change of load is believed at once
 GRAIN = 1e-3  # a smaller one is not acted on, so that routes can come to rest
-KNEE = 0.88  # beyond this load a queue's cost rises in a straight line
 BRIM = 0.95  # and from this one a port is about to overflow
 LEAST_ROOM = 0.1  # of a port's capacity
 
@@ -72,15 +72,6 @@ def measure(gauge: Gauge, now: float, elapsed: float) -> tuple[bool, bool, bool]
         overloaded |= is_open and port["load"] > 1
         changed |= port["load"] != load or port["toll"] != toll
     return turned, overloaded, changed
-
-
-@inline
-def slowdown(load: float, marginal: bool) -> tuple[float, float]:
-    """An M/M/1 queue's delay, or its marginal delay, in service times; and the slope of that."""
-    idle = 1 - min(load, KNEE)
-    delay = 1 / (idle * idle if marginal else idle)
-    slope = (1 + marginal) * delay / idle
-    return delay + slope * max(load - KNEE, 0.0), slope
 
 
 @inline
