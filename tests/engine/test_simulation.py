@@ -229,3 +229,47 @@ def test_a_controller_sees_the_network_and_pays_its_delays():
     assert simulation.shares("a", "b") == {}
     simulation.run_until(2.5 + 0.03 + 0.501)
     assert simulation.shares("a", "b") == {"d": 1.0}
+
+
+class Shifting(antroute.Protocol):
+    """At 7.1 s, router a moves half of its data for c from the direct link to the way by b."""
+
+    def start(self):
+        router = self.router
+        router.routes = router.plan.routes("hops")[:, router.arcs]
+        if router.name == "a":
+            self.env.timeout(7.1).callbacks.append(lambda _: router.routes[2].fill(1))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_figures_by_link_and_pair_follow_changes_on_mixed_rates(engine):
+    """a sends 8 Mbit/s to c and 2 to b. From 2 to 4 s, a – c falls from 100 Mbit/s to 4."""
+    graph = nx.Graph()
+    graph.add_weighted_edges_from([("a", "b", 1e7), ("a", "c", 1e8), ("b", "c", 1e9)], "capacity")
+    dip = {"at": 2, "duration": 2, "link": ["a", "c"], "kind": "change", "capacity": 4e6}
+    scenario = {
+        "duration": 10,
+        "resolution": 1,
+        "watch": ["a", "c"],
+        "network": {"topology": graph, "delay": "1 ms", "buffer": 50, "engine": engine},
+        "traffic": {"matrix": {("a", "c"): 8e6, ("a", "b"): 2e6}, "sizes": "fixed"},
+        "events": dip,
+        "protocols": {"it": {"kind": Shifting}},
+    }
+    result, lost = antroute.run(scenario, jobs=1), 4e6 * 2 / 4096 - 50
+    run, watched = result.runs[0], result.table("link_series").query("source == 'a'")
+    assert (run.peak_utilisation, run.peak_link, run.peak_at_s) == (approx(2), "a → c", 2)
+    # 4 Mbit/s move once, and then cross two links. A sample places that up to 2 s early.
+    assert 4 / (10 * 10 + 4 * 4.9) <= run.churn <= 4 / (10 * 10 + 4 * 2.9)
+
+    link = result.table("links").set_index(["source", "target"]).loc["a", "c"]
+    carried = 8e6 * 7.1 + 4e6 * 2.9 - lost * 4096
+    assert link["throughput_bps"] == approx(carried / 10, rel=0.03)
+    assert link["utilisation"] == approx(carried / (8 * 1e8 + 2 * 4e6), rel=0.03)
+    assert link["dropped"] == approx(lost, rel=0.1)
+    assert link["queue_longest_s"] == approx(50 * 4096 / 4e6, rel=0.05)
+    assert link["queue_mean_packets"] == approx(50 * 2 / 10, rel=0.1)
+    assert watched["utilisation"].iloc[[1, 3, 9]].tolist() == approx([0.08, 1, 0.04], rel=0.1)
+
+    by_target = result.table("pairs").set_index("target")
+    assert by_target["loss"].to_dict() == approx({"b": 0, "c": lost * 4096 / 8e7}, abs=0.01)
