@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -77,9 +78,9 @@ class Network:
 
     def router(self, name: str) -> int:
         """The index of the router with this name."""
-        if name not in self._indices:
+        if (index := self._indices.get(normalize("NFC", str(name)))) is None:
             raise InputError(f"{self.name} has no router {name!r}; {suggest(name, self.names)}")
-        return self._indices[name]
+        return index
 
     def joining(self, source: int, target: int) -> list[int]:
         """The arcs from one router to another. Users number these parallel links from 1."""
@@ -110,4 +111,4 @@ class Network:
 
     @cached_property
     def _indices(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.names)}
+        return {normalize("NFC", name): index for index, name in enumerate(self.names)}

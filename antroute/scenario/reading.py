@@ -71,7 +71,7 @@ def load_scenario(
         labels = copied(table["protocols"])
         for key, value in (settings or {}).items():
             with located(key):
-                is_path = key.lower().endswith(("topology", "matrix", "schedule"))
+                is_path = key.lower().endswith(("topology", "matrix", "schedule", "flow_size"))
                 assign(table, key, _found_from_here(value, base) if is_path else value)
                 if protocols is not None and len(table["protocols"]) > len(labels):
                     raise InputError(f"that protocol is not run; {suggest(key, labels)}")
@@ -122,7 +122,10 @@ def _chosen(tables: dict[str, Any], labels: Iterable[str], base: Path) -> dict[s
         elif (label := _own_key(BUILT_IN, given)) in BUILT_IN:
             chosen[label] = {}
         else:
-            raise InputError(f"unknown protocol {given!r}; {suggest(given, [*tables, *BUILT_IN])}")
+            raise InputError(
+                f"unknown protocol {given!r}; {suggest(given, [*tables, *BUILT_IN])} "
+                "(name one of your own as file:Class)"
+            )
     return chosen
 
 

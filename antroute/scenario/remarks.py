@@ -31,7 +31,7 @@ def on_metrics(network: Network, options: Mapping[str, Any]) -> Iterator[str]:
             costs = (
                 "inverse to capacity, which is the same on every link, so paths have fewest hops"
             )
-        yield f"For {', '.join(labels)}, link costs are {costs}; `metric` sets others."
+        yield f"Link costs are {costs}. The option `metric` of {', '.join(labels)} sets others."
 
 
 def on_units(scenario: Scenario) -> Iterator[str]:

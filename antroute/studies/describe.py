@@ -26,6 +26,8 @@ def info(source: Any = None, problem: str | None = None, **options: Any) -> dict
             against it. An instance takes the options of its problem.
     """
     options = {name: value for name, value in options.items() if value is not None}
+    if isinstance(source, str | Path) and Path(source).suffix.lower() == ".toml":
+        raise InputError(f"{source} is a scenario; give the topology that its [network] names")
     if (problem := problem or _problem_in(source)) is None:
         return describe_topology(source, **options)
     if source is None:

@@ -10,7 +10,6 @@ MOST_BYTES = 200_000_000
 
 _CHUNK = 2**18
 _PACKED = (".gz", ".bz2", ".xz", ".zst")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among all code pages, a short file is a toss-up
 
 
 def unpacked(path: Path) -> Path:
@@ -38,10 +37,14 @@ def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
 def read_text(path: Path, most: int = MOST_BYTES) -> str:
     """A file's unpacked text, with every line ending in a plain newline."""
     from charset_normalizer import from_bytes
+    from charset_normalizer.utils import any_specified_encoding
 
+    data = read_bytes(path, most)
+    # Among all code pages a short file is a toss-up, unless it declares its own, as XML does.
+    tried = ["utf_8", "utf_16", any_specified_encoding(data, 100) or "cp1252", "cp1252"]
     # Codes and figures are not prose, so the first encoding that fits wins, however odd the text.
-    matches = from_bytes(read_bytes(path, most), cp_isolation=_ENCODINGS, threshold=100)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    matches = from_bytes(data, cp_isolation=tried, threshold=100)
+    match = min(matches, key=lambda match: tried.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError('it is not text; unpack it, or save it as UTF-8 ("CSV UTF-8" in Excel)')
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -98,7 +98,7 @@ class Table:
             named = ((at, field.unit_in(title)) for at, title in enumerate(self.header))
             found = [(at, unit) for at, unit in named if unit is not None]
             self._found[field] = sorted(found, key=lambda c: self.header[c[0]] != field.name)
-        if needs:
+        if needs and len(self):
             self._take_row_of_units()
         read = {at for found in self._found.values() for at, _ in found}
         self.unread = {t: self.columns[at] for at, t in enumerate(self.header) if at not in read}
@@ -254,16 +254,18 @@ class Table:
 
     def _take_row_of_units(self) -> None:
         """A row of units right under the header serves the columns whose titles give none."""
-        taken = {}
+        row, taken = [cells[0].strip("()[]") for cells in self.columns], {}
         for field, found in self._found.items():
-            for at, own in found if len(self) else ():
-                if (unit := self.columns[at][0].strip("()[]")).lower() not in numerals.BLANKS:
-                    if not (field.parse and field.knows(unit)):
+            for at, own in found:
+                if field.parse and row[at] and field.knows(row[at]):
+                    if own and field.parse(f"1 {own}") != field.parse(f"1 {row[at]}"):
                         return
-                    if own and field.parse(f"1 {own}") != field.parse(f"1 {unit}"):
+                    taken[at] = row[at]
+                elif row[at].lower() not in numerals.BLANKS:
+                    counted = field.parse and not field.units and row[at].isalpha()  # as "flows"
+                    if not counted:
                         return
-                    taken[at] = unit
-        if taken:
+        if taken or all(cell.lower() in numerals.BLANKS for cell in row):
             self.keep(np.arange(len(self)) > 0)
             for found in self._found.values():
                 found[:] = [(at, taken.get(at, own)) for at, own in found]

@@ -98,7 +98,7 @@ def test_a_measured_series(tmp_path):
         (samples.PAIRS.replace("3000000", "-3"), "line 2: .*zero or more"),
         (samples.PAIRS.partition("\n")[2], "header source,target,rate_bps"),
         ("source,target,rate_bps\n", "no traffic"),
-        (samples.CSV, "no rate"),
+        (samples.CSV, "no column of source, .* gives a rate"),
         (samples.SQUARE.replace("Ulm;Total", "Ulm;Um"), "no router 'Um'"),
         (samples.REPETITA_DEMANDS.replace("0 2", "0 3"), "line 3: there is no node 3"),
     ],

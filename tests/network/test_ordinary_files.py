@@ -13,6 +13,7 @@ from network.networks import build, links_of
 import antroute
 from antroute.errors import InputError
 from antroute.network.demand import load_demands
+from antroute.network.readers.sizes import load_sizes
 from antroute.network.topology import load_network, read_network, to_graph
 from antroute.scenario.reading import load_scenario
 from antroute.scenario.resolved import ResolvedScenario
@@ -280,3 +281,38 @@ def test_neither_the_order_of_rows_nor_the_names_change_a_reading(seed):
     usual = reading(["r0", "r1", "r2", "r3", "r4"])
     for names in ["A", "B", "Z", "to", "from"], ["NA", "Total", "1", "2.0", "São Paulo, SP"]:
         assert reading(names) == usual
+
+
+@pytest.mark.parametrize("title", ["Mbps", "Mbit/s", "Traffic (Mbps)"])
+def test_a_rate_may_be_named_by_its_unit_alone(title, save):
+    assert load_demands(save(f"from,to,{title}\np,r,4\n"), LINE).matrices[0][0, 2] == 4e6
+
+
+def test_a_list_of_pairs_without_a_rate_is_told_its_columns(save):
+    with pytest.raises(InputError, match="no column of from, to, amount gives a rate"):
+        load_demands(save("from,to,amount\np,r,4\n"), LINE)
+
+
+@pytest.mark.parametrize("name, encoding", [("Łódź", "iso-8859-2"), ("東京", "shift_jis")])
+def test_xml_is_read_in_the_encoding_that_it_declares(name, encoding, tmp_path):
+    nx.write_graphml(nx.Graph([(name, "q")]), tmp_path / "net.graphml", encoding=encoding)
+    assert read_network(tmp_path / "net.graphml").names == (name, "q")
+
+
+@pytest.mark.parametrize("stored, typed", [("E\u0301vora", "Évora"), ("Évora", "E\u0301vora")])
+def test_an_accent_matches_however_it_is_stored(stored, typed):
+    network = read_network(nx.Graph([("q", stored)]))
+    assert network.router(typed) == network.router(stored) == 1
+    table = pd.DataFrame({"source": ["q"], "target": [typed], "rate": [5]})
+    assert load_demands(table, network).matrices[0][0, 1] == 5
+
+
+def test_json_under_a_comment_is_still_told_for_json(save):
+    with pytest.raises(InputError, match=r"not valid JSON .*line 1"):
+        read_network(save('// saved by hand\n{"nodes": [], "edges": []}'))
+
+
+@pytest.mark.parametrize("units, size", [("-,-", 2), ("kB,", 2000), ("(kB),(flows)", 2000)])
+def test_flow_sizes_under_a_row_of_units(units, size, save, tmp_path):
+    sizes, *_ = load_sizes(save(f"size,count\n{units}\n2,3\n4,1\n"), tmp_path)
+    assert (sizes.sizes.tolist(), sizes.below.tolist()) == ([size, 2 * size], [0.75, 1])

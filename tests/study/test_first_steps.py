@@ -89,6 +89,7 @@ def test_a_protocols_slip_gives_one_message(here, line, message):
         ("net.csv", r"C:\Users\net.csv", "with / in place of"),
         ('rate = "1 Mbit/s"', "load = 80", '"80%"'),
         ("[network]", '[network]\nbuffer = "50 Mbps"', "a time such as"),
+        ("seeds = 2", "load = 1", "its path is traffic.load"),
         ("seeds = 2", "evaporation = 1", "protocols.trail.evaporation"),
     ],
 )
@@ -103,6 +104,8 @@ def test_the_wrong_kind_of_path(here):
         antroute.run("net.csv")
     with pytest.raises(antroute.InputError, match="there is no folder"):
         antroute.load("nowhere")
+    with pytest.raises(antroute.InputError, match="is a scenario; give the topology"):
+        antroute.info("s.toml")
 
 
 @pytest.mark.parametrize("key", ["network.capacity", "network.delay", "network.detection"])

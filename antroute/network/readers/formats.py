@@ -14,7 +14,7 @@ from antroute.tabular.files import read_text, unpacked
 
 _SIGNS = {
     "xml": r"\A\s*<",
-    "json": r"\A\s*\{",
+    "json": r'\A\s*\{|"(?:nodes|edges|links)": *\[',
     "repetita": r"\A\s*NODES[ \t]+\d",
     "repetita demands": r"\A\s*DEMANDS[ \t]+\d",
     "sndlib": r"\?SNDlib|^[ \t]*NODES[ \t]*\(",

@@ -44,7 +44,7 @@ def read_graph(
             data = {str(name).lower(): value for name, value in given.items() if cell_text(value)}
             x, y = _first(data, "longitude", "lon", "lng"), _first(data, "latitude", "lat")
             position = (nan, nan) if x is None or y is None else (number(x), number(y))
-            label = " ".join(str(data.get("label", data.get("name", key))).split())
+            label = cell_text(str(data.get("label", data.get("name", key))))
             silent = _is_true(data, "hyperedge") or not _is_true(data, "internal", True)
             silent = silent or data.get("type") in _SILENT_TYPES
             endpoint = _is_true(data, "endpoint", not silent)

@@ -63,8 +63,9 @@ def read_matrix(sheets: Sheets, network: Network, notes: list[str]) -> Entries:
     elif table is not None:
         entries = _pairs(table, router_finder(network))
     elif (table := sheets.headed(lambda cells: has_fields((SOURCE, TARGET), cells))) is not None:
-        table.select((SOURCE, TARGET, RATE))  # which may find a rate in an unknown unit
-        raise InputError("it has no rate; the columns are source,target,rate_bps")
+        # A column may be named by its unit alone, such as Mbps.
+        table.header = [f"rate {t}" if _RATE_UNIT.fullmatch(t) else t for t in table.header]
+        entries = _pairs(table, router_finder(network))
     else:
         raise InputError(
             "found no traffic matrix in it; a table needs the header source,target,rate_bps, or "
@@ -77,6 +78,10 @@ def read_matrix(sheets: Sheets, network: Network, notes: list[str]) -> Entries:
 
 def _pairs(table: Table, find: Callable[[str], int]) -> Entries:
     table.select((SOURCE, TARGET, RATE), (TIME, DATE))
+    if RATE not in table:
+        raise InputError(
+            f"no column of {', '.join(table.header):.100} gives a rate; name one like rate_mbps"
+        )
     sources, targets = table.indices(SOURCE, find), table.indices(TARGET, find)
     rates = table.numbers(RATE)
     table.refuse(np.isnan(rates), "no rate; fill that in or delete the row")

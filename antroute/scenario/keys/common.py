@@ -38,6 +38,8 @@ class Part(Settings):
         """In TOML a key belongs to the heading above it, so a good key is easily misplaced."""
         parts = sorted(Part.__subclasses__(), key=lambda part: part.place.count("["))
         home = next((part.place for part in parts if unknown in part.model_fields), None)
+        if home and home.startswith("under"):
+            home += f", and its path is {home.removeprefix('under').strip(' []')}.{unknown}"
         if not home and (protocol := {"evaporation": "trail", "metric": "ospf"}.get(unknown)):
             home = f"to a protocol, as in protocols.{protocol}.{unknown}"
         return f"it belongs {home}" if home else super()._remedy(unknown)
