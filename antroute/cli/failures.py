@@ -59,17 +59,18 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _explain(result: "FailureAnalysis", options: argparse.Namespace) -> dict[str, Any]:
-    """The demands or cases behind one link, pair or case, under the first protocol."""
+    """The demands or cases behind one link, pair or case, under the first computed protocol."""
     from antroute.cli.terminal import say, show
     from antroute.report.text.failures_tables import demand_table
-    from antroute.studies.failures.tables import crossing_rows, harm_rows
+    from antroute.studies.failures.tables import computed_protocol, crossing_rows, harm_rows
 
     if options.link and options.pair:
         raise InputError("give --link or --pair, not both")
+    label = computed_protocol(result)
     if options.link:
-        rows = crossing_rows(result, None, options.link[0], options.link[1], options.case)
+        rows = crossing_rows(result, label, options.link[0], options.link[1], options.case)
     else:
-        rows = harm_rows(result, None, options.case, options.pair)
+        rows = harm_rows(result, label, options.case, options.pair)
     if not options.json:
         top, ends = options.top or 20, " → ".join(options.link or options.pair or ())
         case = rows[0]["case"] if rows else ""
@@ -80,6 +81,6 @@ def _explain(result: "FailureAnalysis", options: argparse.Namespace) -> dict[str
                 f"The demands {f'on {ends}' if ends else 'hurt'} in the case {case}",
                 "pair",
             )
-        show(demand_table(result, title, rows[:top], first))
+        show(demand_table(result, f"{title}, under {label}", rows[:top], first))
         say(f"{min(top, len(rows)):,} of {len(rows):,} are shown." if rows else "There are none.")
-    return {"rows": rows}
+    return {"protocol": label, "rows": rows}

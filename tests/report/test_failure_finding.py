@@ -40,3 +40,20 @@ def test_the_worst_case_is_one_that_could_be_mended():
     assert result.cases[0].name == "a – b"
     assert "a – b fails (tied with 1 other): d → c is offered 130%" in failure_finding(result)
     assert "cut off" not in failure_finding(result)
+
+
+def test_a_protocol_does_not_pass_by_losing_the_traffic(tmp_path):
+    network = {"topology": nx.cycle_graph("abc"), "capacity": 1e9, "delay": 0.001}
+    plan = {"network": network, "traffic": {"matrix": {("a", "b"): 5e8}}}
+    result = antroute.failures(plan, protocols=["static", "ospf"], out=tmp_path, jobs=1)
+    assert result.passes == {"static": False, "ospf": True}
+    assert failure_finding(result).startswith("Fail: static loses traffic that has a path")
+    assert not (tmp_path / "upgraded.toml").exists()
+
+
+def test_questions_about_routes_go_to_the_first_protocol_that_has_them():
+    network = {"topology": nx.cycle_graph("abc"), "capacity": 1e6, "delay": 0.001}
+    plan = {"network": network, "traffic": {"matrix": {("a", "b"): 5e5}}}
+    result = antroute.failures(plan, protocols=["spf", "ospf"], optimum=False, jobs=1)
+    assert result.crossing("a", "c").on_link_bps.tolist() == [5e5]
+    assert result.hurting("a", "b").path.tolist() == ["a → c → b"]

@@ -102,7 +102,7 @@ def test_a_later_event_counts(made_up, with_events):
     result = made_up(trail=([9, 9], 0), ospf=([9, 9], 0.1))
     text = comparison_finding(with_events(result, cut=lambda _: {}, repair=second))
     assert "Most of ospf’s loss came during “repair”" in text
-    assert text.endswith("Recovery never came for ospf from “repair”.")
+    assert text.endswith("ospf did not recover during “repair”.")
 
 
 FIGURES = st.tuples(
@@ -191,20 +191,20 @@ def rates(made_up, with_events):
 
 def test_evaporation_is_credited_for_a_repair_though_all_rates_tie_in_the_failure(rates):
     assert rates((0, [11, 11], 0, 45), (".5", [10, 10], 0, 0.8), (5, [10, 10], 0, 0.8)) == (
-        "trail’s evaporation rate: as written, the best was 0.5 or 5. After “repair”, its "
-        "adaptation took 45 s with no evaporation, and 800 ms at 0.5."
+        "trail’s best evaporation rate was 0.5 or 5 in the scenario as written. After “repair”, "
+        "its adaptation took 45 s with no evaporation, and 800 ms at 0.5."
     )
 
 
 def test_no_rate_wins_a_tie(rates):
     assert rates((0, [10, 10]), (0.1, [10, 10]), (1, [6, 13])) == (
-        "trail’s evaporation rate: as written, no rate was clearly best."
+        "trail’s best evaporation rate was unclear in the scenario as written."
     )
 
 
 def test_evaporation_that_harms_is_said_to(rates):
     text = rates((0, [10, 10]), (5, [8, 8], 0.1, None))
-    assert "as written, the best was 0." in text  # though the lossy rate has less delay
+    assert "rate was 0 in the scenario" in text  # though the lossy rate has less delay
     assert "took 1 s with no evaporation, and over " in text
 
 

@@ -15,7 +15,10 @@ from antroute.units import share, written
 
 NONE, STILL, WRITTEN = "0", EvaporationStudy.STILL, EvaporationStudy.WRITTEN
 LEADS, TIES, RIVALS = " *", " =", ""
-MARKS = "* marks the best rate or rival, by loss and then delay, and = any not clearly behind."
+MARKS = (
+    "In both tables, * marks the best rate and the best rival, by loss first and then by delay; "
+    "= marks any that is not clearly behind."
+)
 
 Rates = dict[str, list[Run]]  # by rising rate or, for the group of `RIVALS`, by label
 
@@ -88,10 +91,11 @@ def _best_rates(found: PaceMap, label: str) -> str:
     for pace in found.cells:
         if best := sorted(found.best(pace, label), key=float):
             tie = len(best) == len(found.rates(pace, label))
-            answer = "no rate was clearly best" if tie else f"the best was {listed(best, 'or')}"
-            paces.setdefault(answer, []).append(pace if pace in (STILL, WRITTEN) else f"at {pace}")
-    answers = "; ".join(f"{listed(own)}, {answer}" for answer, own in paces.items())
-    return f"{label}’s evaporation rate: {answers or 'there is too little to compare'}."
+            named = {STILL: "with the network held still", WRITTEN: "in the scenario as written"}
+            when = named.get(pace, f"at a period of {pace}")
+            paces.setdefault("unclear" if tie else listed(best, "or"), []).append(when)
+    answers = "; ".join(f"{answer} {listed(own)}" for answer, own in paces.items())
+    return f"{label}’s best evaporation rate was {answers or 'unknown, with so few runs'}."
 
 
 def _costs(found: PaceMap, label: str) -> str:

@@ -55,6 +55,8 @@ def _verdict(result: FailureAnalysis, label: str) -> str:
     target, cases = written(result.target, "%"), counted(len(result.cases), "failure")
     if result.passes[label]:
         return f"Pass: under {label}, every link stays within {target} through {cases}."
+    if not result.overloads(label):
+        return f"Fail: {label} loses traffic that has a path, though no link passes {target}."
     if not result.exposures:
         return f"Fail: under {label}, not every link stays within {target} through {cases}."
     remedies = [row["remedy"] for row in result.rows("upgrades") if row["protocol"] == label]

@@ -114,9 +114,9 @@ def _unrecovered(result: Comparison) -> str:
         events = enumerate(zip(*(run.incidents for run in result.runs_of(label)), strict=True))
         if never := tuple(at for at, seeds in events if all(i.recovery_s is None for i in seeds)):
             failing.setdefault(never, []).append(label)
-    clauses = [
-        f"{few(labels)} from “{result.episodes[first].label}”"
+    return " ".join(
+        f"{few(labels)} did not recover during “{result.episodes[first].label}”"
         + f" or {counted(len(more), 'other event')}" * bool(more)
+        + "."
         for (first, *more), labels in list(failing.items())[:MOST_NAMED]
-    ]
-    return f"Recovery never came for {', nor for '.join(clauses)}." if clauses else ""
+    )

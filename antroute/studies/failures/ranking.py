@@ -9,6 +9,8 @@ from antroute.studies.failures.cases import Failure
 from antroute.studies.failures.day import Day
 from antroute.studies.failures.exposure import Exposure, is_over
 
+NEGLIGIBLE_LOSS = 0.01  # of the demand; a queue loses a little even below its capacity
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -78,11 +80,20 @@ class RankedCases:
 
     @property
     def passes(self) -> dict[str, bool]:
-        """By protocol, whether every link stays within the target in every case."""
-        peaks = {
-            k: max(c.outcomes[k].peak_utilisation for c in self.ranked) for k in self.protocols
-        }
-        return {label: not is_over(peak, self.target) for label, peak in peaks.items()}
+        """By protocol, whether in every case it carries the traffic within the target."""
+        return {k: not (self.overloads(k) or self.misroutes(k)) for k in self.protocols}
+
+    def overloads(self, label: str) -> bool:
+        """Whether this protocol takes some link past the target."""
+        return bool(
+            is_over(max(c.outcomes[label].peak_utilisation for c in self.ranked), self.target)
+        )
+
+    def misroutes(self, label: str) -> bool:
+        """Whether it loses traffic with no link overloaded, as by sending it to a dead one."""
+        outcomes = (case.outcomes[label] for case in self.ranked)
+        most = NEGLIGIBLE_LOSS * self.demand_bps
+        return any(own.lost_bps > most and own.peak_utilisation <= 1 for own in outcomes)
 
     @property
     def availability(self) -> dict[str, float]:

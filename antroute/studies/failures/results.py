@@ -50,7 +50,8 @@ class FailureAnalysis(RankedCases, Shown):
     ) -> "pd.DataFrame":
         """The demands that cross the link from `source` to `target`, at its worst hour.
 
-        `case` is a rank or a name, by default the link's worst. `protocol` is by default the first.
+        `case` is a rank or a name, by default the link's worst. `protocol` is by default the first
+        whose routes are computed.
         """
         return data_frame(tables.crossing_rows(self, protocol, source, target, case))
 

@@ -54,7 +54,7 @@ def save_analysis(store: Store, result: FailureAnalysis, day: Day) -> None:
     (store.folder / UPGRADED).unlink(missing_ok=True)
     for kind, rows in tables.items():
         store.put_table(kind, rows)
-    if not result.passes[result.protocols[0]]:
+    if result.overloads(result.protocols[0]):
         _save_upgraded(store, result, day)
     write_workbook(store.folder / WORKBOOK, tables, result)
 

@@ -72,8 +72,9 @@ def crossing_rows(
     from antroute.network.paths import components
     from antroute.network.walks import mean_length
 
+    label = computed_protocol(result, label)
     routing, network, day = _routing(result, label), result.network, _day(result)
-    own = result.exposures[label or result.protocols[0]]
+    own = result.exposures[label]
     arcs = (network.source == network.router(source)) & (network.target == network.router(target))
     if not arcs.any():
         raise InputError(f"no link joins {source!r} and {target!r}; name the two ends of a link")
@@ -107,6 +108,7 @@ def harm_rows(
     """A row for each case and demand that it hurts, of one case or of one pair."""
     from antroute.studies.failures.computed import Computed
 
+    label = computed_protocol(result, label)
     routing, day = _routing(result, label), _day(result)
     cases = result.ranked if case is None else [result.ranked[_rank(result, case)]]
     which = np.ones(len(day.rates), bool)
@@ -115,7 +117,7 @@ def harm_rows(
         if not (which := (day.pairs[0] == target) & (day.pairs[1] == source)).any():
             raise InputError(f"{pair[0]!r} sends nothing to {pair[1]!r}; name a pair with traffic")
     targets, sources = (ends[which] for ends in day.pairs)
-    before, rows = result.exposures[label or result.protocols[0]].delay[which], []
+    before, rows = result.exposures[label].delay[which], []
     failures = [own.failure for own in cases]
     for failure, effect in zip(failures, Computed(routing, day)(failures), strict=True):
         delay = effect.delay[targets, sources]
@@ -140,13 +142,21 @@ def harm_rows(
     return sorted(rows, key=lambda row: HARMS.index(row["harm"]))
 
 
-def _routing(result: RankedCases, label: str | None) -> "ShortestPaths":
+def computed_protocol(result: RankedCases, label: str | None = None) -> str:
+    """The protocol that a question about routes is put to: by default the first that has them."""
+    kept = [name for name, own in result.exposures.items() if own.costs is not None]
+    if (label := label or [*kept, *result.protocols][0]) not in result.protocols:
+        raise InputError(f"{label!r} was not analysed; {suggest(label, result.protocols)}")
+    if label not in kept:
+        raise InputError(f"the routes of {label} are not kept; analyse static or a kind of ospf")
+    return label
+
+
+def _routing(result: RankedCases, label: str) -> "ShortestPaths":
     from antroute.studies.failures.routes import ShortestPaths
 
-    if (label := label or result.protocols[0]) not in result.protocols:
-        raise InputError(f"{label!r} was not analysed; {suggest(label, result.protocols)}")
-    if (own := result.exposures.get(label)) is None or own.costs is None:
-        raise InputError(f"the routes of {label} are not kept; ask about static or a kind of ospf")
+    own = result.exposures[label]
+    assert own.costs is not None
     return ShortestPaths(result.network, own.costs, own.reroutes, own.multipath)
 
 
