@@ -2,18 +2,15 @@
 
 
 class Shown:
-    """A notebook shows its finding and main tables."""
-
-    def _repr_html_(self) -> str:
-        from antroute.report import brief
-
-        return brief(self)
-
-
-class Printed(Shown):
-    """It also prints as tables of plain text."""
+    """Printing it, or showing it in a notebook, gives its finding and main tables."""
 
     def __str__(self) -> str:
-        from antroute.report.text.printed import main_tables
+        from antroute.report import summary
 
-        return "\n\n".join(map(str, main_tables(self)))
+        return str(summary(self))
+
+    def _repr_html_(self) -> str:
+        from antroute.report import summary
+        from antroute.report.html.markup import brief
+
+        return brief(summary(self))

@@ -1,6 +1,7 @@
 """What the commands that run a batch of simulations share: their options, and how they end."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -33,18 +34,18 @@ def add_execution(parser: argparse.ArgumentParser, out: str) -> None:
     add("--no-plots", dest="draws", action="store_false", help="draw no figures and no report")
 
 
-def arguments(options: argparse.Namespace, *, resume: bool) -> dict[str, Any]:
-    """The options of `add_scenario`, as the Python functions take them."""
+def perform(
+    study: Callable[..., Any], options: argparse.Namespace, *, resume: bool = True, **own: Any
+) -> Any:
+    """Call a study with the options of `add_scenario` and its `own`, behind a progress bar."""
+    from antroute.cli.terminal import progress
     from antroute.storage.folder import Numbered
 
-    return {
-        "protocols": options.protocol,
-        **({"seeds": options.seeds} if "seeds" in options else {}),
-        "settings": settings(options),
-        "jobs": options.jobs,
-        "scheduler": options.scheduler,
-        "out": options.out or Numbered(RESULTS, resume),
-    }
+    own |= {key: getattr(options, key) for key in ("seeds", "jobs", "scheduler") if key in options}
+    own |= {"protocols": options.protocol, "settings": settings(options)}
+    out = options.out or Numbered(RESULTS, resume)
+    with progress("Working") as update:
+        return study(options.scenario, **own, out=out, progress=update)
 
 
 def settings(options: argparse.Namespace) -> dict[str, Any]:
@@ -61,12 +62,18 @@ def key_and_value(option: str, text: str) -> tuple[str, str]:
     return key, value
 
 
-def conclude(result: Any, options: argparse.Namespace) -> dict[str, Any]:
-    """Say what was assumed, draw the figures, and say where everything is."""
-    from antroute.cli.terminal import note, say
+def conclude(
+    result: Any, options: argparse.Namespace, *, brief: bool = False, **how: Any
+) -> dict[str, Any]:
+    """Show a result and what was assumed, draw its figures, and say where everything is.
+
+    `brief` drops the columns that do not fit, and `how` is for `report.summary`.
+    """
+    from antroute.cli.terminal import note, say, show_summary
     from antroute.studies.loading import load
 
     if not options.json:
+        show_summary(report.summary(result, **how), brief=brief)
         shown = result.assumptions[: None if getattr(options, "full", True) else MOST_ASSUMED]
         for assumption in shown:
             say(f"Assumed: {assumption}")

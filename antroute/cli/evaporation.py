@@ -15,18 +15,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.cli.terminal import progress, say_finding, show
-    from antroute.report.text.evaporation import evaporation_finding, pace_tables
     from antroute.scenario.reading import parse_values
     from antroute.studies.evaporation import evaporation
 
     given = {"rates": options.rates, "periods": options.periods}
-    arguments: Any = {key: parse_values(text) for key, text in given.items() if text is not None}
-    with progress("Simulating") as update:
-        arguments |= batch.arguments(options, resume=True)
-        result = evaporation(options.scenario, **arguments, rivals=options.rivals, progress=update)
-    if not options.json:
-        say_finding(evaporation_finding(result))
-        for table in pace_tables(result).values():
-            show(table)
+    lists: Any = {key: parse_values(text) for key, text in given.items() if text is not None}
+    result = batch.perform(evaporation, options, rivals=options.rivals, **lists)
     return batch.conclude(result, options)

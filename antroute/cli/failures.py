@@ -28,34 +28,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.cli.terminal import progress, say, say_finding, show
-    from antroute.report.text import failures_tables as text
-    from antroute.report.text.failures import availability_finding, failure_finding
     from antroute.studies.failures.analysis import failures
 
     if options.top is not None and options.top < 1:
         raise InputError(f"--top {options.top}: give how many rows to print, 1 or more")
-    with progress("Trying failures") as update:
-        result = failures(
-            options.scenario,
-            target=options.target,
-            links=not options.no_links,
-            nodes=options.nodes,
-            groups=options.groups,
-            depth=options.depth,
-            optimum="all" if options.all_optima else not options.no_optimum,
-            progress=update,
-            **batch.arguments(options, resume=True),
-        )
+    cases = {key: getattr(options, key) for key in ("target", "nodes", "groups", "depth")}
+    optimum = "all" if options.all_optima else not options.no_optimum
+    result = batch.perform(failures, options, links=not options.no_links, optimum=optimum, **cases)
     if options.link or options.pair or options.case:
         return _explain(result, options)
-    if not options.json:
-        top = options.top or 5
-        say_finding(failure_finding(result))
-        show(text.upgrade_table(result, top))
-        show(text.ranking_table(result, range(len(result.ranked))[: top + 1], full=False))
-        say("\n".join(availability_finding(result)))
-    return batch.conclude(result, options)
+    return batch.conclude(result, options, top=options.top or 5)
 
 
 def _explain(result: "FailureAnalysis", options: argparse.Namespace) -> dict[str, Any]:

@@ -17,8 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.cli.terminal import note, progress, say, show
-    from antroute.report.text.paper import finding, tables
+    from antroute.cli.terminal import note, progress, show_summary
     from antroute.studies import paper
 
     with progress("Simulating") as update:
@@ -32,9 +31,7 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
             progress=update,
         )
     if not options.json:
-        for table in tables(result).values():
-            show(table)
-        say(finding(result))
+        show_summary(report.summary(result))
     note(f"Saved in {result.folder}")
     if result.folder and options.draws:
         note(f"Open {report.save(result, result.folder)[-1]}")

@@ -106,7 +106,7 @@ def _show(best: "SolveResult", document: dict[str, Any]) -> None:
     from antroute.cli.terminal import say, say_finding, show
 
     if runs := document.get("runs"):
-        from antroute.report.text.costs import cost_table, finding, notice
+        from antroute.report.text.solver import cost_table, finding, notice
 
         say_finding(f"{notice(runs, document.get('unfinished', 0))} {finding(runs)}".lstrip())
         show(cost_table(runs))

@@ -20,8 +20,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> dict[str, Any]:
-    from antroute.cli.terminal import progress, say_finding, show
-    from antroute.report.text.sweep import sweep_event_table, sweep_finding, sweep_table
     from antroute.scenario.reading import parse_values
     from antroute.studies.batch import sweep
 
@@ -31,12 +29,4 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
             if key in vary:
                 raise InputError("it is given twice; list all its values in one place")
             vary[key] = parse_values(values)
-    with progress("Simulating") as update:
-        arguments = batch.arguments(options, resume=True)
-        result = sweep(options.scenario, vary, **arguments, progress=update)
-    if not options.json:
-        say_finding(sweep_finding(result))
-        show(sweep_table(result))
-        if options.full:
-            show(sweep_event_table(result))
-    return batch.conclude(result, options)
+    return batch.conclude(batch.perform(sweep, options, vary=vary), options, full=options.full)

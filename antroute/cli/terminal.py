@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from antroute.report.text.tables import TextTable, aligned
+from antroute.report.text.tables import Summary, TextTable, aligned
 
 _GAP = "  "  # between columns
 _out = Console(markup=False, emoji=False, highlight=False)
@@ -64,6 +64,14 @@ def show(result: TextTable, *, brief: bool = False) -> None:
         _out.print(printable(result.title), style="bold", soft_wrap=True)
         table(result.header, result.rows, labels=result.labels, brief=brief)
         say("\n".join([*result.notes, ""]))
+
+
+def show_summary(summary: Summary, *, brief: bool = False) -> None:
+    say_finding(summary.finding)
+    for content in summary.tables:
+        show(content, brief=brief)
+    for remark in summary.remarks:
+        say(remark)
 
 
 def compile_note() -> AbstractContextManager[None]:

@@ -1,9 +1,11 @@
-"""Where routers and links go on a map. It needs only NumPy, which keeps a report quick."""
+"""Where routers and links go on a map."""
 
 from functools import lru_cache
-from itertools import count
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
 
 from antroute.network.bundles import parallel
 from antroute.network.model import Network
@@ -32,7 +34,7 @@ def layout(network: Network) -> np.ndarray:
     turn = 2.4 * np.arange(network.size)
     aside = 0.03 * span * np.c_[np.cos(turn), np.sin(turn)]
     degree = np.diff(network.first)[:, None]
-    adrift = np.isinf(_hops(network, [np.flatnonzero(~unknown).tolist()])[0])
+    adrift = np.isinf(_hops(network, np.flatnonzero(~unknown), min_only=True))
     places[unknown] = np.nanmean(places, axis=0)
     for _ in range(100 * bool(unknown.any())):
         around = np.zeros_like(places)
@@ -57,7 +59,7 @@ def places(network: Network) -> np.ndarray:
     room = ROOM * np.sqrt(np.ptp(points, axis=0).clip(0.1).prod() / len(points))
     points += np.random.default_rng(0).normal(0, 1e-6, points.shape)  # parts those in one place
     for _ in range(20):
-        one, other = _pairs_within(points, room)
+        one, other = KDTree(points).query_pairs(room, output_type="ndarray").T
         apart = points[one] - points[other]
         push = 0.3 * apart * (room / np.linalg.norm(apart, axis=1, keepdims=True) - 1)
         np.add.at(points, one, push)
@@ -85,7 +87,7 @@ def _free_layout(network: Network) -> np.ndarray:
     """Distances on the page imitate hop counts, by stress majorisation against a few pivots."""
     random = np.random.default_rng(0)
     pivots = random.permutation(network.size)[:PIVOTS]
-    wanted = _hops(network, pivots[:, None].tolist()).T
+    wanted = _hops(network, pivots).T
     wanted[np.isinf(wanted)] = wanted[np.isfinite(wanted)].max() + 1
     points = flatten(wanted) @ np.array([1, 1j])
     points *= wanted.max() / 2 / np.abs(points).max()
@@ -98,31 +100,11 @@ def _free_layout(network: Network) -> np.ndarray:
     return np.c_[points.real, points.imag]
 
 
-def _hops(network: Network, origins: list[list[int]]) -> np.ndarray:
-    """By set of origins and router: the fewest links between them, infinite if there is no path."""
-    neighbours = [ends.tolist() for ends in np.split(network.target, network.first[1:-1])]
-    found = np.full((len(origins), network.size), np.inf)
-    for row, front in zip(found, map(set, origins), strict=True):
-        hops: dict[int, int] = {}
-        for step in count():
-            hops |= dict.fromkeys(front, step)
-            if not (front := {end for at in front for end in neighbours[at] if end not in hops}):
-                break
-        row[list(hops)] = list(hops.values())
-    return found
-
-
-def _pairs_within(points: np.ndarray, reach: float) -> np.ndarray:
-    """Two rows of indices. Each point meets only those that closely follow it from west to east."""
-    order = np.argsort(points[:, 0])
-    x, y = points[order].T
-    pairs = [np.empty((2, 0), int)]
-    for ahead in range(1, len(points)):
-        if (across := x[ahead:] - x[:-ahead]).min() > reach:
-            break
-        near = np.flatnonzero(np.hypot(across, y[ahead:] - y[:-ahead]) <= reach)
-        pairs.append(order[np.array([near, near + ahead])])
-    return np.hstack(pairs)
+def _hops(network: Network, origins: np.ndarray, min_only: bool = False) -> np.ndarray:
+    """The fewest links from each origin, or from the nearest, to each router."""
+    ends = np.array([network.source, network.target], np.int32)
+    graph = csr_array((np.ones(network.arcs), tuple(ends)), shape=(network.size,) * 2)
+    return dijkstra(graph, indices=origins, unweighted=True, min_only=min_only)
 
 
 def _centred(points: np.ndarray) -> np.ndarray:

@@ -1,6 +1,8 @@
 """Plots and the HTML report. Nothing heavy is imported until something is drawn."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -10,12 +12,14 @@ from antroute.errors import InputError
 
 if TYPE_CHECKING:
     from antroute.report.html.markup import Page
+    from antroute.report.text.tables import Summary
 
 __all__ = ["export", "gif", "page", "save"]
 
 REPORT = "report.html"
 
-# For each class of result, the module of `html` with its `figures`, `tables`, `page` and `brief`.
+# Each class of result has a module of this name in `text`, with its `summary` and `tables`, and one
+# in `html`, with its `figures` and `page`.
 _KINDS = {
     "Comparison": "comparison",
     "Sweep": "sweep",
@@ -55,7 +59,8 @@ def export(
     from antroute.report.exports import exports
 
     formats, only = ([own] if isinstance(own, str) else list(own) for own in (formats, only))
-    made = exports(_kind(result), result, formats, only, width, choices)
+    figures = partial(_module("html", result).figures, result, **choices)
+    made = exports(figures, partial(_module("text", result).tables, result), formats, only, width)
     return [write(Path(folder).expanduser() / name, data) for name, data in made.items()]
 
 
@@ -82,9 +87,11 @@ def gif(result: Any, file: str | Path, destination: str | None = None) -> Path:
     return write(Path(file).expanduser(), animation(result, destination))
 
 
-def brief(result: Any) -> str:
-    """A result's finding and main tables as a little HTML, for `_repr_html_`."""
-    return _kind(result).brief(result)
+def summary(result: Any, *, full: bool = False, **options: Any) -> "Summary":
+    """A result's finding, with its main tables or, if `full`, with all of them."""
+    text = _module("text", result)
+    found = text.summary(result, **options)
+    return replace(found, tables=[*text.tables(result).values()]) if full else found
 
 
 def write(path: Path, data: bytes) -> Path:
@@ -99,7 +106,7 @@ def write(path: Path, data: bytes) -> Path:
 def _draw(result: Any, choices: Mapping[str, Any]) -> "tuple[dict[str, bytes], Page]":
     from antroute.drawing.style import NARROW_FOLDER, at_width, png
 
-    kind = _kind(result)
+    kind = _module("html", result)
     pictures = {name: png(figure) for name, figure in kind.figures(result, **choices).items()}
     with at_width("column"):
         narrow = kind.figures(result, **choices)
@@ -107,9 +114,9 @@ def _draw(result: Any, choices: Mapping[str, Any]) -> "tuple[dict[str, bytes], P
     return pictures, kind.page(result, pictures)
 
 
-def _kind(result: Any) -> ModuleType:
+def _module(package: str, result: Any) -> ModuleType:
     several = isinstance(result, list | tuple) and result  # the solver's runs
     name = type(result[0] if several else result).__name__
     if name not in _KINDS or (several and name != "SolveResult"):
         raise InputError(f"no report shows a {type(result).__name__}; give a {' or '.join(_KINDS)}")
-    return import_module(f"antroute.report.html.{_KINDS[name]}")
+    return import_module(f"antroute.report.{package}.{_KINDS[name]}")

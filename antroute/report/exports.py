@@ -1,15 +1,14 @@
 """A result's figures and tables as files for a paper."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from io import BytesIO
-from types import ModuleType
-from typing import Any
 
 from matplotlib.figure import Figure
 
 from antroute.drawing.style import at_width
 from antroute.errors import InputError, suggest
 from antroute.report.text.latex import latex
+from antroute.report.text.tables import TextTable
 
 PICTURES = ("pdf", "svg", "png")
 FORMATS = (*PICTURES, "tex")
@@ -17,21 +16,20 @@ DOTS_PER_INCH = 300
 
 
 def exports(
-    kind: ModuleType,
-    result: Any,
+    draw: Callable[[], dict[str, Figure]],
+    tabulate: Callable[[], dict[str, TextTable]],
     formats: Iterable[str],
     only: Iterable[str],
     width: str,
-    choices: Mapping[str, Any],
 ) -> dict[str, bytes]:
-    """Each file's bytes, by its name. `kind` is the module of the result's page."""
+    """Each file's bytes, by its name."""
     formats = [{"latex": "tex"}.get(name.lower(), name.lower()) for name in formats]
     for name in formats:
         if name not in FORMATS:
             raise InputError(f"no format {name!r}; {suggest('', FORMATS)}")
     with at_width(width):
-        figures = kind.figures(result, **choices) if set(formats) & set(PICTURES) else {}
-    tables = kind.tables(result) if "tex" in formats else {}
+        figures = draw() if set(formats) & set(PICTURES) else {}
+    tables = tabulate() if "tex" in formats else {}
     tables = {name: table for name, table in tables.items() if table.rows}
     names, only = figures | tables, list(only)
     if not names:

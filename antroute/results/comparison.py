@@ -15,7 +15,7 @@ from antroute.results.bounds import Bounds, with_optima
 from antroute.results.details import DETAILS, Columns
 from antroute.results.statistics import Estimate, estimate
 from antroute.scenario.model import Scenario
-from antroute.shown import Printed
+from antroute.shown import Shown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +48,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Printed):
+class Comparison(Shown):
     """Protocols on one scenario. For each seed they all met the same packets and failures."""
 
     scenario: Scenario
@@ -175,7 +175,7 @@ class Comparison(Printed):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sweep(Printed):
+class Sweep(Shown):
     """A comparison for each point of a grid, the last key changing fastest."""
 
     comparisons: tuple[Comparison, ...]
@@ -234,7 +234,7 @@ class Sweep(Printed):
 
 
 @dataclass(frozen=True, eq=False)
-class EvaporationStudy(Printed):
+class EvaporationStudy(Shown):
     """Sweeps of the rate, on the scenario as written, at each period of change and held still;
     and one of the protocols that need no rate. Results in format 1 have only the first two."""
 

@@ -137,6 +137,11 @@ def _found_from_here(value: Any, base: Path) -> Any:
 
 
 def _find(source: str | Path) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"a scenario is a file, a ready one's name or a dictionary, not a "
+            f'{type(source).__name__}; a network goes in it as {{"network": {{"topology": …}}}}'
+        )
     ready = ready_scenarios()
     for file in (Path(source), Path(f"{source}.toml"), ready.get(str(source))):
         if file and file.is_file():

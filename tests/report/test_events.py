@@ -13,7 +13,7 @@ from antroute.cli import main, terminal
 from antroute.drawing.geometry import places
 from antroute.engine.observers.load import WINDOW
 from antroute.report.figures.events import moments
-from antroute.report.text.comparison import comparison_tables
+from antroute.report.text.comparison import tables as comparison_tables
 from antroute.report.text.findings import comparison_finding
 from antroute.report.text.glossary import TERMS
 

@@ -57,3 +57,12 @@ def test_questions_about_routes_go_to_the_first_protocol_that_has_them():
     result = antroute.failures(plan, protocols=["spf", "ospf"], optimum=False, jobs=1)
     assert result.crossing("a", "c").on_link_bps.tolist() == [5e5]
     assert result.hurting("a", "b").path.tolist() == ["a → c → b"]
+
+
+def test_printing_an_analysis_gives_what_the_command_does():
+    network = {"topology": nx.cycle_graph("abc"), "capacity": 1e9, "delay": 0.001}
+    plan = {"network": network, "traffic": {"matrix": {("a", "b"): 9e8}}}
+    finding, upgrades, cases, remarks = str(antroute.failures(plan, target=0.8)).split("\n\n")
+    assert finding.startswith("Fail: under ospf, 3 links need")
+    assert upgrades.startswith("Upgrades") and cases.startswith("Failures")
+    assert "the average demand has a path" in remarks

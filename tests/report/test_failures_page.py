@@ -21,7 +21,7 @@ def test_a_failure_ranking_has_a_page(tmp_path, visit):
 
 
 def test_single_links_stay_on_the_page_and_are_found_by_either_end(tmp_path, visit, monkeypatch):
-    monkeypatch.setattr("antroute.report.html.failures.ROWS_ON_PAGE", 3)
+    monkeypatch.setattr("antroute.report.text.failures.ROWS_ON_PAGE", 3)
     words = "--protocol", "ospf", "--depth", 2, "--no-optimum", "--jobs", 1, "--out", tmp_path
     command("failures", "geant", *words)
     tab = visit(tmp_path / "report.html")

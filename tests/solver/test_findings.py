@@ -10,7 +10,7 @@ import pytest
 import antroute
 from antroute import report
 from antroute.cli import main
-from antroute.report.text.costs import cost_table, finding
+from antroute.report.text.solver import cost_table, finding
 from antroute.solver import api
 from antroute.solver.pictures.runs import convergence
 

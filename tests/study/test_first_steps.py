@@ -106,6 +106,8 @@ def test_the_wrong_kind_of_path(here):
         antroute.load("nowhere")
     with pytest.raises(antroute.InputError, match="is a scenario; give the topology"):
         antroute.info("s.toml")
+    with pytest.raises(antroute.InputError, match="a dictionary, not a MultiGraph"):
+        antroute.run(graph())
 
 
 @pytest.mark.parametrize("key", ["network.capacity", "network.delay", "network.detection"])

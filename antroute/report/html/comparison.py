@@ -14,12 +14,12 @@ from antroute.report.figures.timeline import over_time
 from antroute.report.figures.trails import trails
 from antroute.report.html import markup
 from antroute.report.html.basis import about, basis
-from antroute.report.html.markup import Page, gallery, section, table
+from antroute.report.html.grid import table
+from antroute.report.html.markup import Page, gallery, section, sheet
 from antroute.report.html.replay import replay_html
-from antroute.report.text.comparison import comparison_tables
+from antroute.report.text.comparison import tables
 from antroute.report.text.findings import comparison_finding
 from antroute.report.text.numbers import settings_text, span
-from antroute.report.text.printed import main_tables
 from antroute.report.text.unfinished import unfinished
 from antroute.results.comparison import Comparison
 
@@ -35,8 +35,6 @@ CAPTIONS = {
     "trails": "How one router shares its trail toward one destination among its ports. "
     "For a protocol without trails, these are its routes.",
 }
-
-tables = comparison_tables
 
 
 def figures(
@@ -57,7 +55,7 @@ def page(result: Comparison, pictures: Mapping[str, bytes]) -> Page:
     contents = tables(result)
     main = contents.pop("summary")
     covered = f"Measured from {span(scenario.warmup, scenario.duration)}."
-    sections = {name: section(own.title, table(own, palette)) for name, own in contents.items()}
+    sections = {name: sheet(own, palette) for name, own in contents.items()}
     parts = [
         table(replace(main, notes=[covered, *main.notes]), palette),
         section("Replay", replay_html(result)),
@@ -69,7 +67,3 @@ def page(result: Comparison, pictures: Mapping[str, bytes]) -> Page:
     subject = about(scenario, [result.network], settings_text(result.settings))
     finding = comparison_finding(result)
     return markup.document("comparison", scenario.name, subject, finding, parts, unfinished(result))
-
-
-def brief(result: Comparison) -> str:
-    return markup.brief(comparison_finding(result), main_tables(result), unfinished(result))

@@ -10,12 +10,10 @@ from antroute.report.figures.heat_maps import heat_maps
 from antroute.report.figures.trails import trails
 from antroute.report.html import markup, sweep
 from antroute.report.html.basis import about, basis
-from antroute.report.html.markup import Page, gallery, section, table
+from antroute.report.html.markup import Page, gallery, sheet
 from antroute.report.text import evaporation as text
 from antroute.report.text.measures import LOSS
 from antroute.report.text.numbers import counted
-from antroute.report.text.sweep import sweep_event_table
-from antroute.report.text.tables import TextTable
 from antroute.report.text.unfinished import unfinished
 from antroute.results.comparison import Bounds, Comparison, EvaporationStudy, Sweep
 
@@ -28,10 +26,6 @@ CAPTIONS = {
     "rates": f"The scenario as it is written. {sweep.CAPTIONS['curves']}",
     "trails": "One router’s trails at each rate, in the scenario as it is written.",
 }
-
-
-def tables(result: EvaporationStudy) -> dict[str, TextTable]:
-    return text.pace_tables(result) | {"rates": sweep_event_table(result.by_rate)}
 
 
 def figures(result: EvaporationStudy) -> dict[str, Figure]:
@@ -66,14 +60,9 @@ def page(result: EvaporationStudy, pictures: Mapping[str, bytes]) -> Page:
     first = result.by_rate[0]
     parts = [
         gallery(pictures, {name: CAPTIONS.get(name.split("-")[0], "") for name in pictures}),
-        *(section(own.title, table(own)) for own in tables(result).values()),
+        *map(sheet, text.tables(result).values()),
         basis(first.scenario, result.assumptions, "The scenario at the first rate"),
     ]
     subject = about(first.scenario, [first.network], counted(len(result.by_rate), "rate"))
     finding, notice = text.evaporation_finding(result), unfinished(*vars(result).values())
     return markup.document("evaporation", first.scenario.name, subject, finding, parts, notice)
-
-
-def brief(result: EvaporationStudy) -> str:
-    notice = unfinished(*vars(result).values())
-    return markup.brief(text.evaporation_finding(result), text.pace_tables(result).values(), notice)

@@ -10,10 +10,7 @@ from importlib.resources import files
 from antroute.drawing.style import NARROW_FOLDER
 from antroute.report.html.grid import grid, notes, table
 from antroute.report.html.terms import glossary, prose
-from antroute.report.text.tables import TextTable
-
-__all__ = ["Page", "asset", "brief", "bullets", "document", "folded", "gallery", "section"]
-__all__ += ["table", "tag"]
+from antroute.report.text.tables import Summary, TextTable
 
 PHONE = "(max-width: 600px)"
 
@@ -70,6 +67,11 @@ def section(title: str, *parts: str) -> str:
     return tag("h2", title) + "".join(parts) if any(parts) else ""
 
 
+def sheet(content: TextTable, colours: Mapping[str, str] | None = None) -> str:
+    """A table under its title."""
+    return section(content.title, table(content, colours))
+
+
 def folded(title: str, *parts: str) -> str:
     """Like a section, but closed until it is clicked."""
     return f"<details>{tag('summary', title)}{''.join(parts)}</details>" if any(parts) else ""
@@ -102,14 +104,15 @@ def gallery(pictures: Mapping[str, bytes], captions: Mapping[str, str]) -> str:
     return "".join(figure(name) for name in names if not name.startswith(f"{NARROW_FOLDER}/"))
 
 
-def brief(finding: str, tables: Iterable[TextTable], notice: str = "") -> str:
+def brief(summary: Summary) -> str:
     """A result as a notebook shows it, in the notebook's own style."""
     box = '<div style="max-height:32em;overflow:auto"><div style="width:max-content">{}</div></div>'
     parts = (
         tag("h4", content.title) + box.format(grid(content, {}, {})) + notes(content, {})
-        for content in tables
+        for content in summary.tables
         if content.rows
     )
-    opening = tag("strong", notice) * bool(notice) + tag("p", finding)
+    opening = tag("strong", summary.notice) * bool(summary.notice)
+    opening += tag("p", " ".join([summary.finding, *summary.remarks]))
     # The classes keep Jupyter's MathJax away from a name such as $x$.
     return f'<div class="tex2jax_ignore mathjax_ignore">{opening}{"".join(parts)}</div>'

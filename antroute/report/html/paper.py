@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from antroute.drawing.style import colours
 from antroute.report.figures.paper import beside_the_paper
 from antroute.report.html import markup
-from antroute.report.html.markup import Page, gallery, section, table
+from antroute.report.html.markup import Page, gallery, sheet
 from antroute.report.text.paper import finding, tables
 from antroute.studies.paper import Reproduction
 
@@ -21,12 +21,5 @@ def figures(result: Reproduction) -> dict[str, Figure]:
 
 def page(result: Reproduction, pictures: Mapping[str, bytes]) -> Page:
     palette = colours(reading.protocol for reading in result.readings)
-    parts = [gallery(pictures, CAPTIONS)]
-    parts += [
-        section(content.title, table(content, palette)) for content in tables(result).values()
-    ]
+    parts = [gallery(pictures, CAPTIONS), *(sheet(own, palette) for own in tables(result).values())]
     return markup.document("paper", "The AntNet paper, rerun", SOURCE, finding(result), parts)
-
-
-def brief(result: Reproduction) -> str:
-    return markup.brief(finding(result), tables(result).values())

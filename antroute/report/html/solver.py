@@ -1,7 +1,7 @@
 """The page of one or more runs of the static solver."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -9,13 +9,20 @@ from matplotlib.figure import Figure
 from antroute.drawing.style import NARROW_FOLDER
 from antroute.errors import InputError
 from antroute.report.html import markup
-from antroute.report.html.markup import Page, folded, gallery, section, table, tag
-from antroute.report.text.costs import Document, best_of, cost_table, finding, notice, shown
+from antroute.report.html.grid import table
+from antroute.report.html.markup import Page, folded, gallery, section, tag
+from antroute.report.text.solver import (
+    Document,
+    Results,
+    best_of,
+    cost_table,
+    documents,
+    finding,
+    notice,
+    shown,
+)
 from antroute.report.text.tables import TextTable
-from antroute.solver.api import SolveResult
 from antroute.solver.pictures.runs import pictures as draw
-
-Results = SolveResult | Sequence[SolveResult]
 
 STORED = "result.json"
 CAPTIONS = {
@@ -30,12 +37,8 @@ def figures(result: Results) -> dict[str, Figure]:
     return draw(result)
 
 
-def tables(result: Results) -> dict[str, TextTable]:
-    return {"costs": cost_table(_documents(result))}
-
-
 def page(result: Results, pictures: Mapping[str, bytes]) -> Page:
-    return _page(_documents(result), pictures, 0)
+    return _page(documents(result), pictures, 0)
 
 
 def stored_page(folder: Path) -> Page:
@@ -47,15 +50,6 @@ def stored_page(folder: Path) -> Page:
         return _page(document.get("runs", [document]), pictures, document.get("unfinished", 0))
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{folder / STORED} is not a result of `antroute solve`") from None
-
-
-def brief(result: Results) -> str:
-    runs = _documents(result)
-    return markup.brief(finding(runs), [cost_table(runs)])
-
-
-def _documents(result: Results) -> list[Document]:
-    return [run.as_dict() for run in ([result] if isinstance(result, SolveResult) else result)]
 
 
 def _page(runs: list[Document], pictures: Mapping[str, bytes], unfinished: int) -> Page:

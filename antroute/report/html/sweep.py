@@ -9,10 +9,10 @@ from antroute.report.figures.curves import curves
 from antroute.report.figures.heat_maps import heat_maps
 from antroute.report.html import markup
 from antroute.report.html.basis import about, basis
-from antroute.report.html.markup import Page, gallery, section, table
+from antroute.report.html.grid import table
+from antroute.report.html.markup import Page, gallery, section, sheet
 from antroute.report.text.numbers import counted
-from antroute.report.text.sweep import sweep_event_table, sweep_finding, sweep_table
-from antroute.report.text.tables import TextTable
+from antroute.report.text.sweep import sweep_finding, tables
 from antroute.report.text.unfinished import unfinished
 from antroute.results.comparison import Sweep
 
@@ -23,10 +23,6 @@ CAPTIONS = {
     "a best possible delay, which an overloaded network lacks.",
     "curves": f"Means over the seeds, with 95% intervals. {_NEVER}",
 }
-
-
-def tables(result: Sweep) -> dict[str, TextTable]:
-    return {"summary": sweep_table(result), "events": sweep_event_table(result)}
 
 
 def figures(result: Sweep) -> dict[str, Figure]:
@@ -40,14 +36,10 @@ def page(result: Sweep, pictures: Mapping[str, bytes]) -> Page:
     parts = [
         gallery(pictures, CAPTIONS),
         section("Every point", table(summary, palette)),
-        section(event.title, table(event, palette)),
+        sheet(event, palette),
         basis(scenario, result.assumptions, "The scenario at the first point"),
     ]
     grid = f"{counted(len(result), 'point')} of {' and '.join(result.vary)}"
     subject = about(scenario, [point.network for point in result], grid)
     finding = sweep_finding(result)
     return markup.document("sweep", scenario.name, subject, finding, parts, unfinished(result))
-
-
-def brief(result: Sweep) -> str:
-    return markup.brief(sweep_finding(result), [sweep_table(result)], unfinished(result))

@@ -2,21 +2,36 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
-from antroute.report.text.events import event_table
+from antroute.report.text.events import costliest, event_table
+from antroute.report.text.findings import comparison_finding
 from antroute.report.text.glossary import CAUSES, terms_of
 from antroute.report.text.measures import EXCESS, GOODPUT, Measure, mean, measured
 from antroute.report.text.numbers import interval, span
 from antroute.report.text.places import link_table, pair_table, peak_table
-from antroute.report.text.tables import BEST, TextTable
+from antroute.report.text.tables import BEST, Summary, TextTable
+from antroute.report.text.unfinished import unfinished
 from antroute.results.comparison import Comparison
 from antroute.results.statistics import Estimate, estimate
 from antroute.units import written
 
 MOST_EVENTS_APART = 5  # more share one table
+EVENT_ROWS = 6  # in a summary
 
 
-def comparison_tables(result: Comparison) -> dict[str, TextTable]:
+def summary(result: Comparison) -> Summary:
+    """The main table, and the costliest events."""
+    shown = sorted(costliest(result)[: max(1, EVENT_ROWS // len(result.protocols))])
+    events = event_table(result, shown, brief=True)
+    if len(shown) < len(result.episodes):
+        which = f"the {len(shown)} costliest" if len(shown) > 1 else "the costliest"
+        events = replace(events, title=f"{events.title} ({which} of {len(result.episodes):,})")
+    main = comparison_table(result)
+    return Summary(comparison_finding(result), [main, events], unfinished(result))
+
+
+def tables(result: Comparison) -> dict[str, TextTable]:
     """Every table by name, the main one first. Some may have no rows."""
     count = len(result.episodes)
     if count > MOST_EVENTS_APART:

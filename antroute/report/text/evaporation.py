@@ -8,7 +8,9 @@ from antroute.report.text.measures import DELAY, EXCESS, LOSS, OF_EVENT, OF_RUN
 from antroute.report.text.numbers import interval, listed
 from antroute.report.text.ordering import in_order
 from antroute.report.text.rankings import rank
-from antroute.report.text.tables import TextTable
+from antroute.report.text.sweep import sweep_event_table
+from antroute.report.text.tables import Summary, TextTable
+from antroute.report.text.unfinished import unfinished
 from antroute.results.comparison import EvaporationStudy
 from antroute.results.statistics import Estimate, estimate
 from antroute.units import share, written
@@ -50,6 +52,15 @@ class PaceMap:
         return _best(rates) if len(rates := self.rates(pace, label)) > 1 else {}
 
 
+def summary(result: EvaporationStudy) -> Summary:
+    notice = unfinished(*vars(result).values())
+    return Summary(evaporation_finding(result), [*pace_tables(result).values()], notice)
+
+
+def tables(result: EvaporationStudy) -> dict[str, TextTable]:
+    return pace_tables(result) | {"rates": sweep_event_table(result.by_rate)}
+
+
 def evaporation_finding(result: EvaporationStudy) -> str:
     """Each protocol's best rates, why they are best, and the event that they changed most."""
     found, parts = PaceMap(result), (_best_rates, _settling, _costs)
@@ -60,7 +71,7 @@ def evaporation_finding(result: EvaporationStudy) -> str:
 
 def pace_tables(result: EvaporationStudy) -> dict[str, TextTable]:
     """Loss, and then delay, by rate and pace."""
-    found, tables = PaceMap(result), {}
+    found, made = PaceMap(result), {}
     keys = [(p, rate) for own in found.cells.values() for p in own for rate in own[p]]
     for key, name in {"loss": LOSS, "periods": found.delay}.items():
         measure, rows = OF_RUN[name], {(p, r): [p, r] if p else [r, ""] for p, r in keys}
@@ -73,8 +84,8 @@ def pace_tables(result: EvaporationStudy) -> dict[str, TextTable]:
         what = "first event" if result.by_rate[0].stored_format == 1 else "change"
         title = f"{measure.heading.capitalize()}, by the period with which the {what} recurs"
         header = ["protocol", "evaporation", *found.cells]
-        tables[key] = TextTable(title, header, list(rows.values()), notes, labels=2)
-    return tables
+        made[key] = TextTable(title, header, list(rows.values()), notes, labels=2)
+    return made
 
 
 def _best(runs: Rates) -> dict[str, str]:

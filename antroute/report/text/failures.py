@@ -1,14 +1,53 @@
-"""A failure analysis in a few sentences: whether the network passes, and what is worst."""
+"""A failure analysis in words: whether the network passes, what is worst, and its tables."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
-from antroute.report.text.numbers import counted, listed
+from antroute.report.text.failures_tables import (
+    demand_table,
+    link_table,
+    pair_table,
+    ranking_table,
+    upgrade_table,
+)
+from antroute.report.text.numbers import counted, listed, nines
+from antroute.report.text.tables import Summary, TextTable
 from antroute.studies.failures.day import YEAR
 from antroute.studies.failures.exposure import is_over
 from antroute.studies.failures.ranking import Case
 from antroute.studies.failures.results import FailureAnalysis
+from antroute.studies.failures.tables import crossing_rows
 from antroute.units import written
+
+ROWS_ON_PAGE = 1000
+LINKS_EXPLAINED, DEMANDS_EACH = 20, 5
+
+
+def summary(result: FailureAnalysis, top: int = 5) -> Summary:
+    """The verdict, the `top` upgrades and cases, and the availability."""
+    ranking = ranking_table(result, range(len(result.ranked))[: top + 1], full=False)
+    shown = upgrade_table(result, top), ranking
+    return Summary(failure_finding(result), shown, remarks=availability_finding(result))
+
+
+def tables(result: FailureAnalysis) -> dict[str, TextTable]:
+    """Double failures have their own table, so that no single one is crowded out."""
+    doubles = [len(case.failure.names) > 1 for case in result.ranked]
+    singles, pairs = ([n for n, own in enumerate(doubles) if own == kind] for kind in (False, True))
+    worst = f"The worst {ROWS_ON_PAGE:,} double" if len(pairs) > ROWS_ON_PAGE else "Double"
+    ranking = {
+        "failures": ranking_table(result, singles),
+        "double-failures": ranking_table(result, pairs[:ROWS_ON_PAGE], f"{worst} failures"),
+    }
+    if not result.exposures:
+        return ranking
+    return {
+        "upgrades": upgrade_table(result),
+        "crossing": _crossing(result),
+        "links": link_table(result),
+        "pairs": pair_table(result, ROWS_ON_PAGE),
+        **ranking,
+    }
 
 
 def failure_finding(result: FailureAnalysis) -> str:
@@ -30,12 +69,6 @@ def availability_finding(result: FailureAnalysis) -> list[str]:
     left_out = written(result.probability_left_out, "%", 2)
     caveat = f"That weighs single and double failures, and leaves out {left_out} of the time."
     return [*sentences, caveat] if sentences else []
-
-
-def nines(share: float) -> str:
-    """An availability, with two digits of what it lacks. None is ever certain."""
-    places = next((n for n in range(1, 8) if (1 - share) * 10 ** (n + 1) >= 1), 8)
-    return "≈100%" if share == 1 else f"{share:.{places}%}"
 
 
 def _cuts(result: FailureAnalysis) -> Iterator[str]:
@@ -99,3 +132,17 @@ def _worst_case(result: FailureAnalysis, label: str) -> str:
 
 def _fails(case: Case) -> str:
     return f"{case.name} fail{'s' * (len(case.failure.names) == 1)}"
+
+
+def _crossing(result: FailureAnalysis) -> TextTable:
+    """For the first protocol, if its routes are kept."""
+    label = result.protocols[0]
+    kept = result.exposures[label].costs is not None
+    upgrades = [row for row in result.rows("upgrades") if row["protocol"] == label and kept]
+    rows = [
+        {"link": f"{link['source']} → {link['target']}"} | row
+        for link in upgrades[:LINKS_EXPLAINED]
+        for row in crossing_rows(result, label, link["source"], link["target"], None)[:DEMANDS_EACH]
+    ]
+    title = "The largest demands on the links to upgrade"
+    return demand_table(result, title, rows, "link pair")

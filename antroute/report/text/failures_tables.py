@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from antroute.report.text.failures import nines
-from antroute.report.text.numbers import moment
+from antroute.report.text.numbers import moment, nines
 from antroute.report.text.tables import BEST, TextTable
 from antroute.studies.failures.results import FailureAnalysis
 from antroute.studies.failures.tables import Row, pair_rows

@@ -70,3 +70,9 @@ def setting(value: Any) -> str:
 
 def settings_text(settings: Mapping[str, Any]) -> str:
     return ", ".join(f"{key} = {setting(value)}" for key, value in settings.items())
+
+
+def nines(share: float) -> str:
+    """An availability, with two digits of what it lacks. None is ever certain."""
+    places = next((n for n in range(1, 8) if (1 - share) * 10 ** (n + 1) >= 1), 8)
+    return "≈100%" if share == 1 else f"{share:.{places}%}"

@@ -3,7 +3,7 @@
 import math
 
 from antroute.report.text.numbers import interval
-from antroute.report.text.tables import TextTable
+from antroute.report.text.tables import Summary, TextTable
 from antroute.studies import paper
 from antroute.studies.paper import Ranking, Reading, Reproduction
 from antroute.units import written
@@ -15,6 +15,10 @@ COLUMNS = {
     "delay_after_s": ("delay after", "s"),
     "overhead": ("overhead", "%"),
 }
+
+
+def summary(result: Reproduction) -> Summary:
+    return Summary(finding(result), [*tables(result).values()])
 
 
 def finding(result: Reproduction) -> str:

@@ -19,10 +19,19 @@ from antroute.report.text.measures import OF_EVENT, Measure, by_seed, measured
 from antroute.report.text.numbers import distinct, listed, setting, settings_text
 from antroute.report.text.ordering import in_order, quantities
 from antroute.report.text.rankings import BETTER, SAME, UNCLEAR, WORSE, Ranking, rank
-from antroute.report.text.tables import TextTable
+from antroute.report.text.tables import Summary, TextTable
+from antroute.report.text.unfinished import unfinished
 from antroute.results.comparison import Comparison, Sweep
 
 WIDE_SHARE, WIDE_RATIO = 0.005, 0.1  # a gap in a share, and in anything else, that matters
+
+
+def summary(result: Sweep) -> Summary:
+    return Summary(sweep_finding(result), [sweep_table(result)], unfinished(result))
+
+
+def tables(result: Sweep) -> dict[str, TextTable]:
+    return {"summary": sweep_table(result), "events": sweep_event_table(result)}
 
 
 def sweep_finding(result: Sweep) -> str:

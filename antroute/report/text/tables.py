@@ -1,4 +1,4 @@
-"""A table of plain text, from which the terminal, the page and LaTeX each make their own."""
+"""Tables of plain text, from which the terminal, the page and LaTeX each make their own."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +21,21 @@ class TextTable:
     def __str__(self) -> str:
         lines = zip(*aligned([self.header, *self.rows], self.labels), strict=True)
         return "\n".join([self.title, *("   ".join(line).rstrip() for line in lines), *self.notes])
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A result on one screen, as the terminal, `print` and a notebook show it."""
+
+    finding: str
+    tables: Sequence[TextTable]
+    notice: str = ""  # of runs that are missing
+    remarks: Sequence[str] = ()  # sentences to print beneath
+
+    def __str__(self) -> str:
+        tables = (str(table) for table in self.tables if table.rows)
+        parts = self.notice, self.finding, *tables, "\n".join(self.remarks)
+        return "\n\n".join(filter(None, parts))
 
 
 def aligned(lines: Iterable[Sequence[str]], labels: int) -> list[list[str]]:

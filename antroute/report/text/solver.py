@@ -1,17 +1,32 @@
 """The finding and the table of the static solver's runs, for the terminal and the page alike."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import fields
 from statistics import fmean
 from typing import Any
 
 from antroute.report.text.numbers import counted, listed
-from antroute.report.text.tables import TextTable
+from antroute.report.text.tables import Summary, TextTable
 from antroute.results.statistics import estimate
-from antroute.solver.api import grouped
+from antroute.solver.api import SolveResult, grouped
 from antroute.solver.settings import Settings
 
 Document = dict[str, Any]  # a run, as `SolveResult.as_dict` gives it
+Results = SolveResult | Sequence[SolveResult]
+
+
+def summary(result: Results) -> Summary:
+    runs = documents(result)
+    return Summary(finding(runs), [cost_table(runs)])
+
+
+def tables(result: Results) -> dict[str, TextTable]:
+    return {"costs": cost_table(documents(result))}
+
+
+def documents(result: Results) -> list[Document]:
+    return [run.as_dict() for run in ([result] if isinstance(result, SolveResult) else result)]
 
 
 def best_of(runs: list[Document]) -> Document:
