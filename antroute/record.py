@@ -5,10 +5,10 @@ more than the work done; a `Record` is laid out once, and a bound call skips typ
 """
 
 import inspect
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cache, partial
-from types import FunctionType
 from typing import Any
 from zlib import crc32
 
@@ -20,9 +20,11 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
     infer_getattr,
+    lower_builtin,
     lower_getattr_generic,
     models,
     register_model,
+    type_callable,
     unbox,
 )
 from numba.np.arrayobj import populate_array
@@ -88,63 +90,29 @@ class Record:
         """
         if not hasattr(function, "py_func"):  # compilation is switched off
             return partial(function, self)
-        bound = partial(_entry_point(function, vars(self)["_numba_type_"]), int(self))
-        vars(bound)["record"] = self  # keeps its arrays alive
+        overload = compiled(function, self)
+        bound = partial(overload.entry_point, int(self))
+        vars(bound).update(record=self, overload=overload)  # the record keeps its arrays alive
         arrays = _array_parameters(function) if checked else []
         return partial(_call_checked, bound, arrays) if arrays else bound
 
 
-class KernelMethod:
-    """A kernel as a method: `learn = KernelMethod(kernel)` calls `kernel(self.table, ...)`.
+class Records(tuple[Any, ...]):
+    """Records of one class, which a kernel can index. It may be a field of another record."""
 
-    A subclass may override it, and reach it by `super()`. Where none does, a call costs no more
-    than a bound kernel's. `rules` names the other such methods whose kernels this one calls by the
-    same names, so that it obeys a subclass that overrides them.
-    """
+    def __init__(self, _: Iterable[Record]) -> None:
+        self._addresses = np.array([int(record) for record in self], np.int64)
+        # An empty slice counts as contiguous, which its fellows may not be.
+        kinds = (record._numba_type_ for record in self)
+        self._numba_type_ = _RecordsType(max(kinds, key=lambda kind: kind.strided))
 
-    def __init__(self, function: Any, record: str = "table", rules: Sequence[str] = ()) -> None:
-        self._function, self._record, self._rules = function, record, rules
-        self.__doc__ = function.__doc__
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name, self._home = name, owner
-
-    def __get__(self, instance: Any, owner: type) -> Any:
-        if instance is None:
-            return self
-        bound = vars(instance).setdefault("_bound_kernels", {})
-        if self._name not in bound:
-            bound[self._name] = self._bind(instance, owner)
-            if getattr(owner, self._name) is self:
-                vars(instance)[self._name] = bound[self._name]
-        return bound[self._name]
-
-    def _bind(self, instance: Any, owner: type) -> Callable[..., Any]:
-        record, function = getattr(instance, self._record), self._function
-        rules = {name: getattr(owner, name) for name in self._rules}
-        if not all(isinstance(rule, KernelMethod) for rule in rules.values()):
-            methods = {name: partial(_as_method, instance, name) for name in rules}
-            return partial(_calling(function, methods), record)
-        if any(rule is not getattr(self._home, name) for name, rule in rules.items()):
-            function = _compiled_with(function, *((n, rule._function) for n, rule in rules.items()))
-        return record.bind(function, checked=not owner.__module__.startswith("antroute."))
+    def __int__(self) -> int:
+        return self._addresses.ctypes.data
 
 
-def _calling(kernel: Any, callees: dict[str, Any]) -> Any:
-    """A kernel as plain Python, which calls these functions in place of those of the same names."""
-    source = getattr(kernel, "py_func", kernel)
-    function = FunctionType(source.__code__, source.__globals__ | callees)
-    function.__annotations__ = source.__annotations__
-    return function
-
-
-@cache
-def _compiled_with(kernel: Any, *callees: tuple[str, Any]) -> Any:
-    return numba.njit(error_model="numpy")(_calling(kernel, dict(callees)))
-
-
-def _as_method(instance: Any, name: str, _: Record, *arguments: Any) -> Any:
-    return getattr(instance, name)(*arguments)
+def compiled(kernel: Any, record: Record) -> Any:
+    """Numba's result of compiling a kernel for a record, and for its annotated arguments."""
+    return _compiled(kernel, vars(record)["_numba_type_"])
 
 
 def _call_checked(
@@ -173,6 +141,7 @@ class _RecordType(types.Type):
     def __init__(self, name: str, layout: tuple[tuple[str, types.Type, int], ...]) -> None:
         self.layout = layout
         self.fields = {field: (kind, word) for field, kind, word in layout}
+        self.strided = sum(getattr(kind, "layout", "") == "A" for _, kind, _ in layout)
         super().__init__(f"{name}{crc32(repr(layout).encode())}")  # compiled symbols use this name
 
     @property
@@ -181,6 +150,12 @@ class _RecordType(types.Type):
 
     def __hash__(self) -> int:
         return hash(self.name)
+
+
+class _RecordsType(types.Type):
+    def __init__(self, item: _RecordType) -> None:
+        self.item = item
+        super().__init__(f"{item.name}s")
 
 
 _record_type = cache(_RecordType)
@@ -192,12 +167,15 @@ def _array_type(dtype: np.dtype, ndim: int, contiguous: bool) -> types.Array:
 
 
 @cache
-def _entry_point(function: Any, record: _RecordType) -> Callable[..., Any]:
-    _, *others = inspect.signature(function.py_func).parameters.values()
-    return function.compile((record, *(_ARGUMENTS[other.annotation] for other in others)))
+def _compiled(kernel: Any, record: _RecordType) -> Any:
+    _, *others = inspect.signature(kernel.py_func).parameters.values()
+    arguments = record, *(_ARGUMENTS[other.annotation] for other in others)
+    kernel.compile(arguments)
+    return kernel.overloads[arguments]
 
 
 @register_model(_RecordType)
+@register_model(_RecordsType)
 class _RecordModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _RecordType) -> None:
         super().__init__(manager, kind, _WORD.as_pointer())
@@ -209,6 +187,17 @@ class _FieldTypes(AttributeTemplate):
 
     def generic_resolve(self, record: Any, name: str) -> Any:  # type: ignore[override]
         return record.fields[name][0] if name in record.fields else None
+
+
+@type_callable(operator.getitem)
+def _item_type(_: Any) -> Any:
+    return lambda records, index: records.item if isinstance(records, _RecordsType) else None
+
+
+@lower_builtin(operator.getitem, _RecordsType, types.Integer)
+def _read_item(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    index = context.cast(builder, values[1], signature.args[1], types.int64)
+    return builder.inttoptr(builder.load(builder.gep(values[0], [index])), _WORD.as_pointer())
 
 
 @unbox(_RecordType)
@@ -228,7 +217,7 @@ def _read_field(context: Any, builder: Any, record: _RecordType, table: Any, nam
         value.set_metadata("invariant.load", builder.module.add_metadata([]))
         return value
 
-    if isinstance(kind, _RecordType):
+    if isinstance(kind, _RecordType | _RecordsType):
         return builder.inttoptr(word(0), _WORD.as_pointer())
     if kind == types.float64:
         return builder.bitcast(word(0), ir.DoubleType())

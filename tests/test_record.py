@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from antroute.jit import no_alloc
-from antroute.record import Floats, Ints, KernelMethod, Record
+from antroute.record import Floats, Ints, Record
+from antroute.rules import KernelMethod
 
 compiled_only = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="it is about compiled calls")
 

@@ -1,21 +1,24 @@
 """A SimPy environment that keeps a data plane at its own time."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from heapq import heapify, heappop, heappush, heapreplace
 from itertools import count
 from typing import Any
 
+import numpy as np
 import simpy
 from simpy.events import NORMAL, EventPriority
 
 from antroute.engine.plane import ARRIVED, Plane
+from antroute.engine.swarm import CALLING, ENDED, FAILED, Swarm
 from antroute.errors import InputError
 
 # At any one time, observers look first. Then the world changes, and then SimPy's processes run.
 OBSERVE, CHANGE = EventPriority(-2), EventPriority(-1)
 
 _blank = object.__new__
+_NEVER: Any = math.inf, NORMAL, 0, None
 
 
 class Hop(simpy.Event):
@@ -35,6 +38,11 @@ class Clock(simpy.Environment):
         self.to_follow = 0  # how many of the next ants to sample
         self.followed: dict[simpy.Process | None, int] = {}
         self.sightings: list[tuple[int, int, float, float]] = []  # ant, arc, departure, arrival
+        self.routers: list[Any] = []
+        self.swarm: Swarm | None = None  # of compiled walks, once there are any
+        self.walk_time = np.zeros(1)  # `now`, where a walk can read it
+        self._trips: dict[int, simpy.Event] = {}  # by ant
+        self._escorts: dict[int, simpy.Process | None] = {}  # of the followed ones
 
     def follow(self, ant: simpy.Process) -> None:
         """Note every hop that this ant makes."""
@@ -51,6 +59,25 @@ class Clock(simpy.Environment):
         if self._active_proc in self.followed:
             self.sightings.append((self.followed[self._active_proc], arc, self._now, due))
         return hop
+
+    def gather(self) -> Swarm:
+        """The swarm, which is made when it is first needed."""
+        self.swarm = self.swarm or Swarm(self.plane, self.walk_time)
+        return self.swarm
+
+    def trip(self, kind: int, router: int, aim: int, mode: int) -> Iterator[simpy.Event]:
+        """The process of an ant whose walk is compiled."""
+        swarm: Any = self.swarm
+        ant = swarm.launch(kind, router, aim, mode, self._now, True)
+        if self._active_proc in self.followed:
+            swarm.flight.ants["followed"][ant], self._escorts[ant] = True, self._active_proc
+        self._trips[ant] = end = simpy.Event(self)
+        yield end
+
+    def errand(self, kind: int, router: int, aim: int, mode: int) -> None:
+        """Start a compiled walk that nothing waits for."""
+        swarm: Any = self.swarm
+        swarm.launch(kind, router, aim, mode, self._now, False)
 
     def at(self, time: float, priority: EventPriority = NORMAL) -> simpy.Event:
         """An event at exactly this time, which a timeout could miss by a rounding error."""
@@ -90,16 +117,21 @@ class Clock(simpy.Environment):
                 due = max(self.plane.due(event.ticket) + event.processing, self.now)
                 self._queue[place] = min(time, due), NORMAL, order, event
         heapify(self._queue)
+        if self.swarm:
+            self.swarm.retime(self._now)
 
     def _play(self, until: float, once: bool = False) -> bool:
         """Play the events before a time, each with the data moved up to it. With `once`, stop
         after the first, and say whether there was one."""
         queue, step = self._queue, super().step
         advance, collect = self.plane.advance, self.plane.collect
-        while queue:
-            time, _, order, event = queue[0]
+        while True:
+            time, _, order, event = queue[0] if queue else _NEVER
+            if self.swarm and (ant := self.swarm.play(time if time < until else until)):
+                self._attend(self.swarm, ant)
+                continue
             if time >= until:
-                break
+                return False
             if type(event) is Hop:
                 outcome, self._now = collect(event.ticket, event.processing, time), time
                 if outcome >= 0:  # it was overtaken
@@ -111,7 +143,19 @@ class Clock(simpy.Environment):
             step()
             if once:
                 return True
-        return False
+
+    def _attend(self, swarm: Swarm, ant: int) -> None:
+        """Do in Python what a compiled walk has stopped for."""
+        self._now, why = self.walk_time.item(), swarm.why()
+        if why == ENDED:
+            self._trips.pop(ant).succeed()
+        elif why == CALLING:
+            self.routers[~swarm.flight.step["arc"].item()].protocol.called()
+        elif why == FAILED:
+            raise RuntimeError("a compiled rule raised an error, or chose a port that is not there")
+        elif self._escorts[ant] in self.followed:
+            arc, due = swarm.flight.step["arc"].item(), swarm.flight.sent["due"].item()
+            self.sightings.append((self.followed[self._escorts[ant]], arc, self._now, due))
 
 
 class Agenda:

@@ -73,6 +73,9 @@ class Protocol(Routing):
     def port_changed(self, port: "Port") -> None:
         """Called when the router notices that a port is down, up, or has other values."""
 
+    def called(self) -> None:
+        """Called when a compiled walk yields `call_on` at this router."""
+
 
 class Router:
     """One router. A protocol may use its own router, and the one where its ant has arrived."""

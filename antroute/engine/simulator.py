@@ -71,6 +71,7 @@ class Simulator:
         plan = Plan(setup, self.plane.known)
         random = Random(int(stream(setup.seed, Stream.ROUTING)[0]))
         self.routers = [Router(self.env, plan, index, random) for index in range(network.size)]
+        self.env.routers = self.routers
         self.ports = [port for router in self.routers for port in router.ports]  # by arc
         for port, reverse in zip(self.ports, network.reverse.tolist(), strict=True):
             port.far_end = self.ports[reverse]
@@ -132,6 +133,8 @@ class Simulator:
         """Add traffic that starts now or later, and whose matrix changes at the times `steps`."""
         joined, steps = Traffic.join([self.setup.traffic, traffic]), [*self.setup.steps, *steps]
         self.plane.extend(replace(self.setup, traffic=joined, steps=steps), self.now)
+        if self.env.swarm:
+            self.env.swarm.reconnect()
         self._recorder.expect_turns()
         self._recorder.load.traffic_changed()
 

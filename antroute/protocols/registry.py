@@ -17,7 +17,7 @@ BUILT_IN = {
     "gallager": "gallager.protocol:Gallager",
     "controller": "central:TrafficEngineer",
     "antnet": "antnet.protocol:AntNet",
-    "antnet-fa": "antnet.flying:AntNetFa",
+    "antnet-fa": "antnet.protocol:AntNetFa",
     "static": "static:Static",
     "ospf": "ospf:Ospf",
     "ospf-lfa": "ospf_lfa:OspfLfa",

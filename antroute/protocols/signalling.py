@@ -29,6 +29,7 @@ HEARING = np.dtype(
 )
 
 
+@inline
 def vector_bytes(rows: int, row_bytes: int = 3) -> int:
     return 24 + row_bytes * rows
 

@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 import antroute
 from antroute.protocols.antnet import table
 from antroute.protocols.antnet.protocol import TUNED, AntNet
-from antroute.record import KernelMethod
+from antroute.rules import KernelMethod
 
 NO_ANTS = {"interval": 1e12}
 

@@ -160,7 +160,7 @@ def test_without_news_a_trail_follows_the_closed_form(rate, tick):
     trail = sim.router("0").protocol
     first = trail.trails[sim.router("2").index].copy()
     sim.run_until(5)
-    trail.renew(np.arange(4))
+    trail.renew(np.arange(4), 5.0)
     assert trail.trails[sim.router("2").index] == pytest.approx(first * math.exp(-rate * 5))
 
 
@@ -280,10 +280,10 @@ def test_a_subclass_changes_the_reinforcement_alone():
 
 def test_a_subclass_changes_the_choice_alone_and_sees_each_ant_lay():
     class Watched(LongWay):
-        def lay(self, destination, port, arrived, load):
+        def lay(self, destination, port, *more):
             if self.router.name == "0" and destination == self.router.plan.network.router("2"):
                 ports.append(port)
-            super().lay(destination, port, arrived, load)
+            return super().lay(destination, port, *more)
 
     ports = []
     subclassed(Watched, exploration=0, ant_interval=0.5)

@@ -5,21 +5,19 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from antroute.engine.router import Port, Process, Protocol, Router
+from antroute.engine.router import Port, Protocol, Router
+from antroute.engine.walks import Walk
 from antroute.protocols.antnet import table
+from antroute.protocols.antnet.ant import journey, new_ant
 from antroute.protocols.demand import RecentDemand, pick_destination
 from antroute.protocols.options import Start
-from antroute.record import KernelMethod
+from antroute.rules import KernelMethod
 from antroute.settings import NonNegative, Positive, Seconds, Share, Timer, Word
 
 EVAPORATION_TICK = 0.1  # seconds between updates of the rows that no ant visits
 
 TUNED: dict[str, Any] = {"interval": 0.1, "alpha": 0.1, "c": 1.0, "squash": 7.0}
 TUNED |= {"max_reinforcement": 0.15, "processing": 0.0, "u_turns": False}
-
-
-def ant_bytes(hops: int) -> int:
-    return 24 + 8 * hops
 
 
 class AntNet(Protocol):
@@ -45,13 +43,14 @@ class AntNet(Protocol):
                 vars(self).update({key: TUNED[key] for key in TUNED.keys() - self.model_fields_set})
             return self
 
-    forward_priority = False
+    flying = False
 
     next_port = KernelMethod(table.next_port)
     reinforcement = KernelMethod(table.reinforcement)
     evaporate = KernelMethod(table.evaporate)
     learn = KernelMethod(table.learn, rules=("reinforcement", "evaporate"))
     refresh = KernelMethod(table.refresh, rules=("evaporate",))
+    ant = Walk(journey, new_ant, rules=("next_port", "learn"))
 
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)
@@ -103,45 +102,10 @@ class AntNet(Protocol):
 
     def launch(self) -> None:
         destination = self.pick_destination(self.env.now, self.router.random.random())
-        self.router.launch(self.forward_ant(destination))
+        self.router.launch(self.ant(destination, self.flying))
 
-    def forward_ant(self, destination: int) -> Process:
-        """Walk to the destination, noting each router and the time of reaching it."""
-        env, router, draw = self.env, self.router, self.router.random.random
-        processing, priority = self.options.processing, self.forward_priority
-        born = now = env.now
-        path, times = [router.index], [born]
-        ports: list[Port] = []
-        visited = np.zeros(len(router.routes), np.int64)
-        for _ in range(2 * len(visited) + 16):
-            visited[router.index] = 1
-            choice = router.protocol.next_port(destination, visited, now, draw())
-            if choice < 0:
-                return
-            port = router.ports[choice]
-            if not (yield port.send(ant_bytes(len(ports)), priority, processing)):
-                return
-            router, now = port.neighbour, env.now
-            if router.index in path:  # a loop: forget it, or die if it took most of its life
-                again = path.index(router.index)
-                if now - times[again] > (now - born) / 2:
-                    return
-                visited[path[again:]] = 0
-                del path[again + 1 :], times[again + 1 :], ports[again:]
-                times = [time + now - times[again] for time in times]
-            else:
-                path.append(router.index)
-                times.append(now)
-                ports.append(port)
-            if router.index == destination:
-                yield from self.backward_ant(np.array(path, np.int64), np.array(times), ports)
-                return
 
-    def backward_ant(self, path: np.ndarray, times: np.ndarray, ports: list[Port]) -> Process:
-        """Retrace the path with priority, reinforcing the port taken at each router."""
-        size, processing = ant_bytes(len(ports)), self.options.processing
-        for here in range(len(ports) - 1, -1, -1):
-            port = ports[here]
-            if not (yield port.far_end.send(size, True, processing)):
-                return
-            port.router.protocol.learn(path, times, here, port.index, self.env.now)
+class AntNetFa(AntNet):
+    """AntNet-FA: forward ants fly past the queues, and backward ants estimate the time saved."""
+
+    flying = True

@@ -42,10 +42,10 @@ def next_port(table: AntNetTable, destination: int, visited: Ints, now: float, d
     ports, queued, unvisited = _live_ports(table), 0.0, False
     for port in range(len(table.weights)):
         if table.links[port]["up"]:
-            queued += _queued_bits(table, port, now)
+            queued += queued_bits(table, port, now)
             unvisited |= not visited[table.neighbours[port]]
     for port in range(len(table.weights)):
-        share = _queued_bits(table, port, now) / queued if queued > 0 else 1 / ports
+        share = queued_bits(table, port, now) / queued if queued > 0 else 1 / ports
         allowed = table.links[port]["up"] and not (unvisited and visited[table.neighbours[port]])
         # The last term keeps a port open whose trail is 0 and which holds the only queue.
         weight = table.trails[destination, port] + table.alpha * (1 - share) + 1e-12
@@ -152,5 +152,5 @@ def _live_ports(table: AntNetTable) -> int:
 
 
 @inline
-def _queued_bits(table: AntNetTable, port: int, now: float) -> float:
+def queued_bits(table: AntNetTable, port: int, now: float) -> float:
     return max(table.meters[port]["busy_until"] - now, 0.0) * table.links[port]["capacity"]

@@ -10,7 +10,7 @@ from antroute.protocols.gallager import table
 from antroute.protocols.gallager.prices import PORT, Prices
 from antroute.protocols.signalling import Budget, expect_vector, vector_bytes
 from antroute.protocols.throttle import Throttle
-from antroute.record import KernelMethod
+from antroute.rules import KernelMethod
 from antroute.settings import NonNegative, Period, Positive, Share, Timer
 
 BUDGET = 0.0025  # of each link: what `trail` has for its scouts and ants together

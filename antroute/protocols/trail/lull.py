@@ -14,13 +14,15 @@ REST = 100  # ticks between the rounds that are still played
 class Lull:
     """It watches the true loads and links, but only to tell when rounds would matter again."""
 
-    def __init__(self, env: Clock, tick: float) -> None:
-        self._env, self._tick, self._stirred = env, tick, 0.0
+    def __init__(self, env: Clock, tick: float, allowed: bool) -> None:
+        self._env, self._tick = env, tick
+        self.stirred = np.zeros(1)  # when any router last saw a change
         self.end: simpy.Event | None = None  # during a lull
-        env.process(self._watch())
+        if allowed:
+            env.process(self._watch())
 
     def stir(self) -> None:
-        self._stirred = self._env.now
+        self.stirred[0] = self._env.now
         if self.end:
             self.end.succeed()
             self.end = None
@@ -39,7 +41,7 @@ class Lull:
         while True:
             began, bits, carried = env.now, signalled[0], accepted.copy()
             yield env.timeout(STILL * tick)
-            if self._stirred > began:
+            if self.stirred[0] > began:
                 continue
             self.end, links = env.event(), plane.links.tobytes()
             usual_bits, usual = (signalled[0] - bits) / STILL, (accepted - carried) / STILL
@@ -50,5 +52,6 @@ class Lull:
                 bits, expected = signalled[0], accepted + usual
                 yield env.timeout(tick)
                 signalled[0] = bits + usual_bits  # the overhead counts what is skipped
-                if links != plane.links.tobytes() or (np.abs(accepted - expected) > allowed).any():
+                moved = (np.abs(accepted - expected) > allowed).any()
+                if moved or self.stirred[0] > began or links != plane.links.tobytes():
                     self.stir()

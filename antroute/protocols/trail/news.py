@@ -7,7 +7,6 @@ import numpy as np
 from antroute import pheromone
 from antroute.jit import inline, no_alloc
 from antroute.protocols.signalling import note_vector
-from antroute.protocols.trail.ports import measure
 from antroute.protocols.trail.table import (
     COST,
     HOPS,
@@ -26,23 +25,6 @@ from antroute.protocols.trail.table import (
     stiffness,
 )
 from antroute.record import Floats
-
-HOLD_DOWN = 0.15  # seconds without a rise, after which a row's rises are forgotten
-
-
-@no_alloc
-def survey(table: TrailTable, now: float, elapsed: float) -> tuple[bool, bool, bool]:
-    """`measure` the ports, and mend the rows that this or the end of a hold-down calls for."""
-    turned, overloaded, changed = measure(table.gauge, now, elapsed)
-    mended = turned
-    for row in range(len(table.rows)):
-        own, was_held = table.rows[row], table.rows[row]["rises"] >= MOST_RISES
-        own["rises"] *= now - own["rose"] < HOLD_DOWN
-        if turned or (was_held and own["rises"] == 0):
-            _recount(table, row, now)
-            publish(table, row)
-            mended = True
-    return mended, overloaded, changed
 
 
 @no_alloc
@@ -71,8 +53,8 @@ def hear(table: TrailTable, port: int, number: int, urgent: bool, news: Floats, 
         row, entry = int(news[first + ROW]), news[first : first + NEWS]
         hops, table.beyond[row, port, HOPS] = table.beyond[row, port, HOPS], entry[HOPS]
         table.fresh[row, port] = True
-        if _take_in(table, row, port, entry) or entry[HOPS] != hops:
-            alarming |= _recount(table, row, now) or urgent
+        if take_in(table, row, port, entry) or entry[HOPS] != hops:
+            alarming |= recount(table, row, now) or urgent
             if urgent and entry[HOPS] > max(hops, table.rows[row]["fewest"]):
                 abandon(table, row, port)  # it now leads away, and perhaps round a loop
             publish(table, row)
@@ -85,20 +67,6 @@ def next_port(table: TrailTable, row: int, ingress: int, draw: float) -> int:
     if draw < table.greed:
         return cheapest(table, row, ingress)
     return pheromone.choose(table.routes[row], (draw - table.greed) / (1 - table.greed), ingress)
-
-
-@no_alloc
-def note_ant(table: TrailTable, row: int, port: int, arrived: bool, news: Floats) -> bool:
-    """Unload a backward ant. Returns whether it has closed a port that was in use.
-
-    Only one that has `arrived` at the destination can open a port, or draw pheromone to it.
-    """
-    in_use = table.routes[row, port] > 0
-    table.fresh[row, port] |= arrived
-    if (arrived or cost(table, row, port) < math.inf) and _take_in(table, row, port, news):
-        publish(table, row)
-        return in_use
-    return False
 
 
 @inline
@@ -134,7 +102,7 @@ def _rounded(value: float, digits: int) -> float:
 
 
 @inline
-def _take_in(table: TrailTable, row: int, port: int, news: np.ndarray) -> bool:
+def take_in(table: TrailTable, row: int, port: int, news: np.ndarray) -> bool:
     """Returns whether the news opens or closes the way."""
     turned = (news[COST] < math.inf) != (table.beyond[row, port, COST] < math.inf)
     for field in range(HOPS):
@@ -143,7 +111,7 @@ def _take_in(table: TrailTable, row: int, port: int, news: np.ndarray) -> bool:
 
 
 @inline
-def _recount(table: TrailTable, row: int, now: float) -> bool:
+def recount(table: TrailTable, row: int, now: float) -> bool:
     """Returns whether the fewest hops have changed."""
     own, fewest = table.rows[row], _fewest(table, row, -1)
     if fewest > own["fewest"]:

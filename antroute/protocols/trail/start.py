@@ -15,13 +15,14 @@ from antroute.protocols.trail.table import (
     HOPS,
     LENGTH,
     ROOM,
+    ROUTER_STATE,
     ROW,
     ROW_STATE,
     TrailTable,
 )
 
 
-def first_table(router: Router, options: Any, pace: Budget) -> TrailTable:
+def first_table(router: Router, options: Any, pace: Budget, stirred: np.ndarray) -> TrailTable:
     """The trails begin as OSPF's routes or, from a cold start, only toward the neighbours."""
     plan, shape = router.plan, router.routes.shape
     neighbours = plan.network.target[router.arcs]
@@ -50,6 +51,7 @@ def first_table(router: Router, options: Any, pace: Budget) -> TrailTable:
     )
     return TrailTable(
         gauge=gauge,
+        state=np.array([(0.0, -np.inf)], ROUTER_STATE),
         rows=rows,
         trails=trails,
         deposits=np.zeros(shape),
@@ -57,7 +59,11 @@ def first_table(router: Router, options: Any, pace: Budget) -> TrailTable:
         beyond=beyond,
         fresh=np.zeros(shape, bool),
         told=np.full(shape, -1.0),
+        scouts_sent=np.zeros(len(neighbours), np.int64),
         routes=router.routes,
+        destinations=plan.once("destinations", lambda: np.arange(len(trails))),
+        elapsed=plan.once("elapsed", lambda: np.zeros(len(trails))),
+        stirred=stirred,
         home=router.index,
         hop_limit=min(plan.hop_limit, len(trails) - 1),
         **_chosen(options, "evaporation adaptive bias beta max_shift cutoff greed"),

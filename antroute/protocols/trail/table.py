@@ -34,6 +34,14 @@ ROW_STATE = np.dtype(
         ("fewest", "f8"),  # hops
         ("rises", "f8"),  # of `fewest`, lately
         ("rose", "f8"),  # when it last did
+        ("bereft", "?"),  # of a port that its data took, and no ant has yet been sent
+    ],
+    align=True,
+)
+ROUTER_STATE = np.dtype(
+    [
+        ("surveyed", "f8"),  # when the ports were last measured
+        ("trouble", "f8"),  # the latest time at which any port is known to have been overloaded
     ]
 )
 
@@ -41,6 +49,7 @@ ROW_STATE = np.dtype(
 @dataclass(frozen=True, eq=False)
 class TrailTable(Record):
     gauge: Gauge
+    state: np.ndarray
     rows: np.ndarray
     trails: np.ndarray
     deposits: np.ndarray  # the proportions in which the next pheromone is laid
@@ -48,7 +57,11 @@ class TrailTable(Record):
     beyond: np.ndarray  # each neighbour's news, not counting the way back through here
     fresh: np.ndarray  # whether that has been confirmed since pheromone was last laid
     told: np.ndarray  # the hops last sent to each neighbour
+    scouts_sent: np.ndarray  # by port
     routes: np.ndarray
+    destinations: np.ndarray  # 0, 1, 2 and so on
+    elapsed: np.ndarray  # scratch
+    stirred: np.ndarray  # see `Lull`
     home: int
     hop_limit: float
     evaporation: float
