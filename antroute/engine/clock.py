@@ -148,7 +148,10 @@ class Clock(simpy.Environment):
         """Do in Python what a compiled walk has stopped for."""
         self._now, why = self.walk_time.item(), swarm.why()
         if why == ENDED:
-            self._trips.pop(ant).succeed()
+            end = self._trips.pop(ant)
+            end._ok, end._value = True, None
+            for callback in end.callbacks:  # as SimPy's step would, without the trip to its queue
+                callback(end)
         elif why == CALLING:
             self.routers[~swarm.flight.step["arc"].item()].protocol.called()
         elif why == FAILED:

@@ -11,7 +11,7 @@ from antroute.jit import inline, no_alloc
 from antroute.protocols.signalling import vector_bytes
 from antroute.protocols.trail.news import hear, next_port, report, tell
 from antroute.protocols.trail.renewal import lay
-from antroute.protocols.trail.table import COST, NEWS, TrailTable
+from antroute.protocols.trail.table import COST, NEWS, TrailTable, cheapest
 from antroute.record import Record
 from antroute.streams import below, uniform
 
@@ -49,14 +49,18 @@ def new_scout(world: World, protocol: Any) -> Scout:
 def journey(ant: Ant, source: int, destination: int, curious: int) -> Steps:
     """Walk to the destination, or into a loop, and carry each router's news to the one before.
 
-    A `curious` ant may take one hop at random, and any does where there is no route.
+    A `curious` ant may take the cheapest ports, and one hop at random. Any other is sent to test a
+    repair: it goes as data does, and is followed by another until one arrives or no route is left.
     """
     world, router, ingress, hops = ant.world, source, -1, 0
+    may_stray = curious > 0
     while router != destination and _place(ant, router, hops) == hops:
-        table = world.tables[router]
-        port = next_port(table, destination, ingress, uniform(world.chance))
-        if port < 0 or (curious and uniform(world.chance) < ant.exploration):
-            port, curious = _any_port(table, ingress, world.chance), 0
+        table, draw = world.tables[router], uniform(world.chance)
+        port = next_port(
+            table, destination, ingress, draw if curious else table.greed + draw * (1 - table.greed)
+        )
+        if port < 0 or (may_stray and uniform(world.chance) < ant.exploration):
+            port, may_stray = _any_port(table, ingress, world.chance), False
         if port < 0:
             break
         step = cross(world, router, port, ant_bytes(hops + 1), True, 0.0)
@@ -76,7 +80,10 @@ def journey(ant: Ant, source: int, destination: int, curious: int) -> Steps:
         yield cross(world, far, back, ant_bytes(hops), True, 0.0)
         table = world.tables[router]
         table.state[0]["trouble"] = max(table.state[0]["trouble"], trouble)
-        if lay(table, destination, port, arrived, ant.news, world.clock[0]):
+        mended = lay(table, destination, port, arrived, ant.news, world.clock[0])
+        if hops == 0 and not (curious or arrived) and cheapest(table, destination, -1) >= 0:
+            mended = table.rows[destination]["bereft"] = True
+        if mended:
             yield call_on(router)
 
 
