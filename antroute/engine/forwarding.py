@@ -25,8 +25,6 @@ FLOWLETS = 2**13
 # Indices are stored unsigned, which spares Numba's check for a negative one at every access.
 signed: Any = np.int64
 
-FAINT = 1e-9  # a smaller share of a row matters only where it is the last way left
-
 
 @dataclass(frozen=True, eq=False)
 class Forwarding(Record):
@@ -63,7 +61,7 @@ def ways_on(row: np.ndarray, first: int, last: int, back: int) -> tuple[float, i
     """The total weight over which a fluid splits, and the arc that it leaves out."""
     total, barred = 0.0, barred_arc(row, first, last, back)
     for arc in range(first, last):
-        total += row[arc] * (arc != barred)
+        total += row[arc] if arc != barred else 0.0
     return total, barred
 
 
@@ -129,79 +127,3 @@ def arc_for_flowlet(
         arc = arc_for_packet(row, first, last, back, draw)
     entry["ends"], entry["arc"], entry["target"] = now + gap, arc, target
     return arc
-
-
-@dataclass(frozen=True, eq=False)
-class Ordering(Record):
-    """Room in which to sort a network's routers."""
-
-    first: np.ndarray
-    target: np.ndarray
-    order: np.ndarray
-    feeds: np.ndarray  # by arc, whether its router sends more than a faint share by it
-    feeders: np.ndarray  # by router, how many such arcs lead to it
-    nearest: np.ndarray  # the routers in rising order of hops from the destination
-    seen: np.ndarray
-
-    @classmethod
-    def over(cls, first: np.ndarray, target: np.ndarray) -> "Ordering":
-        order, feeders, nearest = np.zeros((3, len(first) - 1), np.int64)
-        feeds, seen = np.zeros(len(target), bool), np.zeros(len(order), bool)
-        return cls(first, target.astype(np.int64), order, feeds, feeders, nearest, seen)
-
-
-@no_alloc
-def sort_upstream_first(ordering: Ordering, row: np.ndarray, destination: int) -> None:
-    """Fill `feeds`, and `order` with each router after those that feed it.
-
-    A loop is broken at the waiting router that is farthest from the destination.
-    """
-    first, target, order, feeders = (
-        ordering.first,
-        ordering.target,
-        ordering.order,
-        ordering.feeders,
-    )
-    for router in range(len(order)):
-        feeders[router] = 0
-    for router in range(len(order)):
-        faint = FAINT * ways_on(row, first[router], first[router + 1], -1)[0]
-        for arc in range(first[router], first[router + 1]):
-            ordering.feeds[arc] = (row[arc] > faint) & (router != destination)
-            feeders[target[arc]] += ordering.feeds[arc]
-    listed, farthest = 0, len(order)
-    for router in range(len(order)):
-        order[listed] = router
-        listed += feeders[router] == 0
-    for done in range(len(order)):
-        if done == listed and farthest == len(order):
-            _sort_nearest_first(ordering, destination)
-        while done == listed:
-            farthest -= 1
-            router = ordering.nearest[farthest]
-            if feeders[router] > 0:
-                feeders[router], order[listed] = 0, router
-                listed += 1
-        for arc in range(first[order[done]], first[order[done] + 1]):
-            if ordering.feeds[arc]:
-                feeders[target[arc]] -= 1
-                if feeders[target[arc]] == 0:
-                    order[listed] = target[arc]
-                    listed += 1
-
-
-@inline
-def _sort_nearest_first(ordering: Ordering, destination: int) -> None:
-    """A breadth-first search, which goes on to any routers that no links join to it."""
-    nearest, seen = ordering.nearest, ordering.seen
-    for router in range(len(seen)):
-        seen[router] = router == destination
-    nearest[0], listed, stray = destination, 1, 0
-    for done in range(len(seen)):
-        while done == listed:
-            nearest[listed], listed = stray, listed + (not seen[stray])
-            seen[stray], stray = True, stray + 1
-        for arc in range(ordering.first[nearest[done]], ordering.first[nearest[done] + 1]):
-            if not seen[ordering.target[arc]]:
-                nearest[listed], seen[ordering.target[arc]] = ordering.target[arc], True
-                listed += 1

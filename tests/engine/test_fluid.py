@@ -13,7 +13,7 @@ from pytest import approx
 
 import antroute
 from antroute import InputError, Protocol, load_scenario
-from antroute.engine.fluid.state import COUNTED
+from antroute.engine.fluid.parcels import COUNTED
 from antroute.engine.simulator import Simulator
 from antroute.scenario.resolved import ResolvedScenario
 
@@ -183,7 +183,8 @@ def test_what_is_neither_delivered_nor_dropped_is_on_the_arcs(
     assert min(result.delivered, *result.dropped.values()) >= 0
     world.plane._interrupt(world.now, False)
     side = state.step["side"][0]
-    held = state.cargo[side][state.laden[side]][:, COUNTED].sum()
+    listed = np.arange(state.cargo.shape[2]) < state.items[side][:, None]
+    held = state.cargo[side][listed][:, COUNTED].sum()
     assert world.plane.in_flight() == approx(held, abs=1e-7 * result.sent)
     assert result.trace.utilisation.max() < 1.02
 

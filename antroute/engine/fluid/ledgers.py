@@ -1,17 +1,7 @@
 """The running totals, which move in a straight line through each step."""
 
-from antroute.engine.fluid.state import (
-    BITS,
-    BORN,
-    COUNTED,
-    DELAY,
-    DELIVERED,
-    FEWEST_HOPS,
-    HOPS_LEFT,
-    PACKETS,
-    Ledger,
-    State,
-)
+from antroute.engine.fluid.parcels import BITS, COUNTED, DELAY, FEWEST_HOPS, HOPS_LEFT, PACKETS
+from antroute.engine.fluid.state import BORN, DELIVERED, Ledger, State
 from antroute.jit import inline
 
 

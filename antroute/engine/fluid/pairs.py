@@ -6,34 +6,34 @@ among its sources by what a packet from each could expect, step by step.
 
 import numpy as np
 
-from antroute.engine.fluid.state import BITS, PACKETS, State
-from antroute.engine.forwarding import ways_on
+from antroute.engine.fluid.parcels import BITS, PACKETS
+from antroute.engine.fluid.state import State
 from antroute.engine.plane import PAIR
+from antroute.engine.ways import reached
 from antroute.jit import inline, no_alloc
+
+EFFORT = 1500  # visits to places, after which loops are followed round no further
 
 
 @inline
 def look_ahead(state: State, row: int, laps: int) -> None:
-    """Set each router's `outlook`: a packet's chance to arrive, and its delay times that chance."""
-    routes, outlook, order = state.routes[state.ends[row]], state.outlook[row], state.ordering.order
-    for router in range(len(order)):
-        outlook[router, 0], outlook[router, 1] = router == state.ends[row], 0.0
-    for _ in range(laps):
-        for place in range(len(order) - 1, -1, -1):
-            router = order[place]
-            if not state.passing[row, router] > 0:
-                continue
-            first, last = state.first[router], state.first[router + 1]
-            chance = delay = 0.0
-            for arc in range(first, last):
-                if state.ordering.feeds[arc]:
-                    port, beyond = state.ports[arc], state.target[arc]
-                    weight = routes[arc] * port["admitted"] * (1 - state.links[arc]["loss"])
-                    chance += weight * outlook[beyond, 0]
-                    crossing = (port["charged"] + port["late"]) * outlook[beyond, 0]
-                    delay += weight * (outlook[beyond, 1] + crossing)
-            total = max(ways_on(routes, first, last, -1)[0], 1e-300)
-            outlook[router, 0], outlook[router, 1] = chance / total, delay / total
+    """Set each source's `outlook`: a packet's chance to arrive, and its delay times that chance."""
+    ways, prospects = state.ways, state.prospects
+    for here in ways.order[: reached(ways)]:
+        prospects[here, 0] = prospects[here, 1] = 0.0
+    for _ in range(min(laps, 1 + EFFORT // (reached(ways) + 1))):
+        for here in ways.order[: reached(ways)]:
+            chance, delay = 1.0 * (here == state.ends[row]), 0.0
+            for index in range(ways.places[here]["first"], ways.places[here]["last"]):
+                leg = ways.legs[index]
+                port, beyond = state.ports[leg["arc"]], prospects[leg["there"]]
+                weight = leg["share"] * port["admitted"] * (1 - state.links[leg["arc"]]["loss"])
+                chance += weight * beyond[0]
+                delay += weight * (beyond[1] + (port["charged"] + port["late"]) * beyond[0])
+            prospects[here, 0], prospects[here, 1] = chance, delay
+    for router in range(len(state.born_at)):
+        state.outlook[row, router, 0] = prospects[router, 0]
+        state.outlook[row, router, 1] = prospects[router, 1]
 
 
 @no_alloc

@@ -7,24 +7,24 @@ import numpy as np
 
 from antroute.engine.fluid import messages, stepping
 from antroute.engine.fluid.pairs import pair_rows
+from antroute.engine.fluid.parcels import MAKEUP, empty_parcels
 from antroute.engine.fluid.state import (
     DESTROYED,
     FATES,
     LANE,
     LINE,
-    MAKEUP,
     MESSAGE,
-    PARCEL,
     PORT,
     STEP,
     Ledger,
     State,
 )
-from antroute.engine.forwarding import BY_FLOW, Forwarding, Ordering
+from antroute.engine.forwarding import BY_FLOW, Forwarding
 from antroute.engine.plane import Plane
 from antroute.engine.pool import POOL
 from antroute.engine.senders import Senders
 from antroute.engine.setup import Setup, Stream
+from antroute.engine.ways import Ways
 from antroute.errors import InputError
 from antroute.network.paths import fewest_hops
 from antroute.streams import stream
@@ -59,17 +59,17 @@ class FluidPlane(Plane):
             senders=Senders.of(setup.traffic),
             offering=np.zeros((size, size)),
             **by_row,
-            parcel=np.zeros(PARCEL),
-            ordering=Ordering.over(network.first, network.target),
-            pending=np.zeros(size),
-            waiting=np.zeros((size + arcs, PARCEL)),
+            ways=Ways.over(network, forwarding.u_turns),
+            waiting=empty_parcels(size + arcs),
+            prospects=np.zeros((size + arcs, 2)),
+            held=empty_parcels(arcs),
             step=step,
             turns=_turns(setup),
             ports=ports,
             lines=lines,
-            offered=np.zeros((arcs, MAKEUP)),
+            offered=empty_parcels(arcs),
             born_at=np.zeros(size),
-            fates=np.zeros((FATES, PARCEL)),
+            fates=empty_parcels(FATES),
             meters=Ledger.over(self.meters),
             tally=Ledger.over(self.tally),
             dropped=Ledger.over(self.dropped),
@@ -84,7 +84,6 @@ class FluidPlane(Plane):
             buffer_seconds=setup.buffer.seconds,
             buffer_bits=setup.buffer.bits,
             hop_limit=setup.hop_limit,
-            u_turns=forwarding.u_turns,
         )
         self.advance = state.bind(stepping.advance)
         self.send = state.bind(messages.send)
@@ -97,7 +96,8 @@ class FluidPlane(Plane):
             state, by_row = self.state, self._by_row(setup)
             self._interrupt(now, False)
             old_rows = np.searchsorted(by_row["ends"], state.ends)
-            by_row["cargo"][:, old_rows], by_row["laden"][:, old_rows] = state.cargo, state.laden
+            for name in "cargo", "carriers", "items":
+                by_row[name][:, old_rows] = getattr(state, name)
             by_row["pair_totals"][old_rows] = state.pair_totals
             by_row["end_totals"][old_rows] = state.end_totals
             state.update(**by_row, senders=Senders.of(setup.traffic), turns=_turns(setup))
@@ -163,8 +163,9 @@ class FluidPlane(Plane):
             "rows": np.searchsorted(ends, np.arange(size)),
             "fewest_hops": hops,
             "fresh": np.zeros((rows, size, MAKEUP)),
-            "cargo": np.zeros((2, rows, arcs, PARCEL)),
-            "laden": np.zeros((2, rows, arcs), bool),
+            "cargo": empty_parcels(2, rows, arcs),
+            "carriers": np.zeros((2, rows, arcs), np.uint32),
+            "items": np.zeros((2, rows), np.uint32),
             "solved_routes": np.zeros((rows, arcs)),
             "passing": np.zeros((rows, size)),
             "outlook": np.zeros((rows, size, 2)),

@@ -1,7 +1,8 @@
 """One step's fixed point: what each arc passes on depends on what the others pass to it."""
 
+from antroute.engine.fluid.parcels import BITS, PACING, PACKETS, SQUARES
 from antroute.engine.fluid.queueing import plan_arc
-from antroute.engine.fluid.state import BITS, BORN, DELIVERED, PACING, PACKETS, SQUARES, State
+from antroute.engine.fluid.state import BORN, DELIVERED, State
 from antroute.engine.fluid.transport import transport
 from antroute.jit import inline, no_alloc
 

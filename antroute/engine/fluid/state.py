@@ -4,24 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.engine.forwarding import Ordering
 from antroute.engine.plane import CAUSES
 from antroute.engine.senders import Senders
+from antroute.engine.ways import Ways
 from antroute.record import Record
-
-# A parcel is some traffic, as sums over its packets. Parcels split and merge by plain arithmetic.
-(
-    BITS,
-    PACKETS,
-    SQUARES,  # of the packets' sizes
-    PACING,  # for evenly spaced packets, their bits times the bit rate of their own stream
-    COUNTED,  # packets born after the warm-up
-    DELAY,  # seconds, up to the far end of the present arc
-    HOPS_LEFT,
-    FEWEST_HOPS,
-    PARCEL,
-) = range(9)
-MAKEUP = 4  # the leading sums, which say what the packets are like
 
 # What becomes of a parcel in a step: a cause of dropping, or one of these.
 DELIVERED, BORN, FATES = range(len(CAUSES), len(CAUSES) + 3)
@@ -132,8 +118,9 @@ class State(Record):
     rows: np.ndarray  # by router, its row
     fewest_hops: np.ndarray  # by row and router
     fresh: np.ndarray  # by row and router, the `MAKEUP` of a second's new traffic
-    cargo: np.ndarray  # by side, row and arc, the parcel queued or in flight
-    laden: np.ndarray  # likewise, whether there is one
+    cargo: np.ndarray  # by side and row, a list of the parcels queued or in flight
+    carriers: np.ndarray  # the arc that holds each
+    items: np.ndarray  # the length of that list
     solved_routes: np.ndarray  # by row, as they were when the step began
     passing: np.ndarray  # by row and router, the bit/s that it forwards
     outlook: np.ndarray  # likewise; see `pairs.py`
@@ -142,17 +129,17 @@ class State(Record):
     end_totals: np.ndarray  # the same for all earlier steps
 
     # One destination's scratch.
-    parcel: np.ndarray
-    ordering: Ordering
-    pending: np.ndarray  # by router, the packets waiting there
-    waiting: np.ndarray  # parcels at each router, then at each port that they may not go back by
+    ways: Ways
+    waiting: np.ndarray  # by place, a parcel
+    prospects: np.ndarray  # by place, its `outlook`
+    held: np.ndarray  # by arc, the parcel that it will hold
 
     # The present step.
     step: np.ndarray
     turns: np.ndarray  # the times at which a step must end
     ports: np.ndarray
     lines: np.ndarray
-    offered: np.ndarray  # by arc, a `MAKEUP`
+    offered: np.ndarray  # by arc, a parcel
     born_at: np.ndarray  # bits by router
     fates: np.ndarray  # a parcel for each of `FATES`
     meters: Ledger
@@ -172,4 +159,3 @@ class State(Record):
     buffer_seconds: float
     buffer_bits: float
     hop_limit: int
-    u_turns: bool

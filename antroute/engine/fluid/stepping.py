@@ -10,8 +10,9 @@ from antroute import pheromone
 from antroute.engine import plane
 from antroute.engine.fluid.ledgers import carry_forward, read, set_rates
 from antroute.engine.fluid.pairs import add_to_pairs
+from antroute.engine.fluid.parcels import COUNTED, PACKETS
 from antroute.engine.fluid.solving import solve
-from antroute.engine.fluid.state import COUNTED, PACKETS, State
+from antroute.engine.fluid.state import State
 from antroute.engine.fluid.supply import renew_supply
 from antroute.engine.fluid.transport import destroy_cargo, rewind_cargo
 from antroute.engine.fluid.waiting import note_waiting
@@ -22,7 +23,7 @@ CONTROL_MEMORY = 0.5  # seconds over which the rate of messages is smoothed
 CONTROL_GRAIN = 5e-4  # of a link's capacity: a smaller change in that rate is ignored
 CALM, RESTLESS = 0.01, 0.04  # a step's change to what an arc holds, as a share of all it could
 SMALL_SHIFT = 0.01  # a change of routes that moves a smaller share of traffic may wait
-PATIENCE = 0.25  # seconds for which it may
+PATIENCE, MOST_PATIENCE = 0.25, 2.0  # seconds for which it may, and for which a far smaller one may
 
 
 @no_alloc
@@ -72,7 +73,7 @@ def _go_on(state: State, wanted: float) -> None:
     if now < step["limit"]:
         shift = math.inf if step["disturbed"] else _route_shift(state)
         if shift > 0:
-            patience = PATIENCE if shift < SMALL_SHIFT else 0.0
+            patience = min(PATIENCE * SMALL_SHIFT / shift, MOST_PATIENCE) * (shift < SMALL_SHIFT)
             step["limit"] = min(step["limit"], max(step["start"] + patience, now))
             step["growth"] *= shift < SMALL_SHIFT
     if now >= step["limit"]:

@@ -1,6 +1,7 @@
 """The new traffic of a step: every source's rate, averaged over the time that it is on."""
 
-from antroute.engine.fluid.state import BITS, MAKEUP, PACING, PACKETS, SQUARES, State
+from antroute.engine.fluid.parcels import BITS, MAKEUP, PACING, PACKETS, SQUARES
+from antroute.engine.fluid.state import State
 from antroute.engine.senders import gather, packet_rate
 from antroute.jit import inline, no_alloc
 
