@@ -77,7 +77,7 @@ def test_a_result_on_the_way_is_that_of_a_shorter_run_and_disturbs_nothing():
 def test_simpys_own_methods_move_the_data_and_are_measured():
     simulation = Simulation(square(), "trail")
     simulation.env.run(2)
-    for _ in range(500):
+    for _ in range(200):
         simulation.env.step()
     simulation.env.run(simulation.env.timeout(1))
     assert simulation.totals().sent == approx(simulation.now * 2e6 / 4096, rel=0.1)

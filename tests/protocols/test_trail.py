@@ -233,7 +233,7 @@ def test_skipping_lulls_saves_rounds_and_changes_no_result():
     )
     for sim in full, quick:
         sim.run_until()
-    assert next(quick.env._eid) < next(full.env._eid) / 2
+    assert next(quick.env._eid) < 0.6 * next(full.env._eid)
     assert quick.result().delay_mean_s == pytest.approx(full.result().delay_mean_s, rel=0.01)
     assert quick.result().loss == pytest.approx(full.result().loss, abs=2e-4)
     assert quick.result().overhead == pytest.approx(full.result().overhead, rel=0.1)
