@@ -191,20 +191,20 @@ def rates(made_up, with_events):
 
 def test_evaporation_is_credited_for_a_repair_though_all_rates_tie_in_the_failure(rates):
     assert rates((0, [11, 11], 0, 45), (".5", [10, 10], 0, 0.8), (5, [10, 10], 0, 0.8)) == (
-        "trail’s best evaporation rate was 0.5 or 5 in the scenario as written. After “repair”, "
+        "trail’s best evaporation rate was 0.5 or 5 for the scenario as written. After “repair”, "
         "its adaptation took 45 s with no evaporation, and 800 ms at 0.5."
     )
 
 
 def test_no_rate_wins_a_tie(rates):
     assert rates((0, [10, 10]), (0.1, [10, 10]), (1, [6, 13])) == (
-        "trail’s best evaporation rate was unclear in the scenario as written."
+        "trail’s best evaporation rate was unclear for the scenario as written."
     )
 
 
 def test_evaporation_that_harms_is_said_to(rates):
     text = rates((0, [10, 10]), (5, [8, 8], 0.1, None))
-    assert "rate was 0 in the scenario" in text  # though the lossy rate has less delay
+    assert "rate was 0 for the scenario" in text  # though the lossy rate has less delay
     assert "took 1 s with no evaporation, and over " in text
 
 

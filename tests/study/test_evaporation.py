@@ -67,7 +67,7 @@ def test_a_user_s_protocol_is_studied_and_its_rates_tie(tmp_path):
     (file := tmp_path / "own.py").write_text(OWN)
     how = TINY | {"protocols": [f"{file}:Forgetful"], "rivals": []}
     finding = evaporation_finding(antroute.evaporation("classic/late-shortcut", **how))
-    assert "rate was unclear at a period of 1 s, with the network held still and in" in finding
+    assert "rate was unclear for a period of 1 s, for the network held still and for" in finding
 
 
 def test_without_a_bound_the_mean_delay_is_shown():

@@ -21,6 +21,7 @@ MARKS = (
     "In both tables, * marks the best rate and the best rival, by loss first and then by delay; "
     "= marks any that is not clearly behind."
 )
+_PACES = {STILL: "for the network held still", WRITTEN: "for the scenario as written"}
 
 Rates = dict[str, list[Run]]  # by rising rate or, for the group of `RIVALS`, by label
 
@@ -102,8 +103,7 @@ def _best_rates(found: PaceMap, label: str) -> str:
     for pace in found.cells:
         if best := sorted(found.best(pace, label), key=float):
             tie = len(best) == len(found.rates(pace, label))
-            named = {STILL: "with the network held still", WRITTEN: "in the scenario as written"}
-            when = named.get(pace, f"at a period of {pace}")
+            when = _PACES.get(pace, f"for a period of {pace}")
             paces.setdefault("unclear" if tie else listed(best, "or"), []).append(when)
     answers = "; ".join(f"{answer} {listed(own)}" for answer, own in paces.items())
     return f"{label}’s best evaporation rate was {answers or 'unknown, with so few runs'}."
