@@ -69,8 +69,7 @@ def conclude(
 
     `brief` drops the columns that do not fit, and `how` is for `report.summary`.
     """
-    from antroute.cli.terminal import note, say, show_summary
-    from antroute.studies.loading import load
+    from antroute.cli.terminal import say, show_summary
 
     if not options.json:
         show_summary(report.summary(result, **how), brief=brief)
@@ -79,11 +78,18 @@ def conclude(
             say(f"Assumed: {assumption}")
         if rest := len(result.assumptions) - len(shown):
             say(f"Assumed: {rest} more, which --full and the report list.")
-    note(f"Saved in {result.folder}")
-    if options.draws:
-        # Like the tables beside them, the figures cover the folder's earlier runs too.
-        note(f"Open {report.save(load(result.folder), result.folder)[-1]}")
+    draw(result.folder, options)
     return result.to_dict() if options.json else {}
+
+
+def draw(folder: Path, options: argparse.Namespace) -> None:
+    """Make the report of all that a folder holds, as its tables are, and say where it is."""
+    from antroute.cli.terminal import note
+    from antroute.studies.loading import load
+
+    note(f"Saved in {folder}")
+    if options.draws:
+        note(f"Open {report.save(load(folder), folder)[-1]}")
 
 
 def names(text: str) -> list[str]:

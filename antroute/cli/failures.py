@@ -35,9 +35,10 @@ def execute(options: argparse.Namespace) -> dict[str, Any]:
     cases = {key: getattr(options, key) for key in ("target", "nodes", "groups", "depth")}
     optimum = "all" if options.all_optima else not options.no_optimum
     result = batch.perform(failures, options, links=not options.no_links, optimum=optimum, **cases)
-    if options.link or options.pair or options.case:
-        return _explain(result, options)
-    return batch.conclude(result, options, top=options.top or 5)
+    if not (options.link or options.pair or options.case):
+        return batch.conclude(result, options, top=options.top or 5)
+    batch.draw(result.folder, options)  # or the page would disagree with the new tables
+    return _explain(result, options)
 
 
 def _explain(result: "FailureAnalysis", options: argparse.Namespace) -> dict[str, Any]:

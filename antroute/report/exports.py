@@ -40,13 +40,15 @@ def exports(
                 f"no {name!r} can be saved as {' or '.join(formats)}; {suggest(name, names)}"
             )
     return {
-        f"{name}.{suffix}": latex(own).encode() if suffix == "tex" else _picture(own, suffix)
+        f"{name}.{suffix}": _file(own, suffix)
         for suffix in formats
         for name, own in (tables if suffix == "tex" else figures).items()
         if name in (only or names)
     }
 
 
-def _picture(figure: Figure, suffix: str) -> bytes:
-    figure.savefig(file := BytesIO(), format=suffix, dpi=DOTS_PER_INCH)
+def _file(content: Figure | TextTable, suffix: str) -> bytes:
+    if isinstance(content, TextTable):
+        return latex(content).encode()
+    content.savefig(file := BytesIO(), format=suffix, dpi=DOTS_PER_INCH)
     return file.getvalue()

@@ -3,6 +3,7 @@ from dataclasses import replace
 import networkx as nx
 
 import antroute
+from antroute.cli import main
 from antroute.report.text.failures import failure_finding
 
 
@@ -66,3 +67,13 @@ def test_printing_an_analysis_gives_what_the_command_does():
     assert finding.startswith("Fail: under ospf, 3 links need")
     assert upgrades.startswith("Upgrades") and cases.startswith("Failures")
     assert "the average demand has a path" in remarks
+
+
+def test_a_question_leaves_the_page_true_of_the_tables_beside_it(tmp_path):
+    (tmp_path / "links.csv").write_text("source,target\na,b\nb,c\nc,a\n")
+    (plan := tmp_path / "plan.toml").write_text(
+        '[network]\ntopology = "links.csv"\ncapacity = 1e9\ndelay = 0\n[[traffic]]\nload = 0.4\n'
+    )
+    words = ["failures", str(plan), "--jobs", "1", "--out", str(tmp_path / "out")]
+    assert main([*words, "--target", "50%"]) == main([*words, "--link", "a", "b"]) == 0
+    assert "within 100%" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
