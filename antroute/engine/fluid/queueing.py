@@ -35,7 +35,8 @@ def plan_arc(state: State, arc: int, seconds: float) -> None:
     room = (buffer_room(state, arc) - 1) / variability + 1
     waiting, busy, admitted = _queue(port["queued"] / unit, offered / unit, service / unit, room)
     port["will_queue"] = max(waiting * unit, port["queued"] - service)
-    port["admitted"], port["busy"], port["quantum"] = admitted, busy, unit / capacity
+    port["admitted"], port["busy"] = admitted, busy
+    port["quantum"] = port["size"] * (1 + port["scatter"]) / 2 / capacity
     port["wait"] = port["will_queue"] / capacity / busy
 
     transit = link["delay"] + port["size"] / link["capacity"]
@@ -69,7 +70,7 @@ def _variability(port: np.void) -> float:
     # For evenly spaced streams, a closed form that follows the exact wait in N·D/D/1.
     regularity, idle = port["regularity"], max(1 - port["load"], 1e-3) ** 2
     gaps = 2 * (1 - regularity) / (1 + math.sqrt(1 + 4 * regularity * (1 - idle) / idle))
-    return max((gaps + port["scatter"]) / 2, LEAST_VARIABILITY)
+    return max((gaps * (1 - port["smoothed"]) + port["scatter"]) / 2, LEAST_VARIABILITY)
 
 
 @inline

@@ -24,6 +24,7 @@ def solve(state: State, seconds: float) -> None:
         _foresee(state, seconds, allowed / 100)
         if misplaced <= allowed:
             break
+    _note_smoothing(state)
 
 
 @inline
@@ -92,3 +93,27 @@ def _expect(state: State, arc: int, seconds: float, extra: float) -> float:
     change = port["owed"] + prompt * (1 - link["loss"]) * (min(extra, spare) - min(0.0, spare))
     moved, port["change"] = abs(change - port["change"]), change
     return moved
+
+
+@no_alloc
+def _note_smoothing(state: State) -> None:
+    """Packets of one size that come by one link have already waited for each other.
+
+    Where links merge, the queue is shorter by what each stream would have queued alone. As in
+    `_foresee`, an arc is taken to draw on the other links in proportion to what they bring.
+    """
+    for router in range(len(state.born_at)):
+        arcs, arriving = range(state.first[router], state.first[router + 1]), state.born_at[router]
+        for arc in arcs:
+            arriving += state.ports[state.reverse[arc]]["passed"]
+        for arc in arcs:
+            port, spared = state.ports[arc], 0.0
+            others = max(arriving - state.ports[state.reverse[arc]]["passed"], 1e-300)
+            alike, load = 1 - port["scatter"], min(port["load"], 0.999)
+            if alike > 1e-6:
+                for other in arcs:
+                    inward = state.reverse[other]
+                    pace = min(state.links[arc]["capacity"] / state.links[inward]["capacity"], 1.0)
+                    share = min(state.ports[inward]["passed"] / others, 1.0) * pace * (other != arc)
+                    spared += alike * share**2 * (1 - load) / (1 - share * load)
+            port["smoothed"] = min(spared, 1.0)

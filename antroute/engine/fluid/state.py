@@ -26,13 +26,14 @@ PORT = np.dtype(
         ("size", "f8"),  # bits in a mean packet
         ("scatter", "f8"),  # the squared coefficient of variation of the sizes
         ("regularity", "f8"),  # 1/n for n evenly spaced streams, 0 for Poisson traffic
+        ("smoothed", "f8"),  # the share of their wait that earlier queues have spared its packets
         # What the arc then does.
         ("load", "f8"),  # that rate, as a share of the capacity left to data
         ("admitted", "f8"),  # the share of the offered traffic that finds room
         ("released", "f8"),  # the share of what it held that reaches the far end within the step
         ("through", "f8"),  # likewise, of what it admits
         ("busy", "f8"),  # the share of the time that it transmits
-        ("quantum", "f8"),  # seconds: the typical size of the queue's random moves
+        ("quantum", "f8"),  # seconds: what is left, on average, of a packet being sent
         ("wait", "f8"),  # seconds in the queue
         ("sojourn", "f8"),  # seconds to the far end
         ("charged", "f8"),  # as many of those as are added to the delay of what it admits
