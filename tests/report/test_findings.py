@@ -196,6 +196,11 @@ def test_evaporation_is_credited_for_a_repair_though_all_rates_tie_in_the_failur
     )
 
 
+def test_a_few_more_packets_lost_do_not_outweigh_any_delay(rates):
+    assert "rate was 2 for" in rates((0, [26, 26], 0.000242), (2, [5, 5], 0.000248))
+    assert "rate was 0 for" in rates((0, [26, 26], 0.000242), (2, [5, 5], 0.0005))
+
+
 def test_no_rate_wins_a_tie(rates):
     assert rates((0, [10, 10]), (0.1, [10, 10]), (1, [6, 13])) == (
         "trail’s best evaporation rate was unclear for the scenario as written."

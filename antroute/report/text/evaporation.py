@@ -1,5 +1,6 @@
 """An evaporation study in a few sentences, and as tables."""
 
+from collections.abc import Iterable
 from statistics import fmean
 
 from antroute.engine.results import Run
@@ -7,7 +8,7 @@ from antroute.report.text.comparison import replications
 from antroute.report.text.measures import DELAY, EXCESS, LOSS, OF_EVENT, OF_RUN
 from antroute.report.text.numbers import interval, listed
 from antroute.report.text.ordering import in_order
-from antroute.report.text.rankings import rank
+from antroute.report.text.rankings import Ranking, rank
 from antroute.report.text.sweep import sweep_event_table
 from antroute.report.text.tables import Summary, TextTable
 from antroute.report.text.unfinished import unfinished
@@ -22,6 +23,7 @@ MARKS = (
     "= marks any that is not clearly behind."
 )
 _PACES = {STILL: "for the network held still", WRITTEN: "for the scenario as written"}
+MORE_LOSS = 1.1  # times the least loss; a few more packets must not outweigh any delay
 
 Rates = dict[str, list[Run]]  # by rising rate or, for the group of `RIVALS`, by label
 
@@ -90,12 +92,16 @@ def pace_tables(result: EvaporationStudy) -> dict[str, TextTable]:
 
 
 def _best(runs: Rates) -> dict[str, str]:
-    """Loss decides. Delay decides between those that are not clearly behind on loss."""
-    for name in LOSS, DELAY:
-        values = {key: {run.seed: getattr(run, name) for run in own} for key, own in runs.items()}
-        fit = rank(values, OF_RUN[name].unit)
-        runs = {key: own for key, own in runs.items() if key not in fit.behind}
-    return dict.fromkeys(fit.leaders, LEADS) | dict.fromkeys(fit.unclear, TIES)
+    """Delay decides, among those that do not clearly lose much more than the least."""
+
+    def ranked(name: str, keys: Iterable[str]) -> Ranking:
+        values = {key: {run.seed: getattr(run, name) for run in runs[key]} for key in keys}
+        return rank(values, OF_RUN[name].unit)
+
+    loss = ranked(LOSS, runs)
+    most = MORE_LOSS * min(loss.means.values())
+    delay = ranked(DELAY, (k for k in runs if k not in loss.behind or loss.means[k] <= most))
+    return dict.fromkeys(delay.leaders, LEADS) | dict.fromkeys(delay.unclear, TIES)
 
 
 def _best_rates(found: PaceMap, label: str) -> str:
