@@ -62,7 +62,7 @@ def play_lane(state: State, tcp: Transport | None, index: int) -> bool:
         now, source = state.lanes[index]["due"], tcp.sources[state.lanes[index]["source"]]
         if not source["congestion"]:
             return False
-        flow = sources.draw_flow(state, index)
+        flow = state.lanes[index]["flow"]
         woken = connections.open_one(tcp, source, flow, uniform(state.streams[index]), now)
         sources.wait_until(state, index, sources.next_due(state, index))
     if woken != NONE:

@@ -73,6 +73,7 @@ def open_lane(state: State, index: int, source: int) -> None:
             due = _after(state, coming, due, exponential(state.streams[index]))
         if due < coming["stop"]:
             lane["due"], lane["source"] = due, source
+            _draw_flow(state, index)
             break
         source = state.successors[source]
     schedule(state, len(state.wires) + index, lane["due"])
@@ -81,19 +82,19 @@ def open_lane(state: State, index: int, source: int) -> None:
 @inline
 def emit(state: State, index: int) -> np.uint32:
     """Create the packet that a lane has due."""
-    lane, flow = state.lanes[index], draw_flow(state, index)
+    lane = state.lanes[index]
     source = state.sources[lane["source"]]
     bits = source["bits"] * (1.0 if source["fixed_size"] else exponential(state.streams[index]))
-    return create(state, flow, DATA, bits, lane["due"])
+    return create(state, lane["flow"], DATA, bits, lane["due"])
 
 
 @inline
-def draw_flow(state: State, index: int) -> np.uint32:
-    """One of the flows of a lane's present source."""
+def _draw_flow(state: State, index: int) -> None:
+    """Choose the flow of a lane's next packet. Done ahead, it keeps nothing else waiting."""
     source = state.sources[state.lanes[index]["source"]]
     column = uniform(state.streams[index]) * source["flows"]
     entry = state.flows[np.uint32(source["first_flow"] + int(column))]
-    return entry["choices"][np.uint8(column - int(column) >= entry["keep"])]
+    state.lanes[index]["flow"] = entry["choices"][np.uint8(column - int(column) >= entry["keep"])]
 
 
 @inline
@@ -144,5 +145,6 @@ def wait_until(state: State, index: int, due: float) -> None:
     if due < state.sources[lane["source"]]["stop"]:
         lane["due"] = due
         schedule(state, len(state.wires) + index, due)
+        _draw_flow(state, index)
     else:
         open_lane(state, index, state.successors[lane["source"]])

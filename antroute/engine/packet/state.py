@@ -51,7 +51,7 @@ WIRE = np.dtype(
 )
 
 # Sources that never overlap in time share a lane, which takes one place in the calendar.
-LANE = np.dtype([("due", "f8"), ("source", "u4"), ("admitted", "i8")], align=True)
+LANE = np.dtype([("due", "f8"), ("source", "u4"), ("flow", "u4"), ("admitted", "i8")])
 
 FLOW_STATE = np.dtype(
     [
