@@ -1,14 +1,14 @@
 """The TSP solver beside its peers. ANTROUTE_DATA names a folder that holds tsplib/ and harder/.
 
-    python benchmarks/tsp.py gaps | trails | small | peers | textbook | threads | large | dynamic
+    python benchmarks/tsp.py gaps | race | trails | small | textbook | threads | large | dynamic
 
 Cities are shuffled, a run ends early at the known optimum, and compilation is not timed. The
 instances board-N and towns-N are made here from the seed N; having no optimum, they show lengths.
+On a busy machine, preload cpu_clock.c, so that every time limit is one of CPU time.
 """
 
 import argparse
 import csv
-import multiprocessing
 import os
 import resource
 import time
@@ -22,7 +22,7 @@ from joblib import Parallel, delayed
 from antroute import solve
 from antroute.cli.terminal import say, table
 from antroute.results.statistics import estimate
-from antroute.solver.problems.tsp import Salesman, load
+from antroute.solver.problems.tsp import FocusedSalesman, load
 from antroute.solver.problems.tsp.metric import (
     ROUNDED,
     TABLE,
@@ -36,7 +36,8 @@ FOLDER = Path(os.environ["ANTROUTE_DATA"], "tsplib")
 with (FOLDER / "optima.csv").open() as file:
     OPTIMA = {row["name"]: int(row["optimum"]) for row in csv.DictReader(file)}
 OPTIMA |= {"fl3795": 28772, "d2103": 80450, "rl11849": 923288}
-CLUSTERED = ["fl3795", "d2103", "board-7", "towns-7", "rl11849"]
+CLUSTERED = ["fl3795", "d2103", "board-7", "towns-7"]
+COLUMNS = ["mean gap %", "by seed", "mean CPU seconds"]
 
 # Offline performance on kroA200 at magnitudes 0.1, 0.25, 0.5 and 0.75, by change, period and
 # algorithm: Table III of the supplement in Mavrovouniotis's ACODTSP.
@@ -82,7 +83,9 @@ def shuffled(name, seed):
         metric = from_table(metric.table[order][:, order])
     else:
         metric = from_points(metric.kind, metric.points[order])
-    return Salesman(replace(instance, metric=metric, fixed=np.argsort(order)[instance.fixed]))
+    return FocusedSalesman(
+        replace(instance, metric=metric, fixed=np.argsort(order)[instance.fixed])
+    )
 
 
 def gap(name, cost):
@@ -90,15 +93,13 @@ def gap(name, cost):
 
 
 def ours(name, seed, seconds, **options):
-    """The gap, the seconds from reading the file to the checked answer, and the gap half-way."""
+    """The gap, and the CPU seconds from reading the file to the checked answer."""
     solve(shuffled("berlin52", 0), iterations=3)
-    began = time.perf_counter()
+    began = time.process_time()
     problem = shuffled(name, seed)
-    left = seconds - (time.perf_counter() - began)
+    left = seconds - (time.process_time() - began)
     result = solve(problem, seed=seed, time=left, target=OPTIMA.get(name), **options)
-    early = [entry.cost for entry in result.history if entry.seconds <= left - seconds / 2]
-    halfway = gap(name, min(early, default=np.nan))
-    return gap(name, result.cost), time.perf_counter() - began, halfway
+    return gap(name, result.cost), time.process_time() - began
 
 
 def repeated(options, work, names, *arguments, **keywords):
@@ -115,15 +116,39 @@ def summary(runs):
 
 
 def gaps(options):
-    names = options.names or [*CLUSTERED, "usa13509"]
+    names = options.names or ["rl11849", "usa13509"]
     results = zip(names, repeated(options, ours, names, options.time), strict=True)
-    rows = [[name, *summary(runs), f"{runs[:, 2].mean():.3f}"] for name, runs in results]
-    table(["instance", "mean gap %", "by seed", "mean seconds", "gap half-way"], rows)
+    table(["instance", *COLUMNS], [[name, *summary(runs)] for name, runs in results])
+
+
+def peer(name, seed, seconds):
+    """fast-tsp's gap and CPU seconds, on one thread. Its table of distances is made beforehand."""
+    import fast_tsp
+
+    metric = shuffled(name, seed).instance.metric
+    distances = tabulate(metric).astype(np.int32)
+    began = time.process_time()
+    tour = fast_tsp.find_tour(distances, seconds, max_threads=1)
+    return gap(name, length(metric, np.array(tour))), time.process_time() - began
+
+
+def race(options):
+    """For each instance and seed in turn: antroute in half the time and in all, and fast-tsp."""
+    full, half = options.time, options.time / 2
+    entrants = ("antroute", ours, half), ("antroute", ours, full), ("fast-tsp", peer, full)
+
+    def heat(name, seed):
+        return [work(name, seed, seconds) for _, work, seconds in entrants]
+
+    for name in options.names or CLUSTERED:
+        runs = repeated(options, heat, [name]).reshape(options.seeds, len(entrants), -1)
+        labels = (f"{solver}, {seconds:g} s" for solver, _, seconds in entrants)
+        table([name, *COLUMNS], [[label, *summary(runs[:, at])] for at, label in enumerate(labels)])
 
 
 def trails(options):
     """Live trails against frozen ones, seed by seed."""
-    for name in options.names or ["rl5915", "rl11849"]:
+    for name in options.names or ["rl11849", "usa13509"]:
         live, frozen = (
             repeated(options, ours, [name], options.time, frozen=frozen)[0, :, 0]
             for frozen in (False, True)
@@ -145,41 +170,6 @@ def small(options):
         for name, runs in zip(names, results, strict=True)
     ]
     table(["instance", "optimal runs", "mean gap %", "most seconds"], rows)
-
-
-def peer(name, seed, seconds, package):
-    """A peer's gap and seconds, not counting its table. NaN if it refuses or takes too long."""
-    metric = shuffled(name, seed).instance.metric
-    distances = tabulate(metric).astype(np.int32)
-    module, (receiver, sender) = __import__(package), multiprocessing.Pipe()
-
-    def work():
-        if package == "fast_tsp":
-            sender.send(module.find_tour(distances, seconds))
-        else:
-            sender.send(module.DistanceMatrix(distances.tolist()).solve_tsp(runs=1)[:-1])
-
-    process = multiprocessing.get_context("fork").Process(target=work)
-    began = time.perf_counter()
-    process.start()
-    sender.close()
-    try:
-        tour = receiver.recv() if receiver.poll(2 * seconds) else None
-    except EOFError:
-        tour = None
-    taken = time.perf_counter() - began
-    process.kill()
-    return gap(name, length(metric, np.array(tour))) if tour else np.nan, taken
-
-
-def peers(options):
-    """fast-tsp uses all its time. elkai has no limit: it makes one run, of twice that at most."""
-    names, rows = options.names or CLUSTERED, []
-    for package in options.peers:
-        results = repeated(options, peer, names, options.time, package)
-        for name, runs in zip(names, results, strict=True):
-            rows.append([package, name, *summary(runs)])
-    table(["peer", "instance", "mean gap %", "by seed", "mean seconds"], rows, labels=2)
 
 
 def textbook(options):
@@ -238,7 +228,7 @@ def dynamic(options):
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (gaps, trails, small, peers, textbook, threads, large, dynamic)
+        for part in (gaps, race, trails, small, textbook, threads, large, dynamic)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
@@ -246,6 +236,5 @@ if __name__ == "__main__":
     parser.add_argument("--time", type=float, default=10)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=1, help="single-threaded runs at once")
-    parser.add_argument("--peers", nargs="+", choices=["fast_tsp", "elkai"], default=["fast_tsp"])
     chosen = parser.parse_args()
     parts[chosen.part](chosen)

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 import antroute
+from antroute.solver.colony import Task
 
 PAGE = Path(__file__).parent / "extending" / "api.md"
 HEAD = """# API reference
@@ -26,7 +27,8 @@ def public() -> Iterator[tuple[str, Any]]:
             yield from ((f"{name}.{own}", getattr(value, own)) for own in value.__all__)
             continue
         yield name, value
-        for own, member in vars(value).items() if isinstance(value, type) else ():
+        bases = (Task, value) if value is antroute.Problem else (value,) * isinstance(value, type)
+        for own, member in (item for base in bases for item in vars(base).items()):
             is_code = inspect.isfunction(member) or isinstance(member, property | cached_property)
             if is_code and member.__doc__ and not own.startswith("_"):
                 yield f"{name}.{own}", member

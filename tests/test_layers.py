@@ -14,15 +14,7 @@ LAYERS = [
 ASKS_REPORT = "antroute.shown"  # a result that is asked to show itself
 
 
-def running(node):
-    """The nodes beneath one, without those that only a type checker reads."""
-    for child in ast.iter_child_nodes(node):
-        if not (isinstance(child, ast.If) and ast.unparse(child.test) == "TYPE_CHECKING"):
-            yield child
-            yield from running(child)
-
-
-def imports(walk=ast.walk):
+def imports():
     """By module, the package's modules that it imports anywhere, inside functions too."""
     files = {
         ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
@@ -32,7 +24,7 @@ def imports(walk=ast.walk):
     }
     found = {name: set() for name in files}
     for name, file in files.items():
-        for node in walk(ast.parse(file.read_text(encoding="utf-8"))):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module in files and name != ASKS_REPORT:
                 inner = (f"{node.module}.{alias.name}" for alias in node.names)
                 found[name] |= {own if own in files else node.module for own in inner}
@@ -50,5 +42,5 @@ def test_no_module_imports_a_later_layer():
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    graph = imports(running)  # a solver's problem and its search name each other's types
+    graph = imports()
     assert len(list(TopologicalSorter(graph).static_order())) == len(graph)

@@ -9,9 +9,9 @@ import numpy as np
 
 from antroute.errors import InputError, suggest
 from antroute.shown import Shown
+from antroute.solver.colony import Rule
 from antroute.solver.problem import Problem
 from antroute.solver.registry import algorithm_name, loader, rule_of
-from antroute.solver.rules import Rule
 from antroute.solver.search import Clock, Progress, Search
 from antroute.solver.settings import Settings, Stop
 
@@ -117,8 +117,8 @@ def solve(
             patience = instance.patience if stop.target is None else None
             stop = replace(stop, time=instance.seconds, stagnation=patience)
         search = Search(instance, settings, rule, stop, clock, watch)
-        search.execute()
-    return _result(search)
+        search.execute(instance.plan)
+    return _result(instance, search)
 
 
 def grouped(
@@ -167,8 +167,8 @@ def _instance(source: Any, problem: str | None, options: dict[str, Any], clock: 
     return source
 
 
-def _result(search: Search) -> SolveResult:
-    problem, progress, reason = search.problem, search.progress(), search.reason()
+def _result(problem: Problem, search: Search) -> SolveResult:
+    progress, reason = search.progress(), search.reason()
     cost, answer, details = math.inf, None, {}
     if search.best is not None:
         answer = problem.answer(search.best.value)

@@ -1,20 +1,122 @@
-"""The colony: its trails, its ants, and one iteration of construct, improve and update."""
+"""A colony, the task that its ants carry out, and the rule that updates its trails."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from antroute.jit import no_alloc
+from antroute.pheromone import deposit, evaporate, faded
 from antroute.solver.ant import Ant
-from antroute.solver.problem import Problem, Solution
 from antroute.solver.settings import Settings
 from antroute.streams import stream
 
-if TYPE_CHECKING:
-    from antroute.solver.rules import Rule
+
+class Solution(NamedTuple):
+    """A problem's own representation of a solution, which nobody may change afterwards."""
+
+    value: Any
+    cost: float
+    ant: int = -1  # who built it
+
+
+class Task:
+    """What one colony works on: a whole `Problem`, or a step in its plan."""
+
+    shape: tuple[int, int]  # of the trails: usually a row for each decision, a column per option
+    breadth: int | None = None  # the options in a decision, if not the number of columns
+    scorable = True  # whether each solution comes of one ant's choices by single trails
+    bound = -math.inf  # no cost is lower, so the search ends on reaching it
+
+    def construct(self, ant: Ant) -> Any:
+        """A solution that the `ant` builds by calls of `pick`, or None if it fails."""
+        raise NotImplementedError
+
+    def improve(self, value: Any, ant: Ant) -> Any:
+        """The solution `value` after local search. Draw random numbers from `ant.stream` alone."""
+        return value
+
+    def cost(self, value: Any) -> float:
+        """What is to be minimised, for a `value` that `construct` or `improve` has returned."""
+        raise NotImplementedError
+
+    def components(self, value: Any) -> np.ndarray:
+        """The trails that the solution `value` uses, each as row × columns + column."""
+        raise NotImplementedError
+
+    def quality(self, cost: float, reference: float) -> float:
+        """What a solution deposits: `reference` / `cost`, the colony's first best over its own."""
+        if reference > 0:
+            return reference / max(cost, reference * 1e-6)
+        gap = (cost - reference) / (-reference or 1)
+        return 1 / (1 + gap) if gap > 0 else 1 - gap
+
+    def build(self, colony: "Colony") -> list[Solution]:
+        """The solutions of one iteration of a `colony`. Override it where ants work together."""
+
+        def walk(number: int) -> list[Solution] | None:
+            if number > 0 and colony.expired():
+                return None
+            value = self.construct(ant := colony.ant(number))
+            if value is None:
+                return []
+            if colony.settings.local_search:
+                value = self.improve(value, ant)
+            return [Solution(value, self.cost(value), number)]
+
+        walks = [each for each in colony.map(walk, range(colony.settings.ants)) if each is not None]
+        colony.built += len(walks)
+        return [solution for each in walks for solution in each]
+
+
+class Rule:
+    """Subclass, and write `update`. One instance serves one colony."""
+
+    defaults: ClassVar[dict[str, Any]] = {}  # its textbook `Settings`
+    wear: ClassVar[float] = 0.0  # how far each step pulls a trail toward `initial()`
+    scored: ClassVar[bool] = False  # whether ants fill in `colony.scores`
+
+    def __init__(self, colony: "Colony") -> None:
+        self.colony = colony
+        self.evaporation = float(colony.settings.evaporation)
+
+    def initial(self) -> float:
+        """The level at which trails start."""
+        return 1.0
+
+    def reset(self) -> None:
+        """Forget everything learned."""
+        self.colony.trails.fill(self.initial())
+
+    def update(self, solutions: list[Solution]) -> None:
+        """Change the trails, given this iteration's solutions, best first."""
+        raise NotImplementedError
+
+    @property
+    def best(self) -> Solution:
+        assert self.colony.best is not None
+        return self.colony.best
+
+    def components(self, solution: Solution) -> np.ndarray:
+        return np.asarray(self.colony.problem.components(solution.value), np.int64)
+
+    def lay(self, solution: Solution, amount: float, kept: float = 1.0) -> None:
+        """Deposit on a solution's trails, after they have faded to the share `kept`."""
+        _lay(self.colony.flat, self.components(solution), float(amount), float(kept))
+
+    def blend(self, deposits: Iterable[tuple[Solution, float]]) -> None:
+        """Evaporate every trail, then lay ρ × amount on each solution's."""
+        evaporate(self.colony.flat, 1 - self.evaporation, 0.0)
+        for solution, amount in deposits:
+            self.lay(solution, self.evaporation * amount)
+
+    def reward(self, weighted: Iterable[tuple[Solution, float]]) -> None:
+        """`blend`, with each amount a weight times the solution's quality."""
+        self.blend((each, weight * self.colony.quality(each)) for each, weight in weighted)
 
 
 class Colony:
@@ -22,9 +124,9 @@ class Colony:
 
     def __init__(
         self,
-        problem: Problem,
+        problem: Task,
         settings: Settings,
-        rule: "type[Rule]",
+        rule: type[Rule],
         *,
         serial: int = 0,
         helpers: Executor | None = None,
@@ -103,3 +205,12 @@ class Colony:
         for other in others:
             other.result()
         return results
+
+
+@no_alloc
+def _lay(trails: np.ndarray, components: np.ndarray, amount: float, kept: float) -> None:
+    for component in components:
+        if not 0 <= component < len(trails):
+            raise IndexError("a solution's component lies outside the problem's shape")
+        trails[component] = faded(trails[component], kept)
+        deposit(trails, component, amount)

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.solver.colony import Colony
-from antroute.solver.problem import Solution
-from antroute.solver.rules import Rule
+from antroute.solver.colony import Colony, Rule, Solution
+from antroute.solver.problem import Problem
 from antroute.solver.settings import Settings, require
 
 MOST_WALKS = 20_000
@@ -17,17 +16,6 @@ _MOST_OPTIONS = 1_000_000  # summed over all decisions
 _START = 0.5
 
 Walk = tuple[int, ...]  # components, in the order taken
-
-
-class Enumerable(Protocol):
-    """A `Problem` whose solutions are arrays of components, and that can list an ant's options."""
-
-    shape: tuple[int, int]
-
-    def choices(self, taken: Walk) -> Sequence[int]:
-        """The components that may come next; none once the solution is complete."""
-
-    def cost(self, value: Any) -> float: ...
 
 
 class Imbalance(NamedTuple):
@@ -40,7 +28,7 @@ class Imbalance(NamedTuple):
 class Model:
     """Infinitely many ants that choose by trail alone. Quality is 1 / cost."""
 
-    def __init__(self, problem: Enumerable) -> None:
+    def __init__(self, problem: Problem) -> None:
         self.problem, self.size = problem, problem.shape[0] * problem.shape[1]
         self.walks: list[Walk] = []
         self._decisions: dict[Walk, Sequence[int]] = {}
@@ -97,8 +85,7 @@ class Model:
         settings = Settings(
             algorithm="", ants=ants, beta=0, evaporation=evaporation, local_search=False, seed=seed
         )
-        problem: Any = self.problem
-        colony = Colony(problem, settings, _Averaging)
+        colony = Colony(self.problem, settings, _Averaging)
         rows = [colony.flat.copy()]
         for _ in range(iterations):
             colony.step()

@@ -6,9 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.jit import no_alloc
 from antroute.pheromone import bound
-from antroute.solver.problem import Solution
+from antroute.solver.colony import Solution
 from antroute.solver.rules import Restarting
 
 _MOST_SCORES = 250_000_000  # ants × trails: 2 GB
@@ -61,7 +60,9 @@ class Gradient(Fitting):
             weights = np.zeros(colony.settings.ants)
             weights[[each.ant for each in solutions]] = (costs.mean() - costs) / (len(costs) - 1)
             rate = colony.settings.step * colony.settings.alpha / self.spread
-            _climb(colony.flat, weights @ colony.scores, rate, 30 / max(colony.settings.alpha, 1))
+            logs = np.log(colony.flat) + rate * (weights @ colony.scores)
+            limit = 30 / max(colony.settings.alpha, 1)
+            np.exp(logs.clip(-limit, limit), out=colony.flat)
         self.spread += (costs.std() - self.spread) * (0.1 if self.spread else 1)
 
 
@@ -77,11 +78,3 @@ class CrossEntropy(Fitting):
         elite = solutions[: max(1, round(self.colony.settings.elite * len(solutions)))]
         self.blend((solution, 1 / len(elite)) for solution in elite)
         bound(self.colony.flat, 1e-12, math.inf)
-
-
-@no_alloc
-def _climb(trails: np.ndarray, slopes: np.ndarray, rate: float, limit: float) -> None:
-    """Add rate × slope to each trail's logarithm, which stays within ±limit."""
-    for at in range(len(trails)):
-        if slopes[at] != 0:
-            trails[at] = math.exp(min(max(math.log(trails[at]) + rate * slopes[at], -limit), limit))

@@ -12,8 +12,8 @@ from antroute.errors import InputError, suggest
 from antroute.solver.settings import require_word
 
 if TYPE_CHECKING:
+    from antroute.solver.colony import Rule
     from antroute.solver.problem import Problem
-    from antroute.solver.rules import Rule
 
 
 class Option(NamedTuple):

@@ -5,58 +5,13 @@ so trails do not depend on the unit of cost.
 """
 
 from collections import deque
-from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from antroute.jit import no_alloc
-from antroute.pheromone import bound, choose, deposit, evaporate, faded
-from antroute.solver.colony import Colony
-from antroute.solver.problem import Solution
+from antroute.pheromone import bound, choose, deposit, evaporate
+from antroute.solver.colony import Colony, Rule, Solution
 from antroute.streams import uniform
-
-
-class Rule:
-    """Subclass, and write `update`. One instance serves one colony."""
-
-    defaults: ClassVar[dict[str, Any]] = {}  # its textbook `Settings`
-    wear: ClassVar[float] = 0.0  # how far each step pulls a trail toward `initial()`
-    scored: ClassVar[bool] = False  # whether ants fill in `colony.scores`
-
-    def __init__(self, colony: Colony) -> None:
-        self.colony = colony
-        self.evaporation = float(colony.settings.evaporation)
-
-    def initial(self) -> float:
-        """The level at which trails start."""
-        return 1.0
-
-    def reset(self) -> None:
-        """Forget everything learned."""
-        self.colony.trails.fill(self.initial())
-
-    def update(self, solutions: list[Solution]) -> None:
-        """Change the trails, given this iteration's solutions, best first."""
-        raise NotImplementedError
-
-    @property
-    def best(self) -> Solution:
-        assert self.colony.best is not None
-        return self.colony.best
-
-    def components(self, solution: Solution) -> np.ndarray:
-        return np.asarray(self.colony.problem.components(solution.value), np.int64)
-
-    def blend(self, deposits: Iterable[tuple[Solution, float]]) -> None:
-        """Evaporate every trail, then lay ρ × amount on each solution's."""
-        evaporate(self.colony.flat, 1 - self.evaporation, 0.0)
-        for solution, amount in deposits:
-            _lay(self.colony.flat, self.components(solution), self.evaporation * amount)
-
-    def reward(self, weighted: Iterable[tuple[Solution, float]]) -> None:
-        """`blend`, with each amount a weight times the solution's quality."""
-        self.blend((each, weight * self.colony.quality(each)) for each, weight in weighted)
 
 
 class AntSystem(Rule):
@@ -117,8 +72,7 @@ class ColonySystem(Rule):
         return 1 / max(self.colony.problem.shape[0], 2)
 
     def update(self, solutions: list[Solution]) -> None:
-        best, kept = self.best, 1 - self.evaporation
-        _pull(self.colony.flat, self.components(best), kept, self.colony.quality(best))
+        self.lay(self.best, self.evaporation * self.colony.quality(self.best), 1 - self.evaporation)
 
 
 class Restarting(Rule):
@@ -217,7 +171,8 @@ class HyperCube(Restarting):
         mix = [(solutions[0], 1 - share), (restart_best, share)]
         self.blend([(self.best, 1)] if self.following_best else [m for m in mix if m[1] > 0])
         bound(trails, self.low, self.high)
-        self.convergence = _convergence(trails, self.low, self.high)
+        # 0 with every trail midway between the limits, 1 with every trail at one of them.
+        self.convergence = 2 * np.abs(trails - self.initial()).mean() / (self.high - self.low)
         if self.convergence > 0.99:
             if self.following_best:
                 self.reset()
@@ -246,29 +201,4 @@ class Population(Rule):
         """Set the trails from `members`."""
         super().reset()
         for member in self.members:
-            _lay(self.colony.flat, self.components(member), (1 - self.initial()) / self.size)
-
-
-@no_alloc
-def _lay(trails: np.ndarray, components: np.ndarray, amount: float) -> None:
-    for component in components:
-        if not 0 <= component < len(trails):
-            raise IndexError("a solution's component lies outside the problem's shape")
-        deposit(trails, component, amount)
-
-
-@no_alloc
-def _pull(trails: np.ndarray, components: np.ndarray, kept: float, level: float) -> None:
-    for component in components:
-        if not 0 <= component < len(trails):
-            raise IndexError("a solution's component lies outside the problem's shape")
-        trails[component] = faded(trails[component], kept, level)
-
-
-@no_alloc
-def _convergence(trails: np.ndarray, low: float, high: float) -> float:
-    """0 with every trail midway between the limits, 1 with every trail at one of them."""
-    total = 0.0
-    for trail in trails:
-        total += max(high - trail, trail - low)
-    return 2 * total / (len(trails) * (high - low)) - 1
+            self.lay(member, (1 - self.initial()) / self.size)

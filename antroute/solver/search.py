@@ -12,9 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.core import event
 
-from antroute.solver.colony import Colony
-from antroute.solver.problem import Problem, Solution
-from antroute.solver.rules import Rule
+from antroute.solver.colony import Colony, Rule, Solution, Task
 from antroute.solver.settings import Settings, Stop
 
 
@@ -64,7 +62,7 @@ class Search:
 
     def __init__(
         self,
-        problem: Problem,
+        problem: Task,
         settings: Settings,
         rule: type[Rule],
         stop: Stop,
@@ -82,14 +80,14 @@ class Search:
         self._interrupted = False
         self._colonies = 0
 
-    def execute(self) -> None:
-        """Follow the problem's plan. Ctrl-C ends it with the best so far, if there is one."""
+    def execute(self, plan: Callable[["Search"], None]) -> None:
+        """Follow a `plan`. Ctrl-C ends it with the best so far, if there is one."""
         with self._helpers, self._catching_interrupts():
-            self.problem.plan(self)
+            plan(self)
 
     def run(
         self,
-        problem: Problem,
+        problem: Task,
         *,
         until: Stop | None = None,
         trails: np.ndarray | None = None,
@@ -161,9 +159,13 @@ class Search:
         idle = iterations - (self.history[-1].iterations if self.history else 0)
         return self.stop.reason(seconds, iterations, cost, idle)
 
+    def left(self) -> float:
+        """The seconds that remain."""
+        return math.inf if self.stop.time is None else self.stop.time - self.clock()
+
     def expired(self) -> bool:
         """Whether even the present iteration should be cut short."""
-        return self._interrupted or (self.stop.time is not None and self.clock() >= self.stop.time)
+        return self._interrupted or self.left() <= 0
 
     @contextmanager
     def _catching_interrupts(self) -> Iterator[None]:

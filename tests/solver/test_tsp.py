@@ -1,6 +1,7 @@
 import csv
 import itertools
 import math
+import pickle
 
 import networkx as nx
 import numpy as np
@@ -13,7 +14,7 @@ from scipy.stats import chisquare
 from antroute import InputError, solve
 from antroute.solver.colony import Colony
 from antroute.solver.pictures.tsp import draw_trails
-from antroute.solver.problems.tsp import Salesman, load
+from antroute.solver.problems.tsp import FocusedSalesman, load
 from antroute.solver.problems.tsp.instance import Instance
 from antroute.solver.problems.tsp.metric import from_table
 from antroute.solver.registry import ALGORITHMS
@@ -48,7 +49,7 @@ def test_small_instances_agree_with_brute_force(size, seed, directed, fixed, foc
     instance = Instance("t", list(range(size)), from_table(table), "", edges)
     optimum = brute_force(table, edges.tolist(), instance.directed)
     algorithm = "focused" if focused else "max-min"
-    result = solve(Salesman(instance), algorithm=algorithm, iterations=30, target=optimum)
+    result = solve(FocusedSalesman(instance), algorithm=algorithm, iterations=30, target=optimum)
     assert result.cost == optimum
 
 
@@ -184,6 +185,27 @@ def test_a_given_tour_is_never_made_worse():
         points(300), tour=good.solution, algorithm="rank", iterations=1, local_search=False
     )
     assert again.solution == good.solution
+
+
+def test_a_time_limit_leaves_the_first_colony_time_to_learn(monkeypatch):
+    """On a clock that only first tours move, they get a little under half of the time."""
+    now, first_tour = [0.0], FocusedSalesman._first_tour
+
+    def slow(*arguments):
+        now[0] += 1
+        return first_tour(*arguments)
+
+    monkeypatch.setattr("antroute.solver.search.perf_counter", lambda: now[0])
+    monkeypatch.setattr(FocusedSalesman, "_first_tour", slow)
+    result = solve(points(600), ants=50, time=21, iterations=1)
+    assert result.seconds == 10
+    assert result.cost < result.history[0].cost
+
+
+@pytest.mark.parametrize("algorithm", ["focused", "max-min"])
+def test_a_result_can_be_sent_to_another_process(algorithm):
+    result = solve(points(30), algorithm=algorithm, iterations=1)
+    assert pickle.loads(pickle.dumps(result)).solution == result.solution
 
 
 def test_no_time_still_gives_a_tour():

@@ -24,6 +24,13 @@ def check_range(values: np.ndarray, name: str, low: float = -LARGEST) -> None:
         raise InputError(f"{name} include {bad:g}; give finite numbers from {low:g} to {LARGEST:g}")
 
 
+def check_count(count: int, most: int, things: str, where: object = None) -> None:
+    """Refuse more than `most` things. `where` is their file or instance, if not said elsewhere."""
+    if count > most:
+        message = f"it is past the limit of {most:,} {things}; solve a part"
+        raise InputError(message if where is None else f"{where}: {message}")
+
+
 def amounts(given: Any, name: str, dimensions: int) -> np.ndarray:
     """A user's list or matrix of numbers, none negative."""
     values = floats(given)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.solver.colony import Colony
-from antroute.solver.problem import Problem, Solution
+from antroute.solver.colony import Colony, Solution
+from antroute.solver.problem import Problem
 from antroute.solver.problems import tsp
 from antroute.solver.problems.tsp.instance import Instance
 from antroute.solver.problems.tsp.metric import TABLE, from_points, from_table, tabulate
@@ -67,7 +67,6 @@ def load(
 class DynamicSalesman(TextbookSalesman):
     """The result's tour and cost are those of the last environment."""
 
-    algorithm = "max-min"
     seconds = patience = None
 
     def __init__(self, instance: Instance, changes: Changes) -> None:

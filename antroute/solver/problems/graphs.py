@@ -8,7 +8,7 @@ import numpy as np
 
 from antroute.errors import InputError
 from antroute.record import Record
-from antroute.solver.problems.arrays import check_range, floats
+from antroute.solver.problems.arrays import check_count, check_range, floats
 
 MOST_VERTICES, MOST_EDGES = 4_000_000, 50_000_000
 
@@ -142,11 +142,8 @@ def _matrix(source: Any, weight: str | None) -> GivenGraph:
 
 
 def check_size(where: object, vertices: int, edges: int) -> None:
-    for count, most, things in (vertices, MOST_VERTICES, "vertices"), (edges, MOST_EDGES, "edges"):
-        if count > most:
-            raise InputError(
-                f"{where}: {count:,} {things} are past the limit of {most:,}; solve a part"
-            )
+    check_count(vertices, MOST_VERTICES, "vertices", where)
+    check_count(edges, MOST_EDGES, "edges", where)
 
 
 def cut_short(where: object, promised: int, found: int, things: str) -> InputError:

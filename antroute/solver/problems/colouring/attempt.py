@@ -10,7 +10,7 @@ import numpy as np
 from antroute.jit import inline, kernel, no_alloc
 from antroute.pheromone import attraction, strongest
 from antroute.solver.ant import Ant, decide
-from antroute.solver.problem import Problem
+from antroute.solver.colony import Task
 from antroute.solver.problems.colouring.tabu import adjacency, new_workspace, repair
 from antroute.solver.problems.graphs import Graph
 from antroute.streams import below, uniform
@@ -22,7 +22,7 @@ _FAINT = 1e-3  # the pull of vertices that no ant has put together
 _WHIM = 0.5  # how far chance may raise a vertex's claim to start a class
 
 
-class Attempt(Problem):
+class Attempt(Task):
     """`effort` multiplies the length of each ant's tabu search."""
 
     bound = 0

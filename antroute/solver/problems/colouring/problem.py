@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from antroute.solver.problem import Problem, Solution
+from antroute.solver.colony import Solution
+from antroute.solver.problem import Problem
 from antroute.solver.problems.colouring.attempt import clashes
 from antroute.solver.problems.colouring.descent import Descent, squeeze
 from antroute.solver.problems.colouring.greedy import clique_size, dsatur, first_fit, peel

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from antroute.solver.problem import Solution
+from antroute.solver.colony import Solution
 from antroute.solver.search import Search
 
 

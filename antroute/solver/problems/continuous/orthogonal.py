@@ -9,10 +9,8 @@ import numpy as np
 from antroute.jit import no_alloc
 from antroute.pheromone import deposit, evaporate
 from antroute.solver.ant import Ant, pick
-from antroute.solver.colony import Colony
-from antroute.solver.problem import Problem, Solution
+from antroute.solver.colony import Colony, Rule, Solution, Task
 from antroute.solver.problems.continuous.meter import Meter
-from antroute.solver.rules import Rule
 from antroute.solver.search import Search
 from antroute.streams import below, uniform
 
@@ -35,7 +33,7 @@ def orthogonal_array(factors: int) -> np.ndarray:
     return np.ascontiguousarray((rows @ np.transpose(columns) + 1) % 3 - 1)
 
 
-class Regions(Problem):
+class Regions(Task):
     """Boxes that move, grow and shrink. A solution is a visit to one of them."""
 
     shape = 1, REGIONS

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.solver.problem import Problem, Solution
+from antroute.solver.colony import Solution
+from antroute.solver.problem import Problem
 from antroute.solver.problems.arrays import floats
 from antroute.solver.problems.continuous import orthogonal, recursive
 from antroute.solver.problems.continuous.meter import Meter, Spent

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from antroute.jit import no_alloc
-from antroute.pheromone import attraction
-from antroute.solver.ant import Ant, decide
-from antroute.solver.colony import Colony
-from antroute.solver.problem import Problem, Solution
+from antroute.jit import kernel
+from antroute.solver.ant import Ant, pick
+from antroute.solver.colony import Colony, Solution, Task
 from antroute.solver.problems.continuous.meter import Meter
 from antroute.solver.search import Search
 from antroute.solver.settings import Stop
@@ -34,7 +32,7 @@ def explore(search: Search, meter: Meter, dimensions: int, start: np.ndarray | N
         first = None
 
 
-class Grid(Problem):
+class Grid(Task):
     """A box with a trail on each bin of each parameter. A solution is a point."""
 
     def __init__(
@@ -44,10 +42,7 @@ class Grid(Problem):
         self._meter, self._found = meter, [start] if start else []
 
     def build(self, colony: Colony) -> list[Solution]:
-        points = np.empty((len(colony.ants), len(self.low)))
-        labels, weights = np.arange(colony.flat.size), np.empty(BINS)
-        for ant, point in zip(colony.ants, points, strict=True):
-            _place(ant, self.low, self.widths, labels, weights, point)
+        points = np.array([_place(ant, self.low, self.widths) for ant in colony.ants])
         solutions = list(map(Solution, points, self._meter(points).tolist(), range(len(points))))
         self._found += solutions
         return solutions
@@ -78,20 +73,11 @@ class Grid(Problem):
         return np.minimum(((point - self.low) / self.widths * BINS).astype(np.int64), BINS - 1)
 
 
-@no_alloc
-def _place(
-    ant: Ant,
-    low: np.ndarray,
-    widths: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    point: np.ndarray,
-) -> None:
+@kernel
+def _place(ant: Ant, low: np.ndarray, widths: np.ndarray) -> np.ndarray:
     """Choose a bin for each parameter, and a random place in it."""
-    bins = len(weights)
+    point, blind = np.empty(len(low)), np.ones(BINS)
     for axis in range(len(point)):
-        options = labels[axis * bins : (axis + 1) * bins]
-        for at in range(bins):
-            weights[at] = attraction(ant.trails[options[at]], 1.0, ant.alpha, 1.0)
-        chosen = max(decide(ant, options, weights), 0)
-        point[axis] = low[axis] + widths[axis] * (chosen + uniform(ant.stream)) / bins
+        chosen = pick(ant, np.arange(axis * BINS, (axis + 1) * BINS), blind)
+        point[axis] = low[axis] + widths[axis] * (chosen + uniform(ant.stream)) / BINS
+    return point

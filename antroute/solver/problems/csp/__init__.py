@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from antroute.errors import InputError, located, suggest
+from antroute.solver.problems.arrays import check_count
 from antroute.solver.problems.csp.model import (
     MOST_CONSTRAINTS,
     MOST_LABELS,
     Constraint,
     Domains,
-    check_constraints,
     check_labels,
 )
 from antroute.solver.problems.csp.problem import Satisfaction
@@ -39,7 +39,7 @@ def load(source: Any, *, method: str = "propagate", propagation: bool = True) ->
                 raise InputError(f"variable {name!r} has no values; give it some")
         check_labels(len(domains), max(map(len, domains.values())))
         constraints = list(itertools.islice(stated, MOST_CONSTRAINTS + 1))
-        check_constraints(len(constraints))
+        check_count(len(constraints), MOST_CONSTRAINTS, "constraints")
         name = source.stem if is_file else "csp"
         if method == "repair":
             return Repair(name, domains, constraints)

@@ -11,6 +11,7 @@ import numpy as np
 
 from antroute.errors import InputError
 from antroute.record import Record
+from antroute.solver.problems.arrays import check_count
 
 BITS = 63  # values in each word of a set; the sign bit stays clear
 UNASSIGNED = -1
@@ -52,13 +53,7 @@ class Network(Record):
 
 
 def check_labels(variables: int, values: int) -> None:
-    if variables * values > MOST_LABELS:
-        raise InputError(f"variables × values is past the limit of {MOST_LABELS:,}; use fewer")
-
-
-def check_constraints(count: int) -> None:
-    if count > MOST_CONSTRAINTS:
-        raise InputError(f"the constraints are past the limit of {MOST_CONSTRAINTS:,}; use fewer")
+    check_count(variables * values, MOST_LABELS, "variables × values")
 
 
 def network(domains: Domains, constraints: Sequence[Constraint]) -> Network:

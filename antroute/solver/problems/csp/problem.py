@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from antroute.solver.ant import Ant
-from antroute.solver.problem import Problem, Solution
+from antroute.solver.colony import Solution
+from antroute.solver.problem import Problem
 from antroute.solver.problems.csp.model import UNASSIGNED, Constraint, Domains, network
 from antroute.solver.problems.csp.walk import assign, settle
 from antroute.solver.search import Search

@@ -78,28 +78,22 @@ def _complete(ant: Ant, net: Network, order: np.ndarray, columns: int) -> np.nda
     return values
 
 
-@no_alloc
-def _mend_once(net: Network, values: np.ndarray, stream: np.ndarray) -> int:
-    """Give each variable in conflict a value with the fewest clashes. Returns the gain."""
-    gain = 0
-    for variable in range(net.variables):
-        before = fewest = _clashes(net, values, variable)
-        chosen, ties = values[variable], 0
-        for value in range(net.sizes[variable] if before else 0):
-            values[variable] = value
-            clashes = _clashes(net, values, variable)
-            if clashes <= fewest:
-                ties, fewest = 1 + ties * (clashes == fewest), clashes
-                chosen = value if below(stream, ties) == 0 else chosen
-        values[variable], gain = chosen, gain + before - fewest
-    return gain
-
-
 @kernel
 def _mend(net: Network, given: np.ndarray, stream: np.ndarray) -> np.ndarray:
+    """Give each variable in conflict a value with the fewest clashes, for as long as that gains."""
     values, idle = given.copy(), 0
     while idle < _IDLE_SWEEPS:
-        idle = 0 if _mend_once(net, values, stream) else idle + 1
+        idle += 1
+        for variable in range(net.variables):
+            before = fewest = _clashes(net, values, variable)
+            chosen, ties = values[variable], 0
+            for value in range(net.sizes[variable] if before else 0):
+                values[variable] = value
+                clashes = _clashes(net, values, variable)
+                if clashes <= fewest:
+                    ties, fewest = 1 + ties * (clashes == fewest), clashes
+                    chosen = value if below(stream, ties) == 0 else chosen
+            values[variable], idle = chosen, 0 if fewest < before else idle
     return values
 
 

@@ -1,5 +1,7 @@
 """An ant that assigns variables one by one, while arc consistency strikes out hopeless values."""
 
+import heapq
+
 import numpy as np
 
 from antroute.jit import inline, kernel, no_alloc
@@ -17,17 +19,15 @@ def assign(ant: Ant, net: Network, root: np.ndarray, propagation: bool) -> np.nd
     values = np.full(net.variables, UNASSIGNED)
     queue, touched = _queues(net)
     components, weights = np.empty(columns, np.int64), np.empty(columns)
-    pressure = np.empty(len(net.sizes))
-    for each in range(len(pressure)):
-        pressure[each] = 1 + net.starts[each + 1] - net.starts[each]
-    freedom, ladder = np.zeros(net.variables), np.zeros(2 * net.variables, np.int64)
-    for variable in range(net.variables):
-        ladder[net.variables + variable] = variable
-        freedom[variable] = (_count(net, live, variable) - 1) / pressure[variable]
-    for rung in range(net.variables - 1, 0, -1):
-        _play(freedom, ladder, rung)
-    for _ in range(net.variables):
-        variable = ladder[1]
+    pressure = 1.0 + net.starts[1:] - net.starts[:-1]
+    # The next variable is the first with the fewest values for the pressure of its constraints.
+    freedom = [(_count(net, live, each) - 1) / pressure[each] for each in range(net.variables)]
+    heap = [(freedom[each], each) for each in range(net.variables)]
+    heapq.heapify(heap)
+    while heap:
+        listed, variable = heapq.heappop(heap)
+        if listed != freedom[variable] or values[variable] != UNASSIGNED:
+            continue
         _touch(touched, variable)
         if not propagation:
             _look_back(net, live, values, variable)
@@ -52,7 +52,12 @@ def assign(ant: Ant, net: Network, root: np.ndarray, propagation: bool) -> np.nd
             _touch(touched, net.links[link, 1])
             if not propagation and net.links[link, 1] >= net.variables:
                 _narrow_far(net, live, link)
-        _rerank(net, live, values, pressure, touched, freedom, ladder)
+        while touched[-1] != _LAST:
+            each = touched[-1]
+            touched[-1], touched[each] = touched[each], _UNLISTED
+            if each < net.variables and values[each] == UNASSIGNED:
+                freedom[each] = (_count(net, live, each) - 1) / pressure[each]
+                heapq.heappush(heap, (freedom[each], each))
     return values
 
 
@@ -134,42 +139,6 @@ def _look_back(net: Network, live: np.ndarray, values: np.ndarray, variable: int
         far = net.links[link, 1]
         if far >= net.variables or values[far] != UNASSIGNED:
             _narrow_near(net, live, link)
-
-
-@no_alloc
-def _rerank(
-    net: Network,
-    live: np.ndarray,
-    values: np.ndarray,
-    pressure: np.ndarray,
-    touched: np.ndarray,
-    freedom: np.ndarray,
-    ladder: np.ndarray,
-) -> None:
-    """Empty the list `touched`, and replay its variables' way up the ladder.
-
-    The ladder is a knockout tournament. Its winner, on rung 1, is the first open variable with the
-    fewest values for the pressure of its constraints.
-    """
-    while touched[-1] != _LAST:
-        each = touched[-1]
-        touched[-1], touched[each] = touched[each], _UNLISTED
-        if each >= net.variables:
-            continue
-        freedom[each] = np.inf
-        if values[each] == UNASSIGNED:
-            freedom[each] = (_count(net, live, each) - 1) / pressure[each]
-        rung = (net.variables + each) // 2
-        while rung > 0:
-            holder = ladder[rung]
-            _play(freedom, ladder, rung)
-            rung = 0 if ladder[rung] == holder != each else rung // 2
-
-
-@inline
-def _play(freedom: np.ndarray, ladder: np.ndarray, rung: int) -> None:
-    one, other = ladder[2 * rung], ladder[2 * rung + 1]
-    ladder[rung] = one if (freedom[one], one) < (freedom[other], other) else other
 
 
 @inline

@@ -10,13 +10,14 @@ from typing import Any
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from antroute.errors import InputError, located, suggest
+from antroute.solver.problems.arrays import check_count
 from antroute.solver.problems.csp.expression import parse
 from antroute.solver.problems.csp.model import (
+    MOST_CONSTRAINTS,
     MOST_LABELS,
     Constraint,
     Domains,
     Test,
-    check_constraints,
     check_labels,
 )
 from antroute.tabular.files import read_text
@@ -137,7 +138,7 @@ class _Reader:
             yield scope, _table(parts["supports" if allowed else "conflicts"], len(scope), allowed)
         elif kind == "allDifferent":
             for line in self._lines(parts["matrix"]) if "matrix" in parts else [self.names(listed)]:
-                check_constraints(math.comb(len(line), 2))
+                check_count(math.comb(len(line), 2), MOST_CONSTRAINTS, "constraints")
                 if len(line) == 1:  # no pair would show that the name is wrong
                     self._known(parse(line[0])[0])
                 yield from (parse(f"ne({a},{b})") for a, b in itertools.combinations(line, 2))
@@ -214,8 +215,7 @@ def _run(word: str) -> Iterable[str]:
 
 def _limited(terms: Iterable[str]) -> list[str]:
     listed = list(itertools.islice(terms, MOST_LABELS + 1))
-    if len(listed) > MOST_LABELS:
-        raise InputError(f"a list is past the limit of {MOST_LABELS:,} terms; split it")
+    check_count(len(listed), MOST_LABELS, "terms in a list")
     return listed
 
 
@@ -233,8 +233,7 @@ def _integers(text: str) -> list[int]:
     for word in text.split():
         low, _, high = word.partition("..")
         span = range(_integer(low), _integer(high or low) + 1)
-        if len(values) + span.stop - span.start > MOST_LABELS:
-            raise InputError(f"{word} is past the limit of {MOST_LABELS:,} values")
+        check_count(len(values) + span.stop - span.start, MOST_LABELS, "values", word)
         values += span
     return values
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError, located
-from antroute.solver.problems.arrays import amounts
+from antroute.solver.problems.arrays import amounts, check_count
 from antroute.solver.problems.open_shop.problem import OpenShop
 from antroute.solver.problems.reading import read_rows, read_text, table
 from antroute.solver.settings import require
@@ -20,11 +20,8 @@ def load(source: Any, *, width: int | None = None) -> OpenShop:
     name, given = (source.stem, _read(source)) if isinstance(source, Path) else ("shop", source)
     with located(source if isinstance(source, Path) else name):
         times = amounts(given, "processing times", 2)
-        if times.size > MOST_OPERATIONS or times.size * sum(times.shape) > _MOST_TRAILS:
-            raise InputError(
-                f"{len(times):,} jobs on {times.shape[1]:,} machines are past the limit of "
-                f"{MOST_OPERATIONS:,} operations and {_MOST_TRAILS:,} trails; schedule a part"
-            )
+        check_count(times.size, MOST_OPERATIONS, "operations")
+        check_count(times.size * sum(times.shape), _MOST_TRAILS, "trails")
     if width is not None:
         require("width", width, 1, _MOST_STARTS // times.size, whole=True)
     return OpenShop(name, times, width)

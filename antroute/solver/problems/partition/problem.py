@@ -5,13 +5,14 @@ edges that earlier ants cut, and may piece together the best stretches of their 
 """
 
 import math
+from collections import defaultdict
+from functools import partial
+from threading import get_ident
 from typing import Any
 
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.jit import kernel
-from antroute.pheromone import attraction
 from antroute.solver.ant import Ant
 from antroute.solver.problem import Problem
 from antroute.solver.problems.arrays import plain
@@ -56,7 +57,7 @@ class Partition(Problem):
         ends = np.sort(np.column_stack([self.graph.tails(), self.graph.neighbours]))
         self._edge_of = np.unique(ends @ [given.size, 1], return_inverse=True)[1]
         self._edges = self.graph.edges().T.copy()
-        self._unused: list[Workspace] = []  # one for each thread, between uses
+        self._workspaces: dict[int, Workspace] = defaultdict(partial(new_workspace, self._level, k))
         self.shape = max(self._edges.shape[1], 1), 1
 
     def defaults(self, algorithm: str) -> dict[str, Any]:
@@ -66,7 +67,8 @@ class Partition(Problem):
         search.repeat(Stop(stagnation=_IDLE))
 
     def construct(self, ant: Ant) -> np.ndarray | None:
-        seen = self._level._replace(weights=_seen(ant, self._edge_of, self._level.weights))
+        pulls = (ant.trails / max(ant.trails.max(), 1e-300)).clip(min=_FAINT) ** ant.alpha
+        seen = self._level._replace(weights=pulls[self._edge_of] * self._level.weights)
         parts = self._split(ant, seen, None)
         for empty in np.flatnonzero(np.bincount(parts, minlength=self.k) == 0):
             parts[np.argmax(parts == np.bincount(parts).argmax())] = empty
@@ -77,13 +79,8 @@ class Partition(Problem):
         return parts if self._is_balanced(parts) and self.cost(parts) <= self.cost(value) else value
 
     def _split(self, ant: Ant, level: Level, start: np.ndarray | None) -> np.ndarray:
-        try:
-            work = self._unused.pop()
-        except IndexError:
-            work = new_workspace(self._level, self.k)
-        parts = Splitter(ant, work, self.depth).split(level, self._capacities, start)
-        self._unused.append(work)
-        return parts
+        work = self._workspaces[get_ident()]
+        return Splitter(ant, work, self.depth).split(level, self._capacities, start)
 
     def _is_balanced(self, parts: np.ndarray) -> bool:
         return max(self._loads(parts)) <= self.capacity
@@ -116,13 +113,3 @@ class Partition(Problem):
 
     def files(self, answer: Any) -> dict[str, str]:
         return {f".part.{self.k}": "".join(f"{part}\n" for part in self.given.unlabel(answer))}
-
-
-@kernel
-def _seen(ant: Ant, edge_of: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The weight of each arc as an ant sees it."""
-    seen, unit = np.empty_like(weights), max(ant.trails.max(), 1e-300)
-    for arc in range(len(weights)):
-        trail = max(ant.trails[edge_of[arc]] / unit, _FAINT)
-        seen[arc] = attraction(trail, weights[arc], ant.alpha, 1.0)
-    return seen

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.solver.problems.arrays import check_range, floats
+from antroute.solver.problems.arrays import check_count, check_range, floats
 from antroute.solver.problems.qap.problem import QuadraticAssignment
 from antroute.solver.problems.reading import numbers, read_lines
 
@@ -21,7 +21,7 @@ def load(source: Any) -> QuadraticAssignment:
         name, matrices = "assignment", floats(source)
         if not matrices.size or matrices.shape != (2, *matrices.shape[-1:] * 2):
             raise InputError("give (flows, distances): two square matrices of numbers, of one size")
-        _check_size(name, matrices.shape[1])
+        check_count(matrices.shape[1], MOST_ITEMS, "items", name)
     check_range(matrices, f"{name}: the flows and distances")
     return QuadraticAssignment(name, *matrices)
 
@@ -32,7 +32,7 @@ def read_qaplib(path: Path) -> np.ndarray:
     first = numbers(path, [next(lines, (0, ""))])
     if not len(first) or first[0] < 1 or first[0] % 1:
         raise InputError(f"{path}: a QAPLIB file starts with its size, a whole number from 1")
-    _check_size(path, size := int(first[0]))
+    check_count(size := int(first[0]), MOST_ITEMS, "items", path)
     # Some files put the best known cost, and perhaps a bound, beside the size.
     beside = first[1:] if len(first) > 3 or size <= 2 else first[:0]
     entries = np.r_[beside, numbers(path, list(lines))]
@@ -43,10 +43,3 @@ def read_qaplib(path: Path) -> np.ndarray:
             f"but the file has {len(entries):,}; {remedy}"
         )
     return entries.reshape(2, size, size)
-
-
-def _check_size(where: object, size: int) -> None:
-    if size > MOST_ITEMS:
-        raise InputError(
-            f"{where}: {size:,.10g} items are past the limit of {MOST_ITEMS:,}; solve a part"
-        )

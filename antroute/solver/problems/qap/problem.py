@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from antroute.jit import kernel
-from antroute.pheromone import attraction
-from antroute.solver.ant import Ant, decide
+from antroute.solver.ant import Ant, pick
 from antroute.solver.problem import Problem
 from antroute.solver.problems.arrays import plain
 from antroute.solver.problems.qap.tabu import swap_search
@@ -45,7 +44,7 @@ class QuadraticAssignment(Problem):
         return swap_search(self.flows, self.distances, value, self._steps, self._tenure, ant.stream)
 
     def cost(self, value: np.ndarray) -> float:
-        return _cost(self.flows, self.distances, value)
+        return float(np.vdot(self.flows, self.distances.take(value, 0).take(value, 1)))
 
     def components(self, value: np.ndarray) -> np.ndarray:
         return np.arange(self.size) * self.size + value
@@ -68,24 +67,10 @@ class QuadraticAssignment(Problem):
 def _assign(ant: Ant, size: int) -> np.ndarray:
     """Take the items in random order, and give each a free place by its trails."""
     items, free, places = np.arange(size), np.arange(size), np.empty(size, np.int64)
-    components, weights = np.empty(size, np.int64), np.empty(size)
+    blind = np.ones(size)
     for left in range(size, 0, -1):
         at = below(ant.stream, left)
         item, items[at] = items[at], items[left - 1]
-        for at in range(left):
-            components[at] = item * size + free[at]
-            weights[at] = attraction(ant.trails[components[at]], 1.0, ant.alpha, 1.0)
-        at = decide(ant, components[:left], weights[:left])
-        if at < 0:
-            at = below(ant.stream, left)
+        at = pick(ant, item * size + free[:left], blind[:left])
         places[item], free[at] = free[at], free[left - 1]
     return places
-
-
-@kernel
-def _cost(flows: np.ndarray, distances: np.ndarray, places: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(places)):
-        for j in range(len(places)):
-            total += flows[i, j] * distances[places[i], places[j]]
-    return total

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from antroute.errors import InputError, suggest
-from antroute.solver.problems.arrays import amounts, check_range, floats
+from antroute.solver.problems.arrays import amounts, check_count, check_range, floats
 from antroute.solver.problems.reading import read_rows, table
 from antroute.solver.problems.sequencing.problem import Jobs, Sequencing
 from antroute.solver.settings import require_word
 
 MOST_JOBS = 1000
-_LIMIT = f"{MOST_JOBS:,} jobs"
 _KEYS = "setups", "durations", "releases", "deadlines"
 
 
@@ -22,14 +21,13 @@ def load(source: Any, *, objective: str = "setups", propagation: bool = True) ->
     """A TSPTW file, or a mapping with "setups" and any of "durations", "releases", "deadlines"."""
     require_word("objective", objective, ["setups", "makespan"])
     jobs = _read(source) if isinstance(source, Path) else _from_python(source)
-    if len(jobs.setups) - 1 > MOST_JOBS:
-        raise InputError(f"{jobs.name}: it is past the limit of {_LIMIT}; solve a part")
+    check_count(len(jobs.setups) - 1, MOST_JOBS, "jobs", jobs.name)
     return Sequencing(jobs, objective == "makespan", propagation)
 
 
 def _read(path: Path) -> Jobs:
     """The count of nodes, the matrix of times from start to start, and a window for each start."""
-    first, *rows = read_rows(path, (MOST_JOBS + 2) ** 2, _LIMIT)
+    first, *rows = read_rows(path, (MOST_JOBS + 2) ** 2, f"{MOST_JOBS:,} jobs")
     if len(first.values) != 1 or first.values[0] < 2 or first.values[0] % 1:
         raise InputError(
             f"{path}, line {first.line}: start with the count of nodes, 2 or more, alone on a line"

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse.csgraph import csgraph_from_dense, floyd_warshall
 
 from antroute.solver.ant import Ant
-from antroute.solver.problem import Problem, Solution
+from antroute.solver.colony import Solution, Task
+from antroute.solver.problem import Problem
 from antroute.solver.problems.sequencing.improve import cost_of, relocate
 from antroute.solver.problems.sequencing.walk import Machine, narrow, sequence
 from antroute.solver.search import Search
@@ -128,7 +129,7 @@ class Sequencing(Problem):
         return {"name": self.name, "jobs": self.shape[0] - 1, "proved_infeasible": self._refuted}
 
 
-class _Placing(Problem):
+class _Placing(Task):
     """The same walk, judged by how many jobs it leaves out."""
 
     bound = 0

@@ -7,8 +7,8 @@ from typing import Any
 from antroute.errors import located
 from antroute.solver.problems.reading import check_length
 from antroute.solver.problems.tsp import objects, spreadsheet, tsplib
+from antroute.solver.problems.tsp.focused import FocusedSalesman
 from antroute.solver.problems.tsp.instance import MOST_CITIES
-from antroute.solver.problems.tsp.problem import Salesman
 from antroute.tabular import Sheets
 from antroute.tabular.files import unpacked
 from antroute.tabular.sheets import TABLES, WORKBOOKS
@@ -20,7 +20,7 @@ def load(
     tour: str | Path | Sequence[Any] | None = None,
     weight: str = "weight",
     revisits: bool = True,
-) -> Salesman:
+) -> FocusedSalesman:
     """Read a TSPLIB file, a table, an array of points or distances, or a NetworkX graph.
 
     `tour` is one to start from. `weight` names a graph's lengths. Where edges are missing, the tour
@@ -44,4 +44,4 @@ def load(
         tour = [by_place.get(number, number) for number in tsplib.read_tour(Path(tour))]
     if tour is not None:
         instance.tour(tour)
-    return Salesman(instance, tour)
+    return FocusedSalesman(instance, tour)

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from antroute.casts import signed
 from antroute.jit import inline, no_alloc
 from antroute.pheromone import attraction, deposit
 from antroute.record import Record
 from antroute.solver.ant import Ant
-from antroute.solver.problems.tsp.casts import signed
 from antroute.solver.problems.tsp.graph import price
 from antroute.solver.problems.tsp.splice import sever, splice
 from antroute.solver.problems.tsp.tour import MOST_EDGES, Tour, exchange, linked, split

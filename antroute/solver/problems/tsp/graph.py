@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from antroute.casts import signed
 from antroute.jit import inline, kernel, no_alloc
 from antroute.record import Record
-from antroute.solver.problems.tsp.casts import signed
 from antroute.solver.problems.tsp.metric import TABLE, Metric, distance
 
 _REACH = 2000  # the nearest path is sought among so many tips on either side

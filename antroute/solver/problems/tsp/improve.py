@@ -6,19 +6,18 @@ The tour changes only when it gets shorter.
 
 import numpy as np
 
+from antroute.casts import signed, unsigned
 from antroute.jit import inline, no_alloc
-from antroute.solver.problems.tsp.casts import signed, unsigned
 from antroute.solver.problems.tsp.graph import price
 from antroute.solver.problems.tsp.tour import WAITING, Tour, exchange, is_tour, linked, next_awake
 
 
 @no_alloc
-def improve(tour: Tour, stride: int, depth: int, looks: int) -> float:
-    """Look at up to `looks` waiting nodes. Returns the gain.
+def improve(tour: Tour, stride: int, depth: int, looks: int) -> None:
+    """Look at up to `looks` waiting nodes.
 
     Each step of a chain tries every way to exchange `stride` more edges, up to `depth` in all.
     """
-    gained = 0.0
     while tour.counts[WAITING] > 0 and looks > 0:
         node, looks = next_awake(tour), looks - 1
         for side in range(2):
@@ -29,9 +28,7 @@ def improve(tour: Tour, stride: int, depth: int, looks: int) -> float:
                 gain = _step(tour, count, count + stride)
                 count += stride
             if gain > 0:
-                gained += gain
                 break
-    return gained
 
 
 @no_alloc

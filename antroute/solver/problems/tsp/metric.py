@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from antroute.casts import signed
 from antroute.jit import inline, kernel, no_alloc
 from antroute.record import Record
-from antroute.solver.problems.tsp.casts import signed
 
 TABLE, EXACT, ROUNDED, CEILING, ATT, MANHATTAN, MAXIMUM, GEO, SPHERE, XRAY1, XRAY2 = range(11)
 EARTH_KM = 6371.0088

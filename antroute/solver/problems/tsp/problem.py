@@ -3,13 +3,13 @@
 import itertools
 from collections.abc import Sequence
 from importlib import import_module
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from antroute.errors import InputError
-from antroute.solver.problem import Problem, Solution
+from antroute.solver.colony import Solution
+from antroute.solver.problem import Problem
 from antroute.solver.problems.arrays import plain
 from antroute.solver.problems.tsp.instance import Instance
 from antroute.solver.problems.tsp.metric import (
@@ -24,31 +24,20 @@ from antroute.solver.problems.tsp.metric import (
 )
 from antroute.solver.problems.tsp.tsplib import tour_text
 from antroute.solver.search import Search
-from antroute.solver.settings import Settings
 
-_FOCUSED, _TEXTBOOK = "focused:FocusedSalesman", "textbook:TextbookSalesman"
 _TABULATED = 1000  # up to this many cities, distances are looked up
 
 
 class Salesman(Problem):
     """A solution is an array of cities, in an inner numbering that keeps neighbours together."""
 
-    algorithm, measure = "focused", "tour length"
+    measure = "tour length"
     near: np.ndarray  # the city or node that each trail leads to
 
     def __init__(self, instance: Instance, given: Sequence[Any] | None = None) -> None:
         self.instance, self.given, self.name = instance, given, instance.name
         self.size, self.directed = len(instance.labels), instance.directed
         self.cancelling = -instance.metric.table.min(initial=0)
-
-    def defaults(self, algorithm: str) -> dict[str, Any]:
-        ants = min(max(self.size // 30, 8), 100, 8_000_000 // self.size)
-        return {"ants": ants, "beta": 1.0, "evaporation": 0.0} if algorithm == "focused" else {}
-
-    def prepare(self, settings: Settings) -> Problem:
-        # By name, as each has kernels that the other does not need.
-        name = _FOCUSED if settings.algorithm == "focused" else _TEXTBOOK
-        return resolve_name(f"{__package__}.{name}")(self.instance, self.given)
 
     def plan(self, search: Search) -> None:
         with search.clock.paused():

@@ -5,8 +5,8 @@
 
 import numpy as np
 
+from antroute.casts import signed, unsigned
 from antroute.jit import inline, no_alloc
-from antroute.solver.problems.tsp.casts import signed, unsigned
 from antroute.solver.problems.tsp.graph import price
 from antroute.solver.problems.tsp.tour import MOST_EDGES, Tour, piece, split
 

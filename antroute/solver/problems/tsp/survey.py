@@ -17,13 +17,19 @@ _POOL = 10  # among more, so many nearest cities, and as many that a triangulati
 def survey(metric: Metric, directed: bool, fixed: np.ndarray) -> Graph:
     """An instance's graph."""
     twins = metric.size if directed else 0
-    partners = np.full((metric.size + twins, 2), -1, np.int32)
     pairs = np.r_[fixed, np.arange(twins).repeat(2).reshape(-1, 2)] + np.array([twins, 0])
-    for a, b in np.r_[pairs, pairs[:, ::-1]].tolist():
-        partners[a, int(partners[a, 0] >= 0)] = b
+    tied = partners(np.r_[pairs, pairs[:, ::-1]], metric.size + twins)
     blank = np.zeros((0, 0))
-    graph = Graph(metric, twins, partners, blank.astype(np.uint32), blank, 0.0)
-    return among(graph, np.arange(len(partners)))
+    graph = Graph(metric, twins, tied, blank.astype(np.uint32), blank, 0.0)
+    return among(graph, np.arange(len(tied)))
+
+
+def partners(arcs: np.ndarray, size: int) -> np.ndarray:
+    """For each of `size` nodes, up to two that the `arcs` lead to, or -1."""
+    found = np.full((size, 2), -1, np.int32)
+    for a, b in arcs.tolist():
+        found[a, int(found[a, 0] >= 0)] = b
+    return found
 
 
 def among(graph: Graph, nodes: np.ndarray) -> Graph:

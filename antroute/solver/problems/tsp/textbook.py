@@ -1,20 +1,22 @@
 """The textbook ant, which builds a whole tour city by city, and then 3-opt if asked for."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
+from threading import get_ident
 
 import numpy as np
 
+from antroute.casts import signed, unsigned
 from antroute.jit import inline, kernel
 from antroute.pheromone import attraction, faded
 from antroute.record import Record
 from antroute.solver.ant import Ant, decide
-from antroute.solver.colony import Colony
-from antroute.solver.problem import Solution
-from antroute.solver.problems.tsp.casts import signed, unsigned
+from antroute.solver.colony import Colony, Solution
 from antroute.solver.problems.tsp.improve import improve
 from antroute.solver.problems.tsp.metric import Metric, between, distance, length, nearest
 from antroute.solver.problems.tsp.problem import Salesman
-from antroute.solver.problems.tsp.survey import survey
+from antroute.solver.problems.tsp.survey import partners, survey
 from antroute.solver.problems.tsp.tour import Tour, blank, lay_out, wake_all
 from antroute.solver.search import Search
 from antroute.streams import below
@@ -42,7 +44,7 @@ class TextbookSalesman(Salesman):
         self._draw_chart(search.settings.beta)
         if search.settings.local_search:
             self.graph = survey(self.metric, self.directed, self.fixed)
-            self._resting: list[Tour] = []
+            self._tours: dict[int, Tour] = defaultdict(partial(blank, self.graph))  # by thread
 
     def _draw_chart(self, beta: float) -> None:
         """List each city's neighbours, with their heuristic values."""
@@ -52,11 +54,8 @@ class TextbookSalesman(Salesman):
         # A zero length counts as a tenth of the shortest other, and the unit of length drops out.
         shortest = lengths[lengths > 0].min() if lengths.any() else 1
         lengths = lengths.clip(min=shortest / 10)
-        forced = np.full((self.size, 2), -1, np.int64)
-        for a, b in (
-            self.fixed if self.directed else np.r_[self.fixed, self.fixed[:, ::-1]]
-        ).tolist():
-            forced[a, int(forced[a, 0] >= 0)] = b
+        arcs = self.fixed if self.directed else np.r_[self.fixed, self.fixed[:, ::-1]]
+        forced = partners(arcs, self.size)
         closed = (
             np.isin(np.arange(self.size), self.fixed[:, 1]) if self.directed else forced[:, 1] >= 0
         )
@@ -91,16 +90,11 @@ class TextbookSalesman(Salesman):
         return tour
 
     def improve(self, cities: np.ndarray, ant: Ant) -> np.ndarray:
-        try:
-            tour = self._resting.pop()
-        except IndexError:
-            tour = blank(self.graph)
+        tour = self._tours[get_ident()]
         lay_out(tour, order := self.graph.nodes(cities).astype(np.int32))
         wake_all(tour, order)
         improve(tour, 2, 3, 1 << 60)
-        cities = self.graph.cities(tour.order)
-        self._resting.append(tour)
-        return cities
+        return self.graph.cities(tour.order)
 
     def components(self, tour: np.ndarray) -> np.ndarray:
         return _components(self._chart, tour)

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from antroute.casts import signed, unsigned
 from antroute.jit import inline, no_alloc
 from antroute.record import Record
-from antroute.solver.problems.tsp.casts import signed, unsigned
 from antroute.solver.problems.tsp.graph import Graph, price
 
 MOST_EDGES = 256  # in one exchange

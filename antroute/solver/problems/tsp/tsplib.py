@@ -121,9 +121,10 @@ def read(path: Path) -> Instance:
     if display is None and "DISPLAY_DATA_SECTION" in file.sections:
         shown, points = file.points("DISPLAY_DATA_SECTION", size, 2)
         display = points[np.argsort(shown)]
-    name, fixed = unpacked(path).stem, _fixed(file, labels)
+    index = {label: city for city, label in enumerate(labels)}
+    name, fixed = unpacked(path).stem, _fixed(file, index)
     if sparse:
-        table = np.where(_listed_edges(file, labels), metric.tabulate(distances), np.inf)
+        table = np.where(_listed_edges(file, index), metric.tabulate(distances), np.inf)
         return replace(tabled(name, labels, table, False, display), fixed=fixed)
     return Instance(name, labels, distances, kind, fixed, display)
 
@@ -171,12 +172,11 @@ def _check_scale(file: _File, kind: str, points: np.ndarray) -> None:
         )
 
 
-def _listed_edges(file: _File, labels: list[int]) -> np.ndarray:
+def _listed_edges(file: _File, index: dict[int, int]) -> np.ndarray:
     """Which pairs of cities an incomplete graph joins."""
     if (layout := file.word("EDGE_DATA_FORMAT")) not in (known := ("EDGE_LIST", "ADJ_LIST")):
         raise file.error(f"EDGE_DATA_FORMAT is {layout}; {suggest(layout, known)}")
-    index = {label: city for city, label in enumerate(labels)}
-    joined = np.zeros((len(labels), len(labels)), bool)
+    joined = np.zeros((len(index), len(index)), bool)
     start = None
     for label in file.numbers("EDGE_DATA_SECTION").tolist():
         if label != -1 and label not in index:
@@ -189,11 +189,10 @@ def _listed_edges(file: _File, labels: list[int]) -> np.ndarray:
     return joined if "ATSP" in file.values.get("TYPE", "").upper() else joined | joined.T
 
 
-def _fixed(file: _File, labels: list[int]) -> np.ndarray:
+def _fixed(file: _File, index: dict[int, int]) -> np.ndarray:
     section = "FIXED_EDGES_SECTION"
     listed = file.numbers(section).tolist() if section in file.sections else []
     cities = [city for city in listed if city != -1]
-    index = {label: city for city, label in enumerate(labels)}
     if len(cities) % 2 or not index.keys() >= set(cities):
         raise file.error("FIXED_EDGES_SECTION must list pairs of the file's city numbers")
     return np.array([index[city] for city in cities], np.int64).reshape(-1, 2)
