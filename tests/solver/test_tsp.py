@@ -188,7 +188,7 @@ def test_a_given_tour_is_never_made_worse():
 
 
 def test_a_time_limit_leaves_the_first_colony_time_to_learn(monkeypatch):
-    """On a clock that only first tours move, they get a little under half of the time."""
+    """On a clock that only first tours move, they get a little over half of the time."""
     now, first_tour = [0.0], FocusedSalesman._first_tour
 
     def slow(*arguments):
@@ -198,7 +198,7 @@ def test_a_time_limit_leaves_the_first_colony_time_to_learn(monkeypatch):
     monkeypatch.setattr("antroute.solver.search.perf_counter", lambda: now[0])
     monkeypatch.setattr(FocusedSalesman, "_first_tour", slow)
     result = solve(points(600), ants=50, time=21, iterations=1)
-    assert result.seconds == 10
+    assert result.seconds == 12
     assert result.cost < result.history[0].cost
 
 

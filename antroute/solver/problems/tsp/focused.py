@@ -26,7 +26,7 @@ _TRAILS = 8  # at each node
 _ROUNDS = 10  # in an iteration; in each, every ant follows one guide
 _CHOICE = 25  # cycles walked for each swap that is made, unless time is short
 _PATIENCE = 8  # rounds in which no ant gains, after which the ants start afresh
-_FOUNDING = 0.45  # the most of the remaining time that is spent on the ants' first tours
+_FOUNDING = 0.55  # the most of the remaining time that is spent on the ants' first tours
 _FIRST_NODES = 1_400_000  # in all the tours of a first colony
 _MOST_ANTS, _MOST_NODES = 400, 8_000_000  # a growing colony stops at either, in all its tours
 
