@@ -15,10 +15,14 @@ from antroute import InputError, solve
 from antroute.solver.colony import Colony
 from antroute.solver.pictures.tsp import draw_trails
 from antroute.solver.problems.tsp import FocusedSalesman, load
+from antroute.solver.problems.tsp.improve import kick
 from antroute.solver.problems.tsp.instance import Instance
 from antroute.solver.problems.tsp.metric import from_table
+from antroute.solver.problems.tsp.survey import survey
+from antroute.solver.problems.tsp.tour import blank, lay_out
 from antroute.solver.registry import ALGORITHMS
 from antroute.solver.rules import AntSystem
+from antroute.streams import stream
 
 TEXTBOOK = [name for name, home in ALGORITHMS.items() if home.startswith("rules:")]
 
@@ -185,6 +189,23 @@ def test_a_given_tour_is_never_made_worse():
         points(300), tour=good.solution, algorithm="rank", iterations=1, local_search=False
     )
     assert again.solution == good.solution
+
+
+@given(st.integers(4, 30), st.integers(0, 999), st.booleans())
+def test_kicks_keep_a_tour_its_direction_and_its_fixed_edges(size, seed, directed):
+    random = np.random.default_rng(seed)
+    table, ring = random.random((size, size)), random.permutation(size)
+    fixed = np.c_[ring, np.roll(ring, -1)][random.random(size) < 0.3][: size - 1]
+    graph = survey(from_table(table if directed else table + table.T), directed, fixed)
+    lay_out(tour := blank(graph), graph.nodes(ring).astype(np.int32))
+    kick(tour, stream(seed), 50)
+    cities = graph.cities(tour.order).tolist()
+    arcs = set(itertools.pairwise(cities + cities[:1]))
+    assert sorted(cities) == list(range(size))
+    assert all((a, b) in arcs or (not directed and (b, a) in arcs) for a, b in fixed.tolist())
+    if directed:  # each city is still left by its own exit
+        assert (tour.links[:size] == np.arange(size, 2 * size)[:, None]).any(axis=1).all()
+        assert np.isin(tour.links[:size], np.arange(size, 2 * size)).all()
 
 
 def test_a_time_limit_leaves_the_first_colony_time_to_learn(monkeypatch):

@@ -12,7 +12,7 @@ from antroute.solver.colony import Colony, Rule, Solution
 from antroute.solver.problem import Problem
 from antroute.solver.problems.tsp.forage import Forager, forage, forager, relay
 from antroute.solver.problems.tsp.graph import greedy
-from antroute.solver.problems.tsp.improve import improve
+from antroute.solver.problems.tsp.improve import improve, kick
 from antroute.solver.problems.tsp.problem import Salesman
 from antroute.solver.problems.tsp.survey import among, survey
 from antroute.solver.problems.tsp.textbook import TextbookSalesman
@@ -25,8 +25,9 @@ _DEPTH = 20  # edges in a chain of local search
 _TRAILS = 8  # at each node
 _ROUNDS = 10  # in an iteration; in each, every ant follows one guide
 _CHOICE = 25  # cycles walked for each swap that is made, unless time is short
-_PATIENCE = 8  # rounds in which no ant gains, after which the ants start afresh
+_PATIENCE = 8  # rounds in which no ant gains, after which a new colony is founded
 _FOUNDING = 0.55  # the most of the remaining time that is spent on the ants' first tours
+_KICKED = 75  # nodes for each kick that is tried
 _FIRST_NODES = 1_400_000  # in all the tours of a first colony
 _MOST_ANTS, _MOST_NODES = 400, 8_000_000  # a growing colony stops at either, in all its tours
 
@@ -60,6 +61,7 @@ class FocusedSalesman(Salesman):
         self._search, self._ants, self._idle = search, search.settings.ants, _PATIENCE
         self._tours: list[Tour] = []  # by ant
         self._champion: Tour | None = None
+        self._fresh = True  # whether the next colony builds tours of its own
         self._foragers: dict[int, Forager] = defaultdict(lambda: forager(self.near))  # by thread
         super().plan(search)
         del self._search, self._tours, self._champion, self._foragers  # the result keeps `self`
@@ -89,27 +91,33 @@ class FocusedSalesman(Salesman):
         return [self._crown(colony, random)]
 
     def _found(self, colony: Colony) -> None:
-        """Give new tours to as many ants as there is time for. Next time there are more ants."""
+        """Give tours to as many ants as there is time for.
+
+        By turns they get fresh tours, after which there are more ants, and the champion's, kicked.
+        """
         reserve = (1 - _FOUNDING) * self._search.left()
 
         def hatch(number: int) -> Tour | None:
-            if colony.expired() or (number > 1 and self._search.left() < reserve):
+            if number and (colony.expired() or (number > 1 and self._search.left() < reserve)):
                 return None
-            return self._first_tour(colony, colony.ant(number))
+            if self._champion is None or (number and self._fresh):
+                return self._first_tour(colony, colony.ant(number))
+            tour = self._laid_out(self._champion.order)
+            kick(tour, colony.ant(number).stream, number and len(self.near) // _KICKED + 2)
+            _settle(colony, tour)
+            return tour
 
-        self._tours = [
-            self._laid_out(self._champion.order)
-            if self._champion
-            else self._first_tour(colony, colony.ant(0))
-        ]
+        self._tours.clear()
+        self._tours += filter(None, [hatch(0)])
         self._search.offer(self._solution(self._tours[0]))  # in case of Ctrl-C
         self._tours += filter(None, colony.map(hatch, range(1, self._ants)))
         colony.built += len(self._tours)
         colony.trails.fill(0)
         self._relay(colony, [np.zeros((len(self.near), 2), np.uint32)] * len(self._tours))
-        most = min(_MOST_ANTS, len(self.near), _MOST_NODES // len(self.near))
-        self._idle, self._ants = 0, max(self._ants, min(2 * self._ants, most))
-        self._choice = _CHOICE
+        if self._fresh:
+            most = min(_MOST_ANTS, len(self.near), _MOST_NODES // len(self.near))
+            self._ants = max(self._ants, min(2 * self._ants, most))
+        self._idle, self._choice, self._fresh = 0, _CHOICE, not self._fresh
 
     def _first_tour(self, colony: Colony, ant: Ant) -> Tour:
         """A greedy tour with some chance in it, after local search."""

@@ -10,6 +10,9 @@ from antroute.casts import signed, unsigned
 from antroute.jit import inline, no_alloc
 from antroute.solver.problems.tsp.graph import price
 from antroute.solver.problems.tsp.tour import WAITING, Tour, exchange, is_tour, linked, next_awake
+from antroute.streams import below
+
+_STROLL = 6  # steps; an even number, so that a walk from a city's exit ends at another exit
 
 
 @no_alloc
@@ -29,6 +32,26 @@ def improve(tour: Tour, stride: int, depth: int, looks: int) -> None:
                 count += stride
             if gain > 0:
                 break
+
+
+@no_alloc
+def kick(tour: Tour, stream: np.ndarray, tries: int) -> None:
+    """Make changes that local search cannot easily undo: swap two stretches of the tour.
+
+    The three edges that go lie a short random walk apart. About half of the `tries` succeed.
+    """
+    near, size = tour.graph.near, len(tour.order)
+    for _ in range(tries):
+        node, free = below(stream, size), True
+        for end in range(0, 6, 2):
+            onward, mate = tour.order[(tour.place[node] + 1) % size], (end + 3) % 6
+            tour.ends[end], tour.ends[end + 1] = node, onward
+            tour.mates[end], tour.mates[mate] = mate, end
+            free &= tour.spans[node, int(tour.links[node, 1] == onward)] > -np.inf
+            for _ in range(_STROLL):
+                node = signed(near[node, below(stream, near.shape[1])])
+        if free and is_tour(tour, 3):
+            exchange(tour, 3)
 
 
 @no_alloc
