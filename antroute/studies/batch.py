@@ -204,7 +204,7 @@ def _with_optima(wanted: list[Job], **how: Any) -> list[Job]:
 
 
 def _optimum(resolved: ResolvedScenario, label: str, seed: int, progress: Progress) -> Optimum:
-    return resolved.optimum(seed)
+    return resolved.optimum(seed, progress)
 
 
 @contextmanager
