@@ -4,14 +4,18 @@ Demand is in bit/s by source and target, and pairs that have no path are left ou
 `delay` are by arc and default to the network's own. A capacity of 0 marks a dead link.
 """
 
+import logging
+
 import numpy as np
 
 from antroute.errors import InputError
 from antroute.network.model import Network
-from antroute.network.paths import components, ecmp_routes
+from antroute.network.paths import components, distances, ecmp_routes
 from antroute.network.tolls import Search, search_delay, search_peak
 
 EXACT = 1e-6  # bounds that are this close count as equal
+VAST = 10_000_000  # destinations × arcs, beyond which a full search takes minutes
+SAMPLED = 0.05  # the share by which a peak from a sample of the destinations is taken to be low
 
 _EXACT_UP_TO = 60_000  # routers × arcs
 _FINE_UP_TO = 2_000_000
@@ -39,13 +43,25 @@ def delay_tolerance(network: Network) -> float:
     return peak_tolerance(network) or 1e-4
 
 
+def is_vast(network: Network, demand: np.ndarray) -> bool:
+    """Whether `least_peak_utilisation` starts from a sample of the destinations."""
+    return bool(np.count_nonzero(demand.any(axis=0)) * network.arcs > VAST)
+
+
 def least_peak_utilisation(
     network: Network, demand: np.ndarray, capacity: np.ndarray | None = None
 ) -> float:
     """The lowest utilisation of the busiest arc that any routing of the routable demand reaches.
 
-    A value that cannot be certified to `peak_tolerance` is an error.
+    A value that cannot be certified to `peak_tolerance` is an error. For a vast problem it may
+    instead be a certain lower bound whose closeness, `SAMPLED`, is an estimate.
     """
+    if is_vast(network, demand):
+        if peak := _peak_by_sample(network, routable(network, demand, capacity), capacity):
+            return peak
+        logging.getLogger("antroute").warning(
+            f"The least peak load of {network.name} may take some minutes to find."
+        )
     lower, upper = Optimiser(network).peak(demand, capacity)
     if not upper <= lower * (1 + peak_tolerance(network) + EXACT):
         raise InputError(
@@ -156,6 +172,25 @@ class Optimiser:
         found = self._last_delay or self._last_peak
         assert found
         return found.flow.routes(found.prices)
+
+
+def _peak_by_sample(network: Network, demand: np.ndarray, capacity: np.ndarray | None) -> float:
+    """Any tolls give a lower bound. Take those that are best for a few destinations, if what
+    the whole demand would pay agrees with the sample's own peak. Otherwise 0."""
+    drawn, usable = demand.sum(axis=0), _capacity(network, capacity)
+    if not drawn.any():
+        return 0.0
+    count = VAST // 2 // network.arcs
+    marks = (np.arange(count) + 0.5) * drawn.sum() / count
+    picks = np.bincount(np.cumsum(drawn).searchsorted(marks), minlength=network.size)
+    sample = demand * (picks / np.maximum(drawn, 1e-300))
+    sample *= (demand.sum(axis=1) / np.maximum(sample.sum(axis=1), 1e-300))[:, None]
+    optimiser = Optimiser(network, SAMPLED / 2)
+    upper = optimiser.peak(sample, usable)[1]
+    prices = np.divide(optimiser.tolls, usable, out=np.full(network.arcs, np.inf), where=usable > 0)
+    paid = np.vdot(np.where(demand.T > 0, distances(network, prices), 0), demand.T)
+    lower = float(paid / optimiser.tolls.sum())
+    return lower if abs(upper - lower) <= SAMPLED * lower else 0.0
 
 
 def _capacity(network: Network, capacity: np.ndarray | None) -> np.ndarray:

@@ -235,11 +235,11 @@ def bursts(
 
 def _pairs(demand: np.ndarray, copies: int) -> tuple[np.ndarray, np.ndarray]:
     """The flows that have demand, and their rates."""
-    sources, targets = np.nonzero(demand)
-    _refuse_beyond(MAX_FLOWS, len(sources) * copies, "flows", "lower `flows`")
-    pairs = np.zeros(len(sources), FLOW)
-    pairs["source"], pairs["target"], pairs["share"] = sources, targets, 1
-    return np.repeat(pairs, copies), np.repeat(demand[sources, targets] / copies, copies)
+    _refuse_beyond(MAX_FLOWS, np.count_nonzero(demand) * copies, "flows", "lower `flows`")
+    places = np.flatnonzero(demand > 0).astype(np.uint32).repeat(copies)
+    pairs = np.ones(len(places), FLOW)
+    pairs["source"], pairs["target"] = np.divmod(places, np.uint32(len(demand)))
+    return pairs, demand.take(places) / copies
 
 
 def _refuse_beyond(limit: int, count: float, what: str, remedy: str) -> None:

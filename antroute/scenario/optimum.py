@@ -20,9 +20,11 @@ from antroute.network.overrides import Overrides, change_times, link_state, usab
 TOLERANCE = 0.01  # for a piece that is interpolated
 FEW_PIECES = 40  # are each solved as closely as the network's size allows
 QUICK_PEAK, QUICK_DELAY = 3e-3, 1e-3  # the solver's tolerances when there are more
+QUICK_LARGE_PEAK = 0.01  # likewise, on a network too large for exact peaks
 FIRST_STRIDE = 8  # pieces between the first samples of a gradual change
 SUDDEN = 0.2  # a scheduled value that moves by more is solved on both sides
 MOST_SOLVED = 1_000  # distinct states
+MOST_ENTRIES = 200_000_000  # routers × arcs, added up over those states
 
 _SOLUTIONS: dict[str, Any] = {}  # a sweep's points, and a scenario's seeds, pose the same problems
 
@@ -103,8 +105,11 @@ def worst_peak(
     return least_peak(network, *rival) if rival else worst
 
 
-def find_optimum(setup: Setup) -> Optimum:
-    """Solve both sides of each sudden change, and between them until interpolation serves."""
+def find_optimum(setup: Setup, progress: Callable[[float], object] = bool) -> Optimum:
+    """Solve both sides of each sudden change, and between them until interpolation serves.
+
+    `progress` is told the share of the states wanted so far that have been solved.
+    """
     time, sudden = _pieces(setup)
     count = len(time) - 1
     states = _States(setup, time, quick=count > FEW_PIECES)
@@ -122,10 +127,12 @@ def find_optimum(setup: Setup) -> Optimum:
     while len(due):
         guesses = interpolated(due) if known.any() else values[due]
         # If not all can be solved, those that are should be spread over the whole run.
-        crowded = len(due) > MOST_SOLVED - states.solved
+        crowded = len(due) > states.most - states.solved
+        wanted = min(states.solved + len(due), states.most)
         for piece in np.random.default_rng(0).permutation(due) if crowded else due:
             if found := states.solve(piece):
                 values[piece], known[piece] = found, True
+                progress(states.solved / wanted)
             elif states.refused > MOST_SOLVED:  # few of the rest would be states seen before
                 break
         foreseen = np.isclose(guesses, values[due], TOLERANCE, 0, equal_nan=True).all(axis=1)
@@ -168,12 +175,15 @@ class _States:
         self._setup, self._time, self.quick = setup, time, quick
         network = setup.network
         self._overrides = Overrides(setup.overrides)
-        self._peaks = bounds.Optimiser(network, QUICK_PEAK)
+        closeness = QUICK_LARGE_PEAK if bounds.peak_tolerance(network) else QUICK_PEAK
+        self._peaks = bounds.Optimiser(network, closeness)
         self._delays = bounds.Optimiser(network, QUICK_DELAY)
         self._found: dict[str, Any] = {}
         self._seen: set[str] = set()
         self.refused = 0
-        self.tolerance = max(bounds.delay_tolerance(network), QUICK_PEAK * quick)
+        self.tolerance = max(bounds.delay_tolerance(network), closeness * quick)
+        affordable = max(MOST_ENTRIES // (network.size * network.arcs), FEW_PIECES)
+        self.most = min(MOST_SOLVED, affordable)
 
     @property
     def solved(self) -> int:
@@ -188,11 +198,14 @@ class _States:
             return np.nan, np.nan, demand.sum()
         loading = digest([np.float32(demand), capacity])
         state = digest([loading, delay, bits])
-        if state not in self._seen and self.solved >= MOST_SOLVED:
+        if state not in self._seen and self.solved >= self.most:
             self.refused += 1
             return None
         self._seen.add(state)
         problem: Any = demand, bits, capacity, delay
+        if bounds.is_vast(network, demand):
+            self.tolerance = bounds.SAMPLED
+            return least_peak(network, demand, capacity), np.nan, demand.sum()
         if self.quick:
             peak = _once(self._found, loading, lambda: self._peaks.peak(demand, capacity)[0])
             memory, key, optimiser = self._found, state, self._delays

@@ -10,6 +10,11 @@ from antroute.network.bundles import Bundles
 from antroute.network.model import Network
 from antroute.scenario.model import Scenario
 
+VAST = (
+    "With so many destinations the least delay is not sought, and the least peak load, which also "
+    "scales `load`, may be about 5% too low."
+)
+
 _SLOWEST_RATE = 2000  # bit/s
 _LONGEST_TIMES = {"delay": 1, "default_delay": 1, "detection": 5}  # seconds
 

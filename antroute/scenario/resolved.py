@@ -1,7 +1,7 @@
 """A scenario made ready to run: its network read, traffic scaled and events placed."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from antroute.engine.router import Routing
 from antroute.engine.setup import Setup, Stream
 from antroute.errors import InputError, located
 from antroute.execution.user_code import naming_user_faults
-from antroute.network import paths
+from antroute.network import bounds, paths
 from antroute.network.overrides import usable_capacity
 from antroute.network.topology import load_network
 from antroute.network.traffic import Traffic
@@ -24,7 +24,7 @@ from antroute.scenario.keys.events import EventSettings
 from antroute.scenario.keys.traffic import TrafficSettings
 from antroute.scenario.model import Scenario
 from antroute.scenario.optimum import Optimum, find_optimum, no_optimum, worst_peak
-from antroute.scenario.remarks import on_metrics, on_units
+from antroute.scenario.remarks import VAST, on_metrics, on_units
 from antroute.scenario.steady import SteadyChange
 from antroute.scenario.workload import Workload
 
@@ -53,6 +53,7 @@ class ResolvedScenario:
             tables = enumerate(scenario.traffic, 1)
             self.workloads = [self._workload(*table) for table in tables]
             demand = np.sum([workload.shape() for workload in self.workloads], axis=0)
+            self._vast = bounds.is_vast(self.network, demand)
             self.places = Places(scenario, self.network, demand)
             self.timetable = Timetable(scenario, self.network, self.places)
             for workload in self.workloads:
@@ -127,7 +128,7 @@ class ResolvedScenario:
             if event.options and not any(self.option_changes(own, [event]) for own in options)
         ]
         remarks = *on_metrics(self.network, options), *on_units(self.scenario), *unused
-        return [*dict.fromkeys(read), *remarks]
+        return [*dict.fromkeys(read), *remarks, *[VAST] * self._vast]
 
     @property
     def files(self) -> list[Path]:
@@ -140,12 +141,13 @@ class ResolvedScenario:
     def protocol_file(self, label: str) -> Path | None:
         return protocol_file(self.scenario.kind(label), self.scenario.base)
 
-    def optimum(self, seed: int) -> Optimum:
+    def optimum(self, seed: int, progress: Callable[[float], object] = bool) -> Optimum:
         """The best that any routing could do, throughout a run on this seed."""
         if (world := self.world(seed)) not in self.optima:
-            smooth = all(part.smooth for part in self.workloads)
-            found = find_optimum(self.setup(seed)) if smooth else no_optimum(self.scenario.duration)
-            self.optima[world] = found
+            if all(part.smooth for part in self.workloads):
+                self.optima[world] = find_optimum(self.setup(seed), progress)
+            else:
+                self.optima[world] = no_optimum(self.scenario.duration)
         return self.optima[world]
 
     def world(self, seed: int) -> int | None:

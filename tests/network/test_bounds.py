@@ -6,6 +6,7 @@ import pytest
 from network.networks import build, tangle
 from scipy.optimize import linprog
 
+import antroute
 from antroute.network import bounds, paths, simplex, tolls
 from antroute.network.bounds import least_peak_utilisation, optimal_delay, routable
 from antroute.network.demand import load_demands
@@ -139,3 +140,19 @@ def test_sparse_traffic_on_a_long_ring_needs_few_passes(monkeypatch):
     network, demand = build([(n, (n + 1) % 1000) for n in range(1000)]), np.zeros((1000, 1000))
     demand[0, 10] = 1e6  # half of it must go the long way round
     assert least_peak_utilisation(network, demand) == pytest.approx(0.5, rel=1e-3)
+
+
+@pytest.mark.parametrize("shape", ["grid:rows=4,columns=24", "regular:nodes=96,degree=4"])
+def test_a_vast_problem_gets_a_close_lower_bound_and_says_so(shape, monkeypatch, caplog):
+    """A sample finds the long grid's waist. It cannot serve where every link is a bottleneck."""
+    network = load_network(shape, capacity=1e6, delay=0.001)
+    demand = 100 * (1 - np.eye(96))
+    exact = least_peak_utilisation(network, demand)
+    monkeypatch.setattr("antroute.network.bounds.VAST", 95 * network.arcs)
+    monkeypatch.setattr("antroute.scenario.optimum._SOLUTIONS", {})
+    scenario = {"duration": 0.1, "network": {"topology": network}, "traffic": {"matrix": demand}}
+    result = antroute.run(scenario, protocols=["static"], seeds=1, jobs=1)
+    assert 0.95 * exact <= result.bounds.peak_utilisation <= exact * (1 + 1e-6)
+    assert (result.bounds.delay_mean_s, result.bounds.tolerance) == (None, 0.05)
+    assert any("5% too low" in line for line in result.assumptions)
+    assert ("some minutes" in caplog.text) == shape.startswith("regular")

@@ -124,10 +124,10 @@ class PacketPlane(Plane):
         return backlog * self.links["capacity"][arcs] * per_bit * backlog / 2
 
     def pairs(self, now: float) -> np.ndarray:
-        flows = self.state.flows
-        pairs = np.zeros(len(flows), PAIR)
+        flows, sent = self.state.flows, np.flatnonzero(self.state.flows["sent"])
+        pairs = np.zeros(len(sent), PAIR)
         for field in PAIR.names or ():
-            pairs[field] = self.state.flow_drops if field == "dropped" else flows[field]
+            pairs[field] = (self.state.flow_drops if field == "dropped" else flows[field])[sent]
         return pairs
 
     def due(self, ticket: int) -> float:
