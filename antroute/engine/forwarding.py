@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from antroute.casts import signed
 from antroute.jit import inline, no_alloc
 from antroute.pheromone import choose
 from antroute.record import Record
@@ -21,9 +22,6 @@ BY_PACKET, BY_FLOW, BY_FLOWLET = range(len(SPLITS))
 # Each router has a table of these, into which it hashes the flows that pass.
 FLOWLET = np.dtype([("ends", "f8"), ("arc", "i4"), ("target", "i4")])
 FLOWLETS = 2**13
-
-# Indices are stored unsigned, which spares Numba's check for a negative one at every access.
-signed: Any = np.int64
 
 
 @dataclass(frozen=True, eq=False)

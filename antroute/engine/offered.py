@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antroute.engine.forwarding import Forwarding, arc_for_flow, signed
+from antroute.casts import signed
+from antroute.engine.forwarding import Forwarding, arc_for_flow
 from antroute.engine.plane import Plane
 from antroute.engine.ways import Ways, begin, reached, visit
 from antroute.jit import inline, no_alloc

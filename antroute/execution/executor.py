@@ -37,17 +37,20 @@ def execute(
     scheduler: Any = None,
     progress: Progress | None = None,
     prepare: Task = bool,
+    memory: float = 1.0,
 ) -> None:
     """Call each `task(progress)`, and `finished(index, result)` as each one ends.
 
     `jobs` processes share the tasks, this one among them; by default one for each core, if the
-    work is long enough. With `scheduler`, an address or a client, Dask runs them instead.
+    work is long enough, and as far as there is room for the bytes of `memory` that each takes.
+    With `scheduler`, an address or a client, Dask runs them instead.
     The callbacks never run two at a time. The first error stops everything, and is raised.
     A new worker runs `prepare` before it takes a task.
     """
     check_jobs(jobs, scheduler)
     if scheduler is None:
-        _Team(tasks, finished, progress or _ignore, prepare).run(jobs)
+        usual = int(max(min(cores(), usable_memory() / memory), 1))
+        _Team(tasks, finished, progress or _ignore, prepare).run(jobs or usual, asked=bool(jobs))
     elif tasks:
         from antroute.execution.cluster import on_cluster
 
@@ -76,6 +79,13 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def usable_memory() -> float:
+    """Four fifths of this computer's bytes, where it tells."""
+    if not hasattr(os, "sysconf"):
+        return math.inf
+    return 0.8 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
 class _Stopped(BaseException):
     """Unwinds a task after an error elsewhere, which the task must not take for its own."""
 
@@ -97,21 +107,22 @@ class _Compiling(event.Listener):
 
 
 class _Forecast:
-    """Says once that the work will be long, as soon as its pace shows that."""
+    """Says once that the work will be long, as soon as its pace, or that of one task, shows it."""
 
     def __init__(self, compiling: _Compiling) -> None:
         self._compiling, self._said = compiling, False
-        self._since, self._done = math.inf, 0.0
+        self._starts: dict[int | None, tuple[float, float]] = {}  # a time, and the share done then
 
-    def update(self, done: float) -> None:
+    def update(self, task: int | None, done: float) -> None:
         now = time.monotonic()
-        if self._since > now or self._compiling.since(self._since):
-            self._since, self._done = now, done
-        elif not self._said and now - self._since > PACE_SECONDS and done > self._done:
-            left = (now - self._since) * (1 - done) / (done - self._done)
+        since, before = self._starts.setdefault(task, (now, done))
+        if self._compiling.since(since):
+            self._starts[task] = now, done
+        elif not self._said and now - since > PACE_SECONDS and done > before:
+            left = (now - since) * (1 - done) / (done - before)
             if left > LONG:
-                self._said = True
-                log.warning(f"At this pace it will take about {written(left, 's', 2)}.")
+                self._said, work = True, "it" if task is None else "one of its runs alone"
+                log.warning(f"At this pace {work} will take about {written(left, 's', 2)}.")
 
 
 class _Team:
@@ -130,8 +141,8 @@ class _Team:
         self._error: BaseException | None = None
         self._over = False
 
-    def run(self, jobs: int | None) -> None:
-        manager = threading.Thread(target=self._manage, args=[jobs], daemon=True)
+    def run(self, jobs: int, *, asked: bool) -> None:
+        manager = threading.Thread(target=self._manage, args=[jobs, asked], daemon=True)
         manager.start()
         try:
             with event.install_listener("numba:compile", self._compiling), suppress(_Stopped):
@@ -143,9 +154,9 @@ class _Team:
             self._stop()
             manager.join()
 
-    def _manage(self, jobs: int | None) -> None:
+    def _manage(self, jobs: int, asked: bool) -> None:
         """Start the workers when they are worth it, and stop them at the end."""
-        if (vacancies := (jobs or cores()) - 1) and self._await_need(asked=bool(jobs)):
+        if (vacancies := jobs - 1) and self._await_need(asked):
             with ExitStack() as team:
                 for _ in range(min(vacancies, len(self._waiting))):
                     worker = team.enter_context(closing(Worker()))
@@ -215,7 +226,9 @@ class _Team:
     def _report(self, index: int, share: float) -> None:
         with self._changed:
             self._running[index] = share
-            self._forecast.update(self._done() / len(self._tasks))
+            self._forecast.update(None, self._done() / len(self._tasks))
+            if len(self._tasks) > 1:  # quick ones would hide a slow one
+                self._forecast.update(index, share)
             try:
                 self._progress(self._done() / len(self._tasks))
             except Exception as error:

@@ -4,6 +4,7 @@ The two moves are theirs: change one weight, or even out a router's paths to one
 search starts from weights that follow the load, and anneals.
 """
 
+import logging
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,6 +33,7 @@ from antroute.streams import below, exponential, stream, uniform
 RANGES = ((1000, 60), (20, 5))
 
 _RUGGED = 60  # routers
+_SLOW = 900_000  # routers × arcs
 _OPENING_ROUNDS = 50
 _HEAT, _COOLING = 0.2, 40.0  # the first temperature, in mean costs of an arc, and its fall
 _FAILURE_ROUNDS, _NEW_FAILURES = 5, 3  # each round adds the worst few to those that are searched
@@ -44,6 +46,8 @@ def tuned_weights(
     demand = routable(network, demand)
     if not demand.any():
         return np.ones(network.arcs)
+    if network.size * network.arcs > _SLOW / (1 + 4 * (objective == "failure")):
+        logging.getLogger("antroute").warning("Tuning OSPF's weights will take a minute or more.")
     trips = distances(network, network.delay + packet_bits / network.capacity)
     trip = float(trips.T[demand > 0].mean())
     goal = Objective(

@@ -22,6 +22,7 @@ from antroute.protocols.registry import find_protocol, load_class, protocol_file
 from antroute.scenario.events import Places, Timetable
 from antroute.scenario.keys.events import EventSettings
 from antroute.scenario.keys.traffic import TrafficSettings
+from antroute.scenario.memory import check_fit, run_bytes
 from antroute.scenario.model import Scenario
 from antroute.scenario.optimum import Optimum, find_optimum, no_optimum, worst_peak
 from antroute.scenario.remarks import VAST, on_metrics, on_units
@@ -49,9 +50,12 @@ class ResolvedScenario:
                 capacity_unit=links.capacity_unit,
                 delay_unit=links.delay_unit,
             )
+            self.workloads: list[Workload] = []
+            check_fit(self.memory)  # before the traffic, whose scale may be slow to find
             self.steady = SteadyChange(scenario, self.network)
             tables = enumerate(scenario.traffic, 1)
             self.workloads = [self._workload(*table) for table in tables]
+            check_fit(self.memory)
             demand = np.sum([workload.shape() for workload in self.workloads], axis=0)
             self._vast = bounds.is_vast(self.network, demand)
             self.places = Places(scenario, self.network, demand)
@@ -173,6 +177,13 @@ class ResolvedScenario:
         demand = self._typical_traffic.demand(self.network.size, 0, duration)
         mean_hops = (demand * hops).sum() / max(demand.sum(), 1e-300)
         return self._typical_traffic.packets(0, duration) * max(mean_hops, 1)
+
+    @property
+    def memory(self) -> float:
+        """About how many bytes its largest run takes."""
+        kinds = (kind for kind, _ in self.protocols.values())
+        pairs = sum(part.pairs for part in self.workloads)
+        return run_bytes(self.network, kinds, pairs, fluid=self.scenario.network.engine == "fluid")
 
     @property
     def hop_limit(self) -> int:

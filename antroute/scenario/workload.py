@@ -48,7 +48,9 @@ class Workload:
         stops = np.minimum(np.append(starts[1:], stop), stop)
         self.spans = list(zip(starts[starts < stop].tolist(), stops.tolist(), strict=False))
         self._scale = settings.scale or 1.0
-        self._pairs(np.random.default_rng(0))  # refuses routers that cannot be used
+        chosen = self._pairs(np.random.default_rng(0))  # refuses routers that cannot be used
+        played = demands.matrices[: len(self.spans)]
+        self.pairs = sum(np.count_nonzero(own[chosen]) for own in played)
 
     @property
     def smooth(self) -> bool:

@@ -17,6 +17,7 @@ from antroute.errors import InputError
 from antroute.execution.executor import check_jobs, execute
 from antroute.execution.worker import Progress
 from antroute.results.comparison import Bounds, Comparison, Sweep
+from antroute.scenario.memory import SLOW_TO_FILL
 from antroute.scenario.model import Scenario
 from antroute.scenario.optimum import Optimum
 from antroute.scenario.reading import ScenarioLike, load_scenario
@@ -259,8 +260,11 @@ def _simulate(wanted: dict[str, Job], homes: dict[str, Store], **how: Any) -> di
             if lazily:
                 runs[key] = stored.read_run(store, key, lazily=True)
 
-    jobs = _with_optima([wanted[key] for key in missing], prepare=warm_up, jobs=how["jobs"])
-    execute([partial(simulate, *job) for job in jobs], finished, prepare=warm_up, **how)
+    if (memory := max((wanted[key][0].memory for key in missing), default=1.0)) > SLOW_TO_FILL:
+        log.warning(f"Each run takes about {memory / 1e9:.0f} GB, and a minute or more to set up.")
+    local = {"prepare": warm_up, "memory": memory, "jobs": how["jobs"]}
+    jobs = _with_optima([wanted[key] for key in missing], **local)
+    execute([partial(simulate, *job) for job in jobs], finished, **how | local)
     for store in stores:
         stored.save_tables(store)
     return runs

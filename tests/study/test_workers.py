@@ -9,6 +9,7 @@ from dataclasses import asdict
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -167,3 +168,34 @@ def test_a_stopped_sweep_resumes_to_the_same_table(here, stop):
         antroute.sweep("s.toml", {"network.buffer": [5, 50]}, protocols=protocols, out=out)
     assert (here / "out/runs.csv").read_bytes() == (here / "unbroken/runs.csv").read_bytes()
     assert stamps == {file: file.stat().st_mtime_ns for file in stamps}
+
+
+@pytest.mark.parametrize(
+    ("seconds", "said"),
+    [
+        ([1, 40], None),
+        ([1, 100], "one of its runs alone will take about 96 s"),
+        ([2] * 40, "it will"),
+    ],
+)
+def test_long_work_is_announced_within_seconds(seconds, said, monkeypatch, caplog):
+    clock, heard = [0.0], []
+    monkeypatch.setattr(executor, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+
+    def task(length, progress):
+        for second in range(length):
+            progress(second / length)
+            heard.extend([clock[0]] * len(caplog.records))
+            clock[0] += 1
+
+    executor.execute([partial(task, own) for own in seconds], lambda *_: None, jobs=1)
+    assert (said in caplog.text and heard[0] <= 5) if said else not heard
+
+
+def test_a_run_that_cannot_fit_in_memory_is_refused(monkeypatch):
+    monkeypatch.setattr("antroute.scenario.memory.usable_memory", lambda: 4e6)
+    network = {"topology": "grid:rows=10,columns=10", "capacity": 1e6, "delay": 0.001}
+    scenario = {"duration": 0.01, "network": network, "traffic": {"rate": 1e3}}
+    antroute.Simulation(scenario, "static")
+    with pytest.raises(antroute.InputError, match="of memory"):
+        antroute.Simulation(scenario, "trail")

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from antroute.casts import signed
 from antroute.engine.clock import Clock
-from antroute.engine.forwarding import BY_FLOW, BY_FLOWLET, flow_key, signed
+from antroute.engine.forwarding import BY_FLOW, BY_FLOWLET, flow_key
 from antroute.engine.offered import Push, find_parts, push_flow, push_toward
 from antroute.engine.senders import Senders, gather, packet_rate
 from antroute.jit import inline, no_alloc

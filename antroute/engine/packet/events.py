@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from antroute.casts import signed
 from antroute.engine import plane
-from antroute.engine.forwarding import signed
 from antroute.engine.packet import hops, hosts, queues, sources
 from antroute.engine.packet.state import (
     ACK,

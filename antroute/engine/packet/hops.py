@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from antroute.casts import signed
 from antroute.engine import forwarding, plane
-from antroute.engine.forwarding import BY_FLOW, BY_PACKET, FLOWLETS, signed
+from antroute.engine.forwarding import BY_FLOW, BY_PACKET, FLOWLETS
 from antroute.engine.packet import queues
 from antroute.engine.packet.state import ACK, DATA, DESTROYED, State, transport_of
 from antroute.engine.pool import release

@@ -6,7 +6,7 @@ compiler drops their bodies, so a run without TCP neither compiles it nor pays f
 
 import numpy as np
 
-from antroute.engine.forwarding import signed
+from antroute.casts import signed
 from antroute.engine.packet import hops, sources
 from antroute.engine.packet.state import ACK, ALARM_LANE, DATA, SEGMENT, State, schedule
 from antroute.engine.pool import NONE, release

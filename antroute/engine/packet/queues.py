@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antroute.engine.forwarding import signed
+from antroute.casts import signed
 from antroute.engine.packet.prefetch import prefetch
 from antroute.engine.packet.state import URGENT, State, next_leaf, schedule
 from antroute.engine.pool import NONE

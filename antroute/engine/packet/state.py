@@ -6,7 +6,8 @@ from typing import Any, cast
 import numpy as np
 from numba.extending import overload
 
-from antroute.engine.forwarding import Forwarding, signed
+from antroute.casts import signed
+from antroute.engine.forwarding import Forwarding
 from antroute.engine.senders import Drift
 from antroute.engine.tcp.state import Transport
 from antroute.jit import inline

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from antroute.engine.forwarding import signed
+from antroute.casts import signed
 from antroute.engine.pool import NONE, allocate, release
 from antroute.engine.tcp import measures, sender
 from antroute.engine.tcp.state import ENDLESS, Transport
