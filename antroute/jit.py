@@ -19,6 +19,8 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from platformdirs import user_cache_dir
 
+from antroute.callees import split_off_callee
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
@@ -57,14 +59,13 @@ def on_compile(notify: Callable[[], None]) -> Iterator[None]:
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    decorate = cast(Any, numba.njit)(
-        nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-    )
-    compiled = decorate(function)
+    common = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = cast(Any, numba.njit)(**common, **options)(function)
     file = Path(function.__code__.co_filename)
     if compiled is not function and file.is_relative_to(_PACKAGE):
         _sources_digest(file)  # now, while the files are as they were imported
         compiled._cache = _DiskCache(function)
+        split_off_callee(compiled)
     return cast(Function, compiled)
 
 

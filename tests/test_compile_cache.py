@@ -29,7 +29,7 @@ with jit.on_compile(lambda: print("compiling")):
 @pytest.fixture
 def package(tmp_path):
     (folder := tmp_path / "antroute").mkdir()
-    for name in ("__init__.py", "__init__.pyi", "jit.py"):
+    for name in ("__init__.py", "__init__.pyi", "jit.py", "callees.py"):
         shutil.copy(Path(antroute.__file__).with_name(name), folder)
     (folder / "caller.py").write_text(CALLER)
     (folder / "callee.py").write_text(CALLEE.format(1))
