@@ -7,9 +7,11 @@ it takes. Two neighbours that send to each other thus make no loop, unless traff
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from antroute.casts import signed
 from antroute.engine.forwarding import ways_on
 from antroute.jit import inline, no_alloc
 from antroute.network.model import Network
@@ -42,14 +44,17 @@ class Ways(Record):
         places["router"] = np.append(np.arange(network.size), network.source)
         turns = 0 if u_turns else int(np.square(np.diff(network.first)).sum())
         return cls(
-            *(own.astype(np.uint32) for own in (network.first, network.target, network.reverse)),
-            u_turns,
-            places,
-            np.zeros(network.arcs + turns + 1, LEG),
-            np.zeros(network.arcs, bool),
-            np.zeros(len(places), bool),
-            *np.zeros((2, len(places)), np.uint32),
-            np.zeros(1, _FILLED),
+            first=network.first.astype(np.uint32),
+            target=network.target.astype(np.uint32),
+            reverse=network.reverse.astype(np.uint32),
+            u_turns=u_turns,
+            places=places,
+            legs=np.zeros(network.arcs + turns + 1, LEG),
+            used=np.zeros(network.arcs, bool),
+            seen=np.zeros(len(places), bool),
+            order=np.zeros(len(places), np.uint32),
+            stack=np.zeros(len(places), np.uint32),
+            filled=np.zeros(1, _FILLED),
         )
 
 
@@ -69,7 +74,8 @@ def entrance(ways: Ways, arc: int) -> int:
     """The place at which traffic arrives by an arc."""
     back = ways.reverse[arc]
     barred = ways.used[back] & (not ways.u_turns)
-    return np.uint32(len(ways.first) - 1 + back) if barred else ways.target[arc]  # type: ignore
+    place: Any = np.uint32(len(ways.first) - 1 + back) if barred else ways.target[arc]
+    return place
 
 
 @inline
@@ -91,7 +97,8 @@ def _explore(ways: Ways, row: np.ndarray, start: np.uint32) -> None:
     filled, routers, depth, here = ways.filled[0], len(ways.first) - 1, 0, start
     while True:
         if not ways.seen[here] and here >= routers:
-            filled["legs"] = _list_legs(ways, row, here, here - routers, filled["legs"], True)
+            back = signed(here) - routers
+            filled["legs"] = _list_legs(ways, row, signed(here), back, filled["legs"], True)
         ways.seen[here], place = True, ways.places[here]
         if place["next"] < place["last"]:
             leg = ways.legs[place["next"]]

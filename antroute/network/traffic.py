@@ -235,7 +235,7 @@ def bursts(
 
 def _pairs(demand: np.ndarray, copies: int) -> tuple[np.ndarray, np.ndarray]:
     """The flows that have demand, and their rates."""
-    _refuse_beyond(MAX_FLOWS, np.count_nonzero(demand) * copies, "flows", "lower `flows`")
+    _refuse_beyond(MAX_FLOWS, int(np.count_nonzero(demand)) * copies, "flows", "lower `flows`")
     places = np.flatnonzero(demand > 0).astype(np.uint32).repeat(copies)
     pairs = np.ones(len(places), FLOW)
     pairs["source"], pairs["target"] = np.divmod(places, np.uint32(len(demand)))

@@ -50,7 +50,7 @@ class Workload:
         self._scale = settings.scale or 1.0
         chosen = self._pairs(np.random.default_rng(0))  # refuses routers that cannot be used
         played = demands.matrices[: len(self.spans)]
-        self.pairs = sum(np.count_nonzero(own[chosen]) for own in played)
+        self.pairs = sum(int(np.count_nonzero(own[chosen])) for own in played)
 
     @property
     def smooth(self) -> bool:
