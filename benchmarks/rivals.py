@@ -81,11 +81,11 @@ def large() -> None:
             row(routers, run.protocol, f"{1 + run.excess_delay:.2f}", *shares)
 
 
-def grid() -> None:
+def grid(traffic=None) -> None:
     """One second of OSPF on 4,900 routers, with 2,401 pairs. Run it alone, for its memory."""
     network = {"topology": "grid:rows=70,columns=70", "capacity": "10 Mbit/s", "delay": "1 ms"}
     names = antroute.load_network(network["topology"], capacity=1e7, delay=0.001).names
-    traffic = {"rate": "10 Mbit/s", "sources": names[::100], "targets": names[50::100]}
+    traffic = traffic or {"rate": "10 Mbit/s", "sources": names[::100], "targets": names[50::100]}
     table = {"duration": 1, "network": network, "traffic": traffic}
     began = time.process_time()
     antroute.run(table, protocols=["ospf"], seeds=1, jobs=1)
@@ -93,8 +93,13 @@ def grid() -> None:
     print(f"{time.process_time() - began:.1f} CPU seconds, {memory:.1f} GB")
 
 
+def full_grid() -> None:
+    """The same with gravity traffic between all pairs."""
+    grid({"matrix": "gravity", "load": 0.5})
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (grid, steady, failure, worst, large)}
+    parts = {part.__name__: part for part in (grid, full_grid, steady, failure, worst, large)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     for part in parser.parse_args().parts or parts:

@@ -45,6 +45,14 @@ def test_delay_is_pollaczek_khinchines(load, sizes, factor):
     assert result.in_flight == approx(load / SERVICE * result.delay_mean_s, rel=1e-5)
 
 
+@pytest.mark.parametrize("feeders", [1, 2, 3])
+def test_equal_packets_wait_as_long_in_a_tree_as_in_its_last_queue_alone(feeders):
+    """So it is in any tree of equal links that lead to one router: the last queue is M/D/1."""
+    sources = [str(router) for router in range(2, 2 + feeders)]
+    result = run(nx.star_graph(feeders + 1), flow(7e5, sizes="fixed") | {"sources": sources})
+    assert result.delay_mean_s == approx(0.02 + SERVICE * (2 + 0.5 * 0.7 / 0.3), rel=1e-3)
+
+
 def test_mixed_sizes_queue_by_their_second_moment():
     parts = [flow(3e5, packet_size=size, sizes="fixed") for size in (64, 1500)]
     wait = sum(0.3 * 8 * size / 1e6 for size in (64, 1500)) / (2 * (1 - 0.6))

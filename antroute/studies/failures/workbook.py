@@ -30,8 +30,9 @@ def write_workbook(file: Path, tables: Mapping[str, list[Row]], result: FailureA
         for label, passes in result.passes.items()
     ]
     assumptions = [{"assumption": text} for text in result.assumptions]
-    if len(tables["pairs"]) > _MOST_PAIRS * len(result.protocols):
-        tables = {**tables, "pairs": result.rows("pairs", _MOST_PAIRS)}
+    if (each := len(pairs := tables["pairs"]) // len(result.protocols)) > _MOST_PAIRS:
+        largest = [row for number, row in enumerate(pairs) if number % each < _MOST_PAIRS]
+        tables = {**tables, "pairs": largest}
         assumptions.append({"assumption": f"Only the largest {_MOST_PAIRS:,} pairs are listed."})
     data = BytesIO()
 
