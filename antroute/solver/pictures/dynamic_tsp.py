@@ -25,7 +25,7 @@ def draw_evaporation(groups: dict[str, list[SolveResult]]) -> Figure:
             tours = (np.arange(len(mean)) + 1) * runs[0].settings.ants
             recovery.plot(tours, mean, color=colour, marker="o" * (len(mean) < 3) or None)
             scores = [run.details["offline_performance"] for run in runs]
-            offline.plot(scores, [label] * len(scores), "o", color=colour)
+            offline.plot(scores, [label.replace(", ", "\n")] * len(scores), "o", color=colour)
         recovery.set(xlabel="tours built since the change", ylabel="best length since the change")
         recovery.set_title(f"{runs[0].problem.name}: mean recovery after a change")
         recovery.grid()
