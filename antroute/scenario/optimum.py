@@ -108,7 +108,7 @@ def worst_peak(
 def find_optimum(setup: Setup, progress: Callable[[float], object] = bool) -> Optimum:
     """Solve both sides of each sudden change, and between them until interpolation serves.
 
-    `progress` is told the share of the states wanted so far that have been solved.
+    `progress` is told what share has been solved of the most states that may be needed.
     """
     time, sudden = _pieces(setup)
     count = len(time) - 1
@@ -128,11 +128,10 @@ def find_optimum(setup: Setup, progress: Callable[[float], object] = bool) -> Op
         guesses = interpolated(due) if known.any() else values[due]
         # If not all can be solved, those that are should be spread over the whole run.
         crowded = len(due) > states.most - states.solved
-        wanted = min(states.solved + len(due), states.most)
         for piece in np.random.default_rng(0).permutation(due) if crowded else due:
             if found := states.solve(piece):
                 values[piece], known[piece] = found, True
-                progress(states.solved / wanted)
+                progress(states.solved / min(count, states.most))
             elif states.refused > MOST_SOLVED:  # few of the rest would be states seen before
                 break
         foreseen = np.isclose(guesses, values[due], TOLERANCE, 0, equal_nan=True).all(axis=1)
