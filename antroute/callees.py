@@ -1,7 +1,7 @@
 """Compiles a kernel that another one calls only as far as that caller needs.
 
-Numba would give every helper a wrapper for Python, optimise it and turn it into machine code,
-and then do the last two again within each of its callers.
+Numba would give every helper a wrapper for Python and machine code of its own, which nothing runs.
+Helpers are still optimised on their own; without that, packets move 5% more slowly.
 """
 
 from typing import Any
@@ -46,8 +46,5 @@ class _CalleeCompiler(Compiler):
 
 
 class _Unfinished(JITCodeLibrary):
-    def _optimize_final_module(self) -> None:
-        pass
-
     def _finalize_final_module(self) -> None:
         self._finalized = True
