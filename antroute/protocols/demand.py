@@ -39,3 +39,13 @@ def pick_destination(demand: RecentDemand, now: float, draw: float) -> int:
         chosen = int(draw * (len(demand.recent) - 1))
         chosen += chosen >= demand.home
     return chosen
+
+
+@no_alloc
+def recent_rates(demand: RecentDemand) -> tuple[float, float]:
+    """The bit/s in all, and to the destination of a typical bit, as of the latest choice."""
+    total = squares = 0.0
+    for bits in demand.recent:
+        total, squares = total + bits, squares + bits * bits
+    seconds = min(demand.last[0] + 1e-9, MEMORY)
+    return total / seconds, squares / (total + 1) / seconds

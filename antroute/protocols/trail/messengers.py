@@ -76,10 +76,10 @@ def journey(ant: Ant, source: int, destination: int, curious: int) -> Steps:
         far, back = beyond(world, router, port)
         report(world.tables[far], destination, back, ant.news)
         ant.news[COST] = math.inf if hops == blamed else ant.news[COST]
-        trouble = world.tables[far].state[0]["trouble"]
+        word = _word(world.tables[far])
         yield cross(world, far, back, ant_bytes(hops), True, 0.0)
         table = world.tables[router]
-        table.state[0]["trouble"] = max(table.state[0]["trouble"], trouble)
+        _pass_on(table, word)
         mended = lay(table, destination, port, arrived, ant.news, world.clock[0])
         if hops == 0 and not (curious or arrived) and cheapest(table, destination, -1) >= 0:
             mended = table.rows[destination]["bereft"] = True
@@ -95,12 +95,13 @@ def errand(scout: Scout, router: int, port: int, urgent: int) -> Steps:
         return
     rows = 0 if scout.empty else tell(table, port, urgent > 0, scout.news)
     if rows or not urgent:
-        number, trouble = table.scouts_sent[port], table.state[0]["trouble"] if rows else -math.inf
+        number, word = table.scouts_sent[port], _word(table)
         table.scouts_sent[port] += 1
         yield cross(world, router, port, vector_bytes(rows, ROW_BYTES + 2 * urgent), True, 0.0)
         far, back = beyond(world, router, port)
         table = world.tables[far]
-        table.state[0]["trouble"] = max(table.state[0]["trouble"], trouble)
+        if rows:
+            _pass_on(table, word)
         if hear(table, back, number, urgent > 0, scout.news[: NEWS * rows], world.clock[0]):
             yield call_on(far)
 
@@ -108,6 +109,21 @@ def errand(scout: Scout, router: int, port: int, urgent: int) -> Steps:
 @inline
 def ant_bytes(hops: float) -> float:
     return 24 + ROW_BYTES + 2 * hops
+
+
+@inline
+def _word(table: TrailTable) -> tuple[float, float]:
+    """What every messenger carries beside its news: the latest word of overload and of change."""
+    return table.state[0]["trouble"], table.state[0]["unrest"]
+
+
+@inline
+def _pass_on(table: TrailTable, word: tuple[float, float]) -> None:
+    state = table.state[0]
+    state["trouble"], state["unrest"] = (
+        max(state["trouble"], word[0]),
+        max(state["unrest"], word[1]),
+    )
 
 
 @inline

@@ -23,7 +23,7 @@ class TrailOptions(Protocol.Options):
     cutoff: Annotated[Share, Field(le=0.5)] = 0.01
     marginal: bool = True
     smoothing: Period = 3.0
-    queue_weight: NonNegative = 0.3
+    queue_weight: NonNegative = 0.1
     greed: Annotated[Share, Field(lt=1)] = 0.3
     exploration: Share = 0.3
     tick: Timer | None = None

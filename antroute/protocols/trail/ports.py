@@ -12,7 +12,8 @@ from antroute.protocols.slowdown import slowdown
 from antroute.record import Record
 
 SAMPLE = 3500  # packets, over which a load is smoothed
-LEAST_MEMORY = 0.05  # seconds, likewise
+QUICKEST = 0.02  # seconds, likewise
+PEAK_MEMORY = 1.0  # seconds
 SURPRISE = 6.0  # standard deviations: a greater change of load is believed at once
 GRAIN = 1e-3  # a smaller one is not acted on, so that routes can come to rest
 BRIM = 0.95  # and from this one a port is about to overflow
@@ -33,6 +34,7 @@ PORT = np.dtype(
         ("room", "f8"),  # bit/s
         ("toll", "f8"),
         ("load", "f8"),  # `smoothed`, as it was last acted on
+        ("peak", "f8"),  # the highest recent load, by which stiffness, sent and room are reckoned
         ("smoothed", "f8"),  # offered utilisation, which can exceed 1
         ("memory", "f8"),  # seconds over which it is usually smoothed
         ("offered", "f8"),  # bits, at the last reading
@@ -82,11 +84,15 @@ def _read_load(gauge: Gauge, index: int, elapsed: float) -> None:
     variance = 2 * service / elapsed * max(port["smoothed"], recent, 0.1)  # of Poisson arrivals
     surprise = (recent - port["smoothed"]) ** 2 / (variance * SURPRISE**2)
     port["memory"] = min(SAMPLE * service, gauge.smoothing)
-    memory = max(port["memory"] / (1 + surprise**2), min(LEAST_MEMORY, gauge.smoothing))
+    memory = max(port["memory"] / (1 + surprise**2), min(QUICKEST, gauge.smoothing))
     kept = pheromone.retention(1 / memory, elapsed)
     port["smoothed"] = pheromone.faded(port["smoothed"], kept, recent)
     if abs(port["smoothed"] - port["load"]) > GRAIN:
         port["load"] = port["smoothed"]
+    peak = pheromone.faded(
+        port["peak"], pheromone.retention(1 / PEAK_MEMORY, elapsed), port["load"]
+    )
+    port["peak"] = peak if peak > port["load"] + GRAIN else port["load"]
 
 
 @inline
@@ -96,7 +102,7 @@ def _adjust_toll(gauge: Gauge, port: np.void, elapsed: float) -> None:
     aim = gauge.ceiling - 0.01 + give * max(port["toll"] - FIRM_TOLL, 0.0)
     excess, full = port["load"] - aim, min(max(port["load"] - 0.97, 0.0) / 0.03, 1.0)
     if abs(excess) > 2 * GRAIN or full > 0:
-        growth = (0.4 * min(max(excess, -0.3), 0.3) + 0.3 * full) * min(elapsed / gauge.tick, 1.0)
+        growth = (0.7 * min(max(excess, -0.3), 0.3) + 0.3 * full) * min(elapsed / gauge.tick, 1.0)
         toll = (BASE_TOLL + port["toll"]) * math.exp(growth) - BASE_TOLL
         port["toll"] = min(max(toll, 0.0), MOST_TOLL)
 
@@ -105,7 +111,7 @@ def _adjust_toll(gauge: Gauge, port: np.void, elapsed: float) -> None:
 def _set_cost(gauge: Gauge, index: int, now: float) -> None:
     port, link = gauge.ports[index], gauge.links[index]
     load, service = port["load"], gauge.packet_bits / link["capacity"]
-    queueing, slope = slowdown(load, gauge.marginal)
+    queueing = slowdown(load, gauge.marginal)[0]
     toll_slope, tolled = (BASE_TOLL + port["toll"]) / RAMP, max(gauge.ceiling - RAMP, GRAIN)
     prices = toll_slope * max(load - tolled, 0.0) + OVERLOAD_PRICE * max(load - BRIM, 0.0)
     port["cost"] = (
@@ -115,8 +121,10 @@ def _set_cost(gauge: Gauge, index: int, now: float) -> None:
         + gauge.trip * (prices + LOSS_PRICE * gauge.hearing[index]["loss"])
     )
     # Each price's slope is felt before the price begins, so that traffic slows as it nears it.
-    slopes = toll_slope * min(load / tolled, 1.0) ** 4
-    slopes += OVERLOAD_PRICE * min(load / BRIM, 1.0) ** 40
-    port["stiffness"] = load * (service * slope + gauge.trip * slopes)
-    port["sent"] = max(load, GRAIN) * link["capacity"]
-    port["room"] = max(1 - load, LEAST_ROOM) * link["capacity"]
+    peak = port["peak"]
+    slopes = (
+        toll_slope * min(peak / tolled, 1.0) ** 4 + OVERLOAD_PRICE * min(peak / BRIM, 1.0) ** 40
+    )
+    port["stiffness"] = peak * (service * slowdown(peak, gauge.marginal)[1] + gauge.trip * slopes)
+    port["sent"] = max(peak, GRAIN) * link["capacity"]
+    port["room"] = max(1 - peak, LEAST_ROOM) * link["capacity"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from antroute.engine.router import Port, Process, Protocol, Router
 from antroute.engine.walks import Walk
-from antroute.protocols.demand import MEMORY, RecentDemand, pick_destination
+from antroute.protocols.demand import RecentDemand, pick_destination, recent_rates
 from antroute.protocols.signalling import TICK, Budget, expect_vector, mean_trip, vector_bytes
 from antroute.protocols.throttle import Throttle
 from antroute.protocols.trail import news, renewal, table
@@ -31,9 +31,9 @@ HURRY = 4  # times the usual pace, for ten ticks after any port was overloaded
 CREDIT, CREDIT_EARNED = 100, 0.05  # hurried rounds: the most in hand, and those earned by another
 SAVED = 120.0  # seconds of the budget, likewise the most in hand
 
-# By whether there are scouts too: the ants' share of the budget, how many leave in a second for
-# each full link of data, and how many leave a router with no data in a tick.
-ANT_PACE = {True: (0.2, 15, 0.02), False: (0.8, 100, 0.1)}
+SCOUTS_SHARE = 0.88, 0.2  # of the budget beside ants: for full scouts, and for empty ones
+ANTS_PER_LINK = 100  # that leave in a second for each full link of data, at the full budget
+IDLE_ANTS = 0.02, 0.1  # that leave a router with no data in a tick: beside scouts, and alone
 
 
 class Trail(Protocol):
@@ -55,7 +55,7 @@ class Trail(Protocol):
     def __init__(self, router: Router, options: Any) -> None:
         super().__init__(router, options)
         plan = router.plan
-        share = options.budget * (1 - ANT_PACE[options.scouts][0] * options.ants)
+        share = options.budget * (SCOUTS_SHARE[not options.scouts] if options.ants else 1)
         row_bytes = ROW_BYTES * options.scouts
         # There is no use in ticking faster than a scout may leave by the fastest link.
         gap = 8 * vector_bytes(plan.network.size, row_bytes) / (share * plan.network.capacity.max())
@@ -122,25 +122,24 @@ class Trail(Protocol):
 
     def nest(self) -> Process:
         """Send ants in proportion to the data that starts here, and to where it goes."""
-        env, router, fixed = self.env, self.router, self.options.ant_interval
-        plan = router.plan
-        demand, draw = RecentDemand.of(router), router.random.random
-        pick = demand.bind(pick_destination)
-        share, per_link, when_idle = ANT_PACE[self.options.scouts]
+        env, router, options = self.env, self.router, self.options
+        plan, demand, draw = router.plan, RecentDemand.of(router), router.random.random
+        pick, weigh = demand.bind(pick_destination), demand.bind(recent_rates)
         bits = 8 * ant_bytes(plan.once("mean hops", lambda: mean_trip(plan, "hops")) / 2)
-        # An ant crosses each link twice, so they use up their budget when links are half full.
-        data_per_ant = max(
-            plan.network.capacity.mean() / per_link, bits / (share * self.options.budget)
-        )
-        yield env.timeout((fixed or self.pace.tick) * draw())
+        # An ant crosses each link twice, so they would use the budget when links are half full.
+        data_per_ant = max(plan.network.capacity.mean() / ANTS_PER_LINK, bits / options.budget)
+        least = IDLE_ANTS[not options.scouts] / self.pace.tick
+        yield env.timeout((options.ant_interval or self.pace.tick) * draw())
         while True:
             destination = pick(env.now, draw())
-            if not self.options.scouts and len(lost := self._unreached()) and draw() < 0.5:
+            if not options.scouts and len(lost := self._unreached()) and draw() < 0.5:
                 destination = int(router.random.choice(lost))
             router.launch(self.ant(destination, True))
-            rate = demand.recent.sum() / min(env.now + 1e-9, MEMORY) / data_per_ant
-            rate = min(max(rate, when_idle / self.pace.tick), 2 * per_link)
-            wait = fixed or 1 / (rate * HURRY if self._hurried else rate)
+            # Scouts are the cheaper way to follow many destinations, and ants to follow a few.
+            total, typical = weigh()
+            data = 0.6 * typical if options.scouts else 0.7 * (total + typical)
+            rate = min(max(data / data_per_ant, least), 2 * ANTS_PER_LINK)
+            wait = options.ant_interval or 1 / (rate * HURRY if self._hurried else rate)
             yield self._lull.rest() if self._lull.end else env.timeout(wait)
 
     def _unreached(self) -> np.ndarray:

@@ -8,6 +8,7 @@ import math
 from antroute.jit import inline, no_alloc
 from antroute.protocols.signalling import TICK
 from antroute.protocols.trail.news import recount, take_in
+from antroute.protocols.trail.pace import unrest, urge
 from antroute.protocols.trail.ports import measure
 from antroute.protocols.trail.table import (
     MOST_RISES,
@@ -28,7 +29,10 @@ HOLD_DOWN = 0.15  # seconds without a rise, after which a row's rises are forgot
 def look_around(table: TrailTable, now: float) -> bool:
     """`measure` the ports, and mend the rows that this or the end of a hold-down calls for."""
     state = table.state[0]
-    turned, overloaded, changed = measure(table.gauge, now, now - state["surveyed"])
+    elapsed = now - state["surveyed"]
+    turned, overloaded, changed = measure(table.gauge, now, elapsed)
+    state["unrest"] = max(state["unrest"], unrest(table.watch, table.gauge, turned, now, elapsed))
+    state["urge"] = urge(state["unrest"], now)
     state["surveyed"], state["trouble"] = now, now if overloaded else state["trouble"]
     table.stirred[0] = now if changed else table.stirred[0]
     mended = turned

@@ -8,6 +8,7 @@ from antroute.engine.plan import Plan
 from antroute.engine.router import Router
 from antroute.network import paths
 from antroute.protocols.signalling import Budget
+from antroute.protocols.trail.pace import MEANS, Watch
 from antroute.protocols.trail.ports import LEAST_ROOM, PORT, Gauge
 from antroute.protocols.trail.table import (
     COST,
@@ -51,7 +52,8 @@ def first_table(router: Router, options: Any, pace: Budget, stirred: np.ndarray)
     )
     return TrailTable(
         gauge=gauge,
-        state=np.array([(0.0, -np.inf)], ROUTER_STATE),
+        state=np.array([(0.0, -np.inf, -np.inf, 0.0)], ROUTER_STATE),
+        watch=Watch(router.originated, np.zeros(1, MEANS), np.zeros(len(neighbours))),
         rows=rows,
         trails=trails,
         deposits=np.zeros(shape),

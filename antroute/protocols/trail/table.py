@@ -7,18 +7,21 @@ import numpy as np
 
 from antroute import pheromone
 from antroute.jit import inline, no_alloc
-from antroute.protocols.trail.ports import LEAST_MEMORY, Gauge
+from antroute.protocols.trail.pace import Watch
+from antroute.protocols.trail.ports import Gauge
 from antroute.record import Floats, Ints, Record
 
 FAINT = 1e-9  # a row fades no further, so that it keeps its shares until news comes
 RESERVE = 1e-30  # a weight that counts only when data may not take any other port
 LEAST_DEPOSIT = 0.05  # a second, however slowly trails evaporate
 MOST_RISES = 5  # of a row's fewest hops in quick succession; then it is counting to infinity
-MOBILE = 0.3  # the share of a link's traffic that is taken to move at once
+MOBILE = 0.2  # the share of a link's traffic that is taken to move at once
 INDIFFERENCE = 0.002  # less regret than this moves nothing
 WARINESS = 0.012  # of the stiffness, for each hop by which a port leads no nearer
-SWAMPED = 3.0  # a load
+SWAMPED = 1.5  # a load
 SLOWEST, FASTEST = 0.02, 0.5  # adaptive evaporation, in units of `evaporation` × 1 s ÷ the lag
+MOST_URGED = 0.7  # likewise the most that outside change can ask for, over a way of one hop
+LEAST_LAG = 0.05  # seconds from a move to the news of its effect, beside the round trip
 TREND_MEMORY = 20  # lags
 
 # News of the way from a router to a destination. The first three are means over its paths.
@@ -42,6 +45,8 @@ ROUTER_STATE = np.dtype(
     [
         ("surveyed", "f8"),  # when the ports were last measured
         ("trouble", "f8"),  # the latest time at which any port is known to have been overloaded
+        ("unrest", "f8"),  # see `pace.py`
+        ("urge", "f8"),  # the haste that this calls for
     ]
 )
 
@@ -50,6 +55,7 @@ ROUTER_STATE = np.dtype(
 class TrailTable(Record):
     gauge: Gauge
     state: np.ndarray
+    watch: Watch
     rows: np.ndarray
     trails: np.ndarray
     deposits: np.ndarray  # the proportions in which the next pheromone is laid
@@ -85,6 +91,7 @@ def evaporate(table: TrailTable, rows: Ints, elapsed: Floats) -> None:
 @no_alloc
 def reinforcement(table: TrailTable, rows: Ints) -> None:
     """Fill `deposits` for the destinations in `rows`: the shares, moved toward the best port."""
+    outflow = _total(table.gauge.ports["sent"])
     for row in rows:
         shares, strength = table.deposits[row], max(_total(table.trails[row]), 1e-300)
         stiff = length = 0.0
@@ -94,13 +101,14 @@ def reinforcement(table: TrailTable, rows: Ints) -> None:
             length += shares[port] * (table.beyond[row, port, LENGTH] + 1)
         best, least = -1, math.inf
         for port in range(len(shares)):
-            if table.fresh[row, port] and _wary_cost(table, row, port, stiff, length) < least:
-                best, least = port, _wary_cost(table, row, port, stiff, length)
+            price = _wary_cost(table, row, port, stiff, length)
+            if table.fresh[row, port] and price < least:
+                best, least = port, price
         gained = 0.0
         for port in range(len(shares)):
             if shares[port] > 0 and port != best and best >= 0:
                 excess = _wary_cost(table, row, port, stiff, length) - least
-                moved = _move(table, row, port, best, excess) if excess < math.inf else 0.0
+                moved = _move(table, row, port, best, excess, outflow) if excess < math.inf else 0.0
                 shares[port], gained = shares[port] - moved, gained + moved
         if gained > 0:
             shares[best] += gained
@@ -207,7 +215,9 @@ def _regret(table: TrailTable, row: int, port: int, best: int, excess: float) ->
 
 
 @inline
-def _move(table: TrailTable, row: int, port: int, best: int, excess: float) -> float:
+def _move(
+    table: TrailTable, row: int, port: int, best: int, excess: float, outflow: float
+) -> float:
     """The share to move from `port` to `best`. It is scaled to the lesser of the two ways, so
     that a thin one is neither swamped nor emptied, and never fills all the room by `best`."""
     own, shares = table.rows[row], table.deposits[row]
@@ -217,9 +227,14 @@ def _move(table: TrailTable, row: int, port: int, best: int, excess: float) -> f
     left, spare = ticks * room(table, row, port), ticks * room(table, row, best)
     # Data that a swamped port would drop has nothing to lose by moving.
     spare += giver * max(1 - SWAMPED / max(table.gauge.ports[port]["load"], 1.0), 0.0)
-    scale = min(0.6 * given + 1.5 * left / max(giver, taker), 0.6 * held + 1.5 * spare / giver)
+    # A router does not count its data by destination, but these shares are at most so many bit/s.
+    emptying, filling = (
+        left * max(held / taker, 1 / outflow),
+        spare * max(given / giver, 1 / outflow),
+    )
+    scale = min(0.6 * given + 1.5 * emptying, 0.6 * held + 1.5 * filling)
     step = min((1 + table.bias) / 3 * _regret(table, row, port, best, excess), 1.0)
-    return min(step * scale, 0.4 * spare * (1 / giver + held / max(taker, spare)), shares[port])
+    return min(step * scale, 0.4 * (filling + held * min(spare / taker, 1.0)), shares[port])
 
 
 @inline
@@ -228,13 +243,14 @@ def _cheapness(table: TrailTable, row: int, port: int, best: int) -> float:
     taker, spare = table.gauge.ports[best], room(table, row, best)
     regret = _regret(table, row, port, best, cost(table, row, port) - cost(table, row, best))
     lead = min(taker["memory"] + 0.1, 1.5)
-    return 1 / (1 + min(lead * regret, 0.25 * spare / max(taker["sent"], spare)))
+    return 1 / (1 + min(lead * regret, 0.35 * spare / max(taker["sent"], spare)))
 
 
 @inline
 def _adapt(table: TrailTable, row: int, strength: float, distance: float, elapsed: float) -> None:
-    """Forget quickly while deposits keep pulling one way, and slowly while they cancel out."""
-    own, lag = table.rows[row], max(elapsed, LEAST_MEMORY + 2 * table.gauge.trip)
+    """Forget quickly while deposits keep pulling one way or the network is changing, and slowly
+    while they cancel out."""
+    own, lag = table.rows[row], max(elapsed, LEAST_LAG + 2 * table.gauge.trip)
     kept, net = 1 - elapsed / (TREND_MEMORY * max(lag, table.gauge.ports[0]["memory"] / 4)), 0.0
     own["stirred"], own["haste"] = own["stirred"] * kept + 2 * distance, FASTEST / lag
     for port in range(table.trails.shape[1]):
@@ -243,6 +259,8 @@ def _adapt(table: TrailTable, row: int, strength: float, distance: float, elapse
         net += abs(table.trend[row, port])
     if own["stirred"] > FAINT:
         own["haste"] *= (SLOWEST / FASTEST) ** (1 - net / own["stirred"])
+    hops = min(max(own["fewest"], 1.0), table.hop_limit)
+    own["haste"] = max(own["haste"], min(table.state[0]["urge"], MOST_URGED / (lag * hops)))
 
 
 @inline
