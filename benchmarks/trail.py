@@ -1,12 +1,11 @@
 """The figures of docs/methods/trail.md: `python benchmarks/trail.py [PART ...] [--seeds N]`.
 
-Only `speed` is timed. `trail`'s constants were tuned on other networks than these.
+`trail`'s constants were tuned on other networks than these.
 """
 
 import argparse
-import time
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import count, cycle, islice, pairwise
 from statistics import fmean, geometric_mean
 
 import networkx as nx
@@ -69,6 +68,8 @@ def avoidable(runs: list[Run]) -> float:
 
 USUAL = {"Excess": excess, "Loss": mean_of("loss"), "Looped": mean_of("looped")}
 USUAL |= {"Peak": mean_of("peak_utilisation"), "Overhead": mean_of("overhead")}
+RANGE = {"Least": lambda runs: min(excess([run]) for run in runs)}
+RANGE |= {"Most": lambda runs: max(excess([run]) for run in runs)}
 
 
 def heavy_pairs(routers: int, pairs: int, seed: int) -> np.ndarray:
@@ -138,23 +139,28 @@ def random_scenario(seed: int) -> dict:
     return table
 
 
+def overflow(table: dict, protocol: str) -> tuple[float, float, float]:
+    """The packets that queues refuse within 2 s of the start or a change, and later; and all."""
+    sim, late = antroute.Simulation(table, protocol), 0.0
+    refused = sim.plane.tally["dropped"][:, 0]
+    turns = [0, 4, 6.5, 12] if "duration" in table["events"][0] else [0, 4, 12]
+    for start, stop in pairwise(turns):
+        sim.run_until(start + 2)
+        late -= refused.sum()
+        sim.run_until(stop)
+        late += refused.sum()
+    return refused.sum() - late, late, sim.totals().sent
+
+
 def safety() -> None:
-    """Queue loss from 2 s after the start and after each change, in 100 scenarios a seed."""
-    shares, early = [], 0
-    for seed in range(1000, 1000 + 100 * len(seeds)):
-        table = random_scenario(seed)
-        sim, late = antroute.Simulation(table, "trail"), 0.0
-        refused = sim.plane.tally["dropped"][:, 0]
-        turns = [0, 4, 6.5, 12] if "duration" in table["events"][0] else [0, 4, 12]
-        for start, stop in pairwise(turns):
-            sim.run_until(start + 2)
-            late -= refused.sum()
-            sim.run_until(stop)
-            late += refused.sum()
-        shares.append((late / sim.totals().sent, late, seed))
-        early += refused.sum() - late >= 1
-    losing = [(f"{share:.0e}", seed) for share, packets, seed in sorted(shares) if packets >= 1]
-    print(f"\nOf {len(shares)}, {early} lose a packet within 2 s, and {len(losing)} later:", losing)
+    """Queue loss in 100 scenarios a seed, of those in which OSPF has none."""
+    drawn = ((seed, random_scenario(seed)) for seed in count(2000))
+    carried = ((seed, table) for seed, table in drawn if sum(overflow(table, "ospf")[:2]) < 1)
+    found = {seed: overflow(table, "trail") for seed, table in islice(carried, 100 * len(seeds))}
+    for place, when in enumerate(["within 2 s", "later"]):
+        shares = {seed: own[place] / own[2] for seed, own in found.items() if own[place] >= 1}
+        worst = [(seed, f"{shares[seed]:.0e}") for seed in sorted(shares, key=shares.get)[-9:]]
+        print(f"Of {len(found)}, {len(shares)} lose a packet {when}. The worst:", worst)
 
 
 def steady() -> None:
@@ -167,24 +173,33 @@ def large() -> None:
     for routers, warmup in (300, 25), (500, 40):
         traffic = {"matrix": "gravity", "load": 0.9}
         table = scenario(f"gabriel/{routers}/0", SLOW, traffic, warmup, warmup + 4)
-        show(f"{routers} routers", compare({"trail": {}}, [table]), **USUAL)
+        show(f"{routers} routers", compare({"trail": {}, "controller": {}}, [table]), **USUAL)
+
+
+def with_few_pairs(load: float, warmup: float, duration: float, **more) -> Iterable[dict]:
+    """Each seed has its own network of 200 routers, and its own 30 pairs."""
+    for seed, number in zip(seeds, cycle((0, 4, 5, 6, 7))):
+        traffic = {"matrix": heavy_pairs(200, 30, number), "load": load}
+        yield scenario(
+            f"gabriel/200/{number}", SLOW, traffic, warmup, duration, seeds=[seed], **more
+        )
 
 
 def few_pairs() -> None:
-    traffic = {"matrix": heavy_pairs(200, 30, 0), "load": 0.9}
-    table = scenario("gabriel/200/0", SLOW, traffic, 30, 40)
-    fixed = {f"no ants, {r}": VARIANTS["no ants"] | {"evaporation": r} for r in (0.3, 1)}
-    show("200 routers, 30 pairs", compare(VARIANTS | fixed, [table]), **USUAL)
+    protocols = VARIANTS | {"controller": RIVALS["controller"]}
+    show("200 routers, 30 pairs", compare(protocols, with_few_pairs(0.9, 30, 40)), **USUAL, **RANGE)
 
 
 def small_budget() -> None:
-    """Where ants should pay. The control is tried with its adaptive rate and two fixed ones."""
-    traffic = {"matrix": heavy_pairs(200, 30, 0), "load": 0.55}
+    """Where ants should pay. The control is tried with its adaptive rate and three fixed ones,
+    and with scouts as frequent as if they carried only the 30 destinations that have data."""
     drift = {"of": "demand", "amount": 0.5, "period": 60}
-    table = scenario("gabriel/200/0", SLOW, traffic, 80, 140, drift=[drift])
-    fixed = {f"no ants, {r}": VARIANTS["no ants"] | {"evaporation": r} for r in (0.05, 0.3)}
+    fixed = {f"no ants, {r}": VARIANTS["no ants"] | {"evaporation": r} for r in (0.03, 0.1, 0.3)}
     protocols = {label: own | {"budget": 2e-4} for label, own in (VARIANTS | fixed).items()}
-    show("A budget of 0.02%", compare(protocols, [table]), **USUAL)
+    lighter = (24 + 6 * 200) / (24 + 8 * 30)
+    protocols["no ants, light scouts"] = VARIANTS["no ants"] | {"budget": 2e-4 * lighter}
+    runs = compare(protocols, with_few_pairs(0.55, 80, 140, drift=[drift]))
+    show("A budget of 0.02%", runs, **USUAL, **RANGE)
 
 
 def changes() -> None:
@@ -217,38 +232,21 @@ def tcp() -> None:
 
 
 def paces() -> None:
-    rates = {str(rate): {"kind": "trail", "evaporation": rate} for rate in (0, 0.2, 1, 5, 20)}
-    for period in 10, 60, 400:
-        drift = {"of": "demand", "amount": 0.5, "period": period}
-        traffic, end = {"matrix": "topology", "load": 0.65}, 20 + max(period, 60)
-        table = scenario("sndlib/abilene", SLOW, traffic, 20, end, drift=[drift])
-        show(
-            f"Period {period} s",
-            compare(rates | {"adaptive": {"kind": "trail"}}, [table]),
-            Excess=excess,
-        )
-
-
-def speed() -> None:
-    """Simulated seconds for each CPU second, set-up aside. The day is timed on its first hour."""
-    fast = {"capacity": "100 Gbit/s", "engine": "fluid"}
-    day = [
-        {"matrix": "gravity", "load": 0.5, "spread": 0.3, "start": start, "stop": start + 900}
-        for start in range(0, 3600, 900)
-    ]
-    for name, table in {
-        "500 routers": scenario("gabriel/500/0", fast, {"matrix": "gravity", "load": 0.5}, 0, 30),
-        "A day on GEANT": scenario("sndlib/geant", fast, day, 0, 3600),
-    }.items():
-        antroute.Simulation(scenario("nsfnet", fast, {"load": 0.5}, 0, 1), "trail").run_until()
-        sim, began = antroute.Simulation(table, "trail"), time.process_time()
-        sim.run_until()
-        print(f"{name}: {table['duration'] / (time.process_time() - began):.1f} × real time")
+    rates = {str(rate): {"kind": "trail", "evaporation": rate} for rate in (0, 0.2, 1, 3, 10, 30)}
+    for name, of, load in ("sndlib/abilene", "demand", 0.65), ("sndlib/nobel-us", "delay", 0.4):
+        print(f"\n| {name}, {of} | {' | '.join(rates)} | Adaptive | Over the best |")
+        for period in 10, 30, 100, 400:
+            drift = {"of": of, "amount": 0.5, "period": period}
+            traffic, end = {"matrix": "topology", "load": load}, 20 + max(period, 60)
+            table = scenario(name, SLOW, traffic, 20, end, drift=[drift])
+            *fixed, own = map(excess, compare(rates | {"own": {"kind": "trail"}}, [table]).values())
+            cells = " | ".join(f"{100 * value:.3g}%" for value in (*fixed, own))
+            print(f"| {period} s | {cells} | {own / min(fixed):.2f} |", flush=True)
 
 
 if __name__ == "__main__":
     figures = mixed, safety, steady, large, few_pairs, small_budget, changes, orbit, tcp, paces
-    parts = {part.__name__: part for part in (*figures, speed)}
+    parts = {part.__name__: part for part in figures}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--seeds", type=int, default=len(seeds))

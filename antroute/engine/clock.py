@@ -38,6 +38,7 @@ class Clock(simpy.Environment):
         self.to_follow = 0  # how many of the next ants to sample
         self.followed: dict[simpy.Process | None, int] = {}
         self.sightings: list[tuple[int, int, float, float]] = []  # ant, arc, departure, arrival
+        self.on_change: Callable[[], None] | None = None  # for a shortcut that skips quiet times
         self.routers: list[Any] = []
         self.swarm: Swarm | None = None  # of compiled walks, once there are any
         self.walk_time = np.zeros(1)  # `now`, where a walk can read it
@@ -48,6 +49,11 @@ class Clock(simpy.Environment):
         """Note every hop that this ant makes."""
         self.followed[ant] = len(self.followed)
         self.to_follow -= 1
+
+    def note_change(self) -> None:
+        """A link or the traffic has just changed."""
+        if self.on_change:
+            self.on_change()
 
     def hop(self, arc: int, bits: float, priority: bool, processing: float) -> Hop:
         """Send a message. The event is set up by hand, as this runs for every hop of every ant."""

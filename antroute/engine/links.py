@@ -86,6 +86,7 @@ class LinkChanges:
             self._recorder.load.step()
         for arc, link in zip(arcs[changed].tolist(), links[changed], strict=True):
             plane.change(arc, link, now)
+            self._clock.note_change()
         faster = (links["capacity"] > before["capacity"]) | (links["delay"] < before["delay"])
         if (plane.meters["busy_until"][arcs[faster]] > now).any():
             self._clock.retime_hops()

@@ -82,6 +82,7 @@ class Simulator:
             self.env, self.routers, observers, self, metered=protocol.flickers
         )
         self._links = LinkChanges(self.env, self.ports, self._recorder)
+        self.env.changes.each(sorted(setup.steps), self.env.note_change)
 
     @property
     def setup(self) -> Setup:
@@ -131,6 +132,7 @@ class Simulator:
 
     def add_sources(self, traffic: Traffic, steps: Iterable[float]) -> None:
         """Add traffic that starts now or later, and whose matrix changes at the times `steps`."""
+        self.env.changes.each(steps := sorted(steps), self.env.note_change)
         joined, steps = Traffic.join([self.setup.traffic, traffic]), [*self.setup.steps, *steps]
         self.plane.extend(replace(self.setup, traffic=joined, steps=steps), self.now)
         if self.env.swarm:

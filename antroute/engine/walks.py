@@ -32,12 +32,10 @@ class World(Record):
     @classmethod
     def of(cls, router: Router) -> "World":
         network, env = router.plan.network, router.env
-        return cls(
-            Records(each.protocol.table for each in env.routers),
-            *(own.astype(np.int64) for own in (network.first, network.target, network.reverse)),
-            env.walk_time,
-            stream(router.random.getrandbits(64)),
-        )
+        tables = Records(each.protocol.table for each in env.routers)
+        first, target = network.first.astype(np.int64), network.target.astype(np.int64)
+        chance = stream(router.random.getrandbits(64))
+        return cls(tables, first, target, network.reverse.astype(np.int64), env.walk_time, chance)
 
 
 @inline
@@ -107,7 +105,8 @@ class Walk:
             kind = env.gather().add_kind(address_of(overload), *resumption_of(overload), new_kit)
             return partial(env.trip if self._process else env.errand, kind)
         owners = {id(each.protocol.table): each.protocol for each in env.routers}
-        walk, kits = interpreted(self._function, self._rules, owners), []
+        walk = interpreted(self._function, self._rules, owners)
+        kits: list[Record] = []
 
         def hop_by_hop(router: int, aim: int, mode: int) -> Process:
             kit, env.walk_time[0] = kits.pop() if kits else new_kit(), env.now

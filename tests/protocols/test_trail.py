@@ -235,7 +235,7 @@ def test_skipping_lulls_saves_rounds_and_changes_no_result():
         sim.run_until()
     assert next(quick.env._eid) < 0.6 * next(full.env._eid)
     assert quick.result().delay_mean_s == pytest.approx(full.result().delay_mean_s, rel=0.01)
-    assert quick.result().loss == pytest.approx(full.result().loss, abs=2e-4)
+    assert quick.result().loss == pytest.approx(full.result().loss, abs=1e-4)
     assert quick.result().overhead == pytest.approx(full.result().overhead, rel=0.1)
 
 
@@ -295,3 +295,36 @@ def test_a_swamped_port_is_left_though_the_next_router_favours_a_thin_way():
     graph = links(*thin, ("a", "d", 1e11, 0.01), ("d", "b", 1e11, 0.02))
     opening = {"kind": "open", "at": 2, "link": ["a", "d"]}
     assert run(graph, {("a", "b"): 6e10}, 6, 4, [opening], FLUID).loss < 0.01
+
+
+def test_thin_ways_beside_a_thick_one_do_not_swing():
+    """Traffic a hundred times their size passes their routers, and every one is a short cut."""
+    graph = links(("a", "m", 1e11, 0.004), ("m", "b", 1e11, 0.004))
+    for via in range(3):
+        graph.update(links(("a", str(via), 1e9, 0.0003), (str(via), "b", 1e9, 0.0003 * (1 + via))))
+    result = run(graph, {("a", "b"): 6.5e10}, 8, 4, network=FLUID)
+    assert 0.7 < result.peak_utilisation < 0.86
+    assert result.loss < 1e-9
+
+
+def test_the_adaptive_rate_follows_the_pace_of_demand_and_not_its_noise():
+    def urge(**more):
+        traffic = {"matrix": "uniform", "load": 0.6}
+        sim = antroute.Simulation(scenario("nsfnet", traffic, network={"capacity": 1e7}) | more)
+        sim.run_until()
+        return np.mean([router.protocol.table.state["urge"] for router in sim.routers])
+
+    quick, slow = (urge(drift=[{"of": "demand", "amount": 0.5, "period": p}]) for p in (10, 100))
+    assert quick > 4 * slow >= 0
+    assert quick > 1 > 20 * urge()
+
+
+def test_the_adaptive_rate_keeps_up_with_a_quick_swing():
+    drift = [{"of": "demand", "amount": 0.5, "period": 10}]
+    given = scenario("sndlib/polska", {"matrix": "topology", "load": 0.65}, 40, 20)
+    given["protocols"] |= {str(r): {"kind": "trail", "evaporation": r} for r in (0.3, 5)}
+    own, slow, quick = (
+        antroute.Simulation(given | {"drift": drift}, label).run().delay_mean_s
+        for label in given["protocols"]
+    )
+    assert own < 1.01 * quick < slow

@@ -19,6 +19,7 @@ class Lull:
         self.stirred = np.zeros(1)  # when any router last saw a change
         self.end: simpy.Event | None = None  # during a lull
         if allowed:
+            env.on_change = self.stir
             env.process(self._watch())
 
     def stir(self) -> None:
@@ -43,7 +44,7 @@ class Lull:
             yield env.timeout(STILL * tick)
             if self.stirred[0] > began:
                 continue
-            self.end, links = env.event(), plane.links.tobytes()
+            self.end = env.event()
             usual_bits, usual = (signalled[0] - bits) / STILL, (accepted - carried) / STILL
             allowed = GRAIN * tick * plane.links["capacity"]
             if loss.any():
@@ -53,5 +54,5 @@ class Lull:
                 yield env.timeout(tick)
                 signalled[0] = bits + usual_bits  # the overhead counts what is skipped
                 moved = (np.abs(accepted - expected) > allowed).any()
-                if moved or self.stirred[0] > began or links != plane.links.tobytes():
+                if moved or self.stirred[0] > began:
                     self.stir()

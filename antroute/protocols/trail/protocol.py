@@ -8,7 +8,14 @@ import numpy as np
 from antroute.engine.router import Port, Process, Protocol, Router
 from antroute.engine.walks import Walk
 from antroute.protocols.demand import RecentDemand, pick_destination, recent_rates
-from antroute.protocols.signalling import TICK, Budget, expect_vector, mean_trip, vector_bytes
+from antroute.protocols.signalling import (
+    MISSED_VECTORS,
+    TICK,
+    Budget,
+    expect_vector,
+    mean_trip,
+    vector_bytes,
+)
 from antroute.protocols.throttle import Throttle
 from antroute.protocols.trail import news, renewal, table
 from antroute.protocols.trail.lull import Lull
@@ -151,12 +158,18 @@ class Trail(Protocol):
             self.scout(port.index, True)
 
     def _sit_out_lull(self) -> Process:
-        """No link loses anything in a lull, so the scouts that are skipped count as heard."""
-        hearing = self.table.gauge.hearing
+        """No link loses anything in a lull, so the scouts that are skipped count as heard.
+        Afterwards they and the rounds keep the times that they would have had."""
+        env, hearing, began = self.env, self.table.gauge.hearing, self.env.now
+        tick = self.pace.tick
         patience, hearing["patience"] = hearing["patience"].copy(), math.inf
         yield self._lull.rest()
         hearing["patience"] = patience
-        hearing["heard"] = self.env.now - self.pace.tick + self.router.links["delay"]
-        if self.look_around(self.env.now):
+        if self.options.adaptive:  # which would take the lull for a long wait for news
+            for field in "laid", "faded":
+                times = self.table.rows[field]
+                times += np.minimum(env.now - began, env.now - times) // tick * tick
+        hearing["heard"] = env.now - (env.now - hearing["heard"]) % (patience / MISSED_VECTORS)
+        if self.look_around(env.now):
             self.called()
-        yield self.env.timeout(self.pace.tick * self.router.random.random())
+        yield env.timeout((began - env.now + 1e-9) % tick)
