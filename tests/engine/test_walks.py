@@ -93,8 +93,10 @@ def test_queued_walkers_come_sooner_once_their_link_is_faster():
     assert sim.routers[3].protocol.calls == pytest.approx(first + 0.001 * np.arange(50))
 
 
-@ENGINES
-@pytest.mark.parametrize("kind", [AntNet, AntNetFa, Trail])
+# On the fluid engine, `trail`'s scouts of one instant would draw their waits in another order.
+@pytest.mark.parametrize(
+    "kind, engine", [(AntNet, "packet"), (AntNet, "fluid"), (AntNetFa, "packet"), (Trail, "packet")]
+)
 def test_a_walk_is_the_same_compiled_and_hop_by_hop(kind, engine):
     class Plain(kind):
         def next_port(self, *arguments):
@@ -107,9 +109,8 @@ def test_a_walk_is_the_same_compiled_and_hop_by_hop(kind, engine):
         "duration": 6,
         "network": {"topology": graph, "engine": engine},
         "traffic": {"load": 0.6},
+        "events": [{"at": 2, "link": [0, 1], "duration": 2}],
     }
-    if engine == "packet":  # on the other, alarms at one instant draw their waits in another order
-        scenario["events"] = [{"at": 2, "link": [0, 1], "duration": 2}]
     quick, plain = (antroute.Simulation(scenario, own) for own in (kind, Plain))
     one, other = quick.run(), plain.run()
     assert (one.delay_mean_s, one.overhead) == pytest.approx((other.delay_mean_s, other.overhead))

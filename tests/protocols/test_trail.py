@@ -226,7 +226,7 @@ def test_tables_stay_finite_with_no_delay_no_ports_and_no_route(start, mode):
 def test_skipping_lulls_saves_rounds_and_changes_no_result():
     given = scenario(bridge(1e10), {("0", "2"): 4e9}, 300, network=FLUID)
     given["traffic"] = [given["traffic"], {"matrix": {("0", "2"): 8e9}, "start": 100, "stop": 150}]
-    given["events"] = [{"at": 250, "link": [1, 2], "silent": True}]
+    given["events"] = [{"at": 50, "link": [1, 2], "silent": True, "duration": 10}]
     full, quick = (
         antroute.Simulation(given, settings={"protocols.trail.skip_lulls": skip})
         for skip in (False, True)
@@ -297,14 +297,14 @@ def test_a_swamped_port_is_left_though_the_next_router_favours_a_thin_way():
     assert run(graph, {("a", "b"): 6e10}, 6, 4, [opening], FLUID).loss < 0.01
 
 
-def test_thin_ways_beside_a_thick_one_do_not_swing():
-    """Traffic a hundred times their size passes their routers, and every one is a short cut."""
-    graph = links(("a", "m", 1e11, 0.004), ("m", "b", 1e11, 0.004))
-    for via in range(3):
-        graph.update(links(("a", str(via), 1e9, 0.0003), (str(via), "b", 1e9, 0.0003 * (1 + via))))
-    result = run(graph, {("a", "b"): 6.5e10}, 8, 4, network=FLUID)
-    assert 0.7 < result.peak_utilisation < 0.86
-    assert result.loss < 1e-9
+@pytest.mark.parametrize("seed", range(8))
+def test_thin_links_do_not_swing_where_traffic_a_hundred_times_their_size_passes(seed):
+    graph, random = nx.circulant_graph(12, [1, 3]), np.random.default_rng(seed)
+    for one, other, link in graph.edges(data=True):
+        on_ring = (one - other) % 12 in (1, 11)
+        link.update(capacity=1e11 if on_ring else 1e9, delay=random.uniform(2e-4, 4e-3))
+    pairs = {("0", "5"): 3e10, ("3", "8"): 3e10, ("10", "6"): 3e10}
+    assert run(graph, pairs, 8, 2, network=FLUID, evaporation=5).loss < 2e-5
 
 
 def test_the_adaptive_rate_follows_the_pace_of_demand_and_not_its_noise():

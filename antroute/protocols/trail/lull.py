@@ -34,21 +34,16 @@ class Lull:
 
     def _watch(self) -> Process:
         env, tick, plane = self._env, self._tick, self._env.plane
-        accepted, loss, signalled = (
-            plane.meters["accepted"],
-            plane.links["loss"],
-            plane.control_bits,
-        )
+        accepted, signalled, usual_bits = plane.meters["accepted"], plane.control_bits, 0.0
         while True:
             began, bits, carried = env.now, signalled[0], accepted.copy()
             yield env.timeout(STILL * tick)
-            if self.stirred[0] > began:
+            earlier_bits, usual_bits = usual_bits, (signalled[0] - bits) / STILL
+            signalling_steady = abs(usual_bits - earlier_bits) <= 0.03 * usual_bits
+            if self.stirred[0] > began or plane.links["loss"].any() or not signalling_steady:
                 continue
-            self.end = env.event()
-            usual_bits, usual = (signalled[0] - bits) / STILL, (accepted - carried) / STILL
+            self.end, usual = env.event(), (accepted - carried) / STILL
             allowed = GRAIN * tick * plane.links["capacity"]
-            if loss.any():
-                self.stir()
             while self.end:
                 bits, expected = signalled[0], accepted + usual
                 yield env.timeout(tick)
