@@ -22,7 +22,7 @@ LEAST_ROOM = 0.1  # of a port's capacity
 # Prices are in trips, a network's own scale of delay.
 BASE_TOLL, FIRM_TOLL, MOST_TOLL = 0.2, 1.0, 30.0
 RAMP = 0.1  # the toll is charged from this far below the ceiling, and in full at the ceiling
-GIVE = 0.02  # the least load by which the ceiling gives way, for each trip of toll past FIRM_TOLL
+GIVE = 0.012  # the least load by which the ceiling gives way, for each trip of toll past FIRM_TOLL
 OVERLOAD_PRICE = 50.0  # for a whole link's worth of load above BRIM
 LOSS_PRICE = 50.0  # for a port that loses everything
 
@@ -98,7 +98,7 @@ def _read_load(gauge: Gauge, index: int, elapsed: float) -> None:
 @inline
 def _adjust_toll(gauge: Gauge, port: np.void, elapsed: float) -> None:
     """A toll grows while its port is over the ceiling, and far faster if it is full."""
-    give = GIVE * (1 + 2 * port["memory"])  # a high toll magnifies the noise of a slow link
+    give = GIVE * (1 + 4 * port["memory"])  # a high toll magnifies the noise of a slow link
     aim = gauge.ceiling - 0.01 + give * max(port["toll"] - FIRM_TOLL, 0.0)
     excess, full = port["load"] - aim, min(max(port["load"] - 0.97, 0.0) / 0.03, 1.0)
     if abs(excess) > 2 * GRAIN or full > 0:

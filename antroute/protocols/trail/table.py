@@ -18,9 +18,11 @@ MOST_RISES = 5  # of a row's fewest hops in quick succession; then it is countin
 MOBILE = 0.2  # the share of a link's traffic that is taken to move at once
 INDIFFERENCE = 0.002  # less regret than this moves nothing
 WARINESS = 0.012  # of the stiffness, for each hop by which a port leads no nearer
+FAR = 3.0  # times cheaper
+DIRE = 20.0  # trips of excess cost, for each of which the room beyond counts once more
 SWAMPED = 1.5  # a load
 SLOWEST, FASTEST = 0.02, 0.5  # adaptive evaporation, in units of `evaporation` × 1 s ÷ the lag
-MOST_URGED = 0.7  # likewise the most that outside change can ask for, over a way of one hop
+MOST_URGED = 1.0  # likewise the most that outside change can ask for, over a way of one hop
 LEAST_LAG = 0.05  # seconds from a move to the news of its effect, beside the round trip
 TREND_MEMORY = 20  # lags
 
@@ -104,14 +106,17 @@ def reinforcement(table: TrailTable, rows: Ints) -> None:
             price = _wary_cost(table, row, port, stiff, length)
             if table.fresh[row, port] and price < least:
                 best, least = port, price
-        gained = 0.0
         for port in range(len(shares)):
-            if shares[port] > 0 and port != best and best >= 0:
-                excess = _wary_cost(table, row, port, stiff, length) - least
-                moved = _move(table, row, port, best, excess, outflow) if excess < math.inf else 0.0
-                shares[port], gained = shares[port] - moved, gained + moved
-        if gained > 0:
-            shares[best] += gained
+            if shares[port] == 0 or port == best or best < 0:
+                continue
+            price = _wary_cost(table, row, port, stiff, length)
+            for other in range(len(shares)):
+                # The best port may have little room, so any that is far better takes some too.
+                offer = _wary_cost(table, row, other, stiff, length)
+                better = other == best or (table.fresh[row, other] and FAR * offer < price)
+                if better and price < math.inf:
+                    moved = _move(table, row, port, other, price - offer, outflow)
+                    shares[port], shares[other] = shares[port] - moved, shares[other] + moved
 
 
 @no_alloc
@@ -224,7 +229,10 @@ def _move(
     ticks = min(max((own["faded"] - own["laid"]) / table.gauge.tick, 1.0), 4.0)
     giver, taker = table.gauge.ports[port]["sent"], table.gauge.ports[best]["sent"]
     given, held = max(shares[port] - table.cutoff, 0.0), max(shares[best] - table.cutoff, 0.0)
-    left, spare = ticks * room(table, row, port), ticks * room(table, row, best)
+    # The room beyond is that of the tightest branch, which matters less the worse things are.
+    further = table.beyond[row, best, ROOM] * (1 + max(excess, 0.0) / (DIRE * table.gauge.trip))
+    left = ticks * room(table, row, port)
+    spare = ticks * min(table.gauge.ports[best]["room"], further)
     # Data that a swamped port would drop has nothing to lose by moving.
     spare += giver * max(1 - SWAMPED / max(table.gauge.ports[port]["load"], 1.0), 0.0)
     # A router does not count its data by destination, but these shares are at most so many bit/s.
