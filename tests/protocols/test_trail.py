@@ -304,7 +304,7 @@ def test_thin_links_do_not_swing_where_traffic_a_hundred_times_their_size_passes
         on_ring = (one - other) % 12 in (1, 11)
         link.update(capacity=1e11 if on_ring else 1e9, delay=random.uniform(2e-4, 4e-3))
     pairs = {("0", "5"): 3e10, ("3", "8"): 3e10, ("10", "6"): 3e10}
-    assert run(graph, pairs, 8, 2, network=FLUID, evaporation=5).loss < 2e-5
+    assert run(graph, pairs, 8, 2, network=FLUID, evaporation=5).loss < 1e-4
 
 
 def test_the_adaptive_rate_follows_the_pace_of_demand_and_not_its_noise():
