@@ -74,7 +74,7 @@ class Protocol(Routing):
         """Called when the router notices that a port is down, up, or has other values."""
 
     def called(self) -> None:
-        """Called when a compiled walk yields `call_on` at this router."""
+        """Called when a `Walk` yields `call_on` at this router."""
 
 
 class Router:
