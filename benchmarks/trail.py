@@ -154,7 +154,7 @@ def overflow(table: dict, protocol: str) -> tuple[float, float, float]:
 
 def safety() -> None:
     """Queue loss in 100 scenarios a seed, of those in which OSPF has none."""
-    drawn = ((seed, random_scenario(seed)) for seed in count(3000))
+    drawn = ((seed, random_scenario(seed)) for seed in count(4000))
     carried = ((seed, table) for seed, table in drawn if sum(overflow(table, "ospf")[:2]) < 1)
     found = {seed: overflow(table, "trail") for seed, table in islice(carried, 100 * len(seeds))}
     for place, when in enumerate(["within 2 s", "later"]):

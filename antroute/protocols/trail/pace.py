@@ -17,8 +17,8 @@ from antroute.record import Record
 QUICK, SLOW = 0.5, 2.0  # seconds over which two means are taken
 NOISE = 3.0  # standard deviations between them that count for nothing
 FADING = 4.0  # seconds
-MOST_PACE = 0.3  # a second; it is also that of a port which opens or closes
-URGE = 20.0  # the haste that a pace of 1 calls for
+MOST_PACE = 0.15  # a second
+URGE = 35.0  # the haste that a pace of 1 calls for
 
 MEANS = np.dtype([("originated", "f8"), ("quick", "f8"), ("slow", "f8")])  # bits, then bit/s
 
@@ -31,10 +31,10 @@ class Watch(Record):
 
 
 @inline
-def unrest(watch: Watch, gauge: Gauge, turned: bool, now: float, elapsed: float) -> float:
-    """That of this router alone. A port may just have `turned`, to open or to closed."""
+def unrest(watch: Watch, gauge: Gauge, now: float, elapsed: float) -> float:
+    """That of this router alone."""
     pace = _own_pace(watch, gauge, now, elapsed) if elapsed > 0 else 0.0
-    return now + FADING * math.log(MOST_PACE if turned and now else min(pace + 1e-9, MOST_PACE))
+    return now + FADING * math.log(min(pace + 1e-9, MOST_PACE))
 
 
 @inline

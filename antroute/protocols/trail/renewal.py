@@ -31,7 +31,7 @@ def look_around(table: TrailTable, now: float) -> bool:
     state = table.state[0]
     elapsed = now - state["surveyed"]
     turned, overloaded, changed = measure(table.gauge, now, elapsed)
-    state["unrest"] = max(state["unrest"], unrest(table.watch, table.gauge, turned, now, elapsed))
+    state["unrest"] = max(state["unrest"], unrest(table.watch, table.gauge, now, elapsed))
     state["urge"] = urge(state["unrest"], now)
     state["surveyed"], state["trouble"] = now, now if overloaded else state["trouble"]
     table.stirred[0] = now if changed else table.stirred[0]
