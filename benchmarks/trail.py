@@ -1,6 +1,6 @@
 """The figures of docs/methods/trail.md: `python benchmarks/trail.py [PART ...] [--seeds N]`.
 
-`trail`'s constants were tuned on other networks than these.
+Together the parts take about a quarter of an hour.
 """
 
 import argparse
@@ -231,6 +231,22 @@ def tcp() -> None:
         print("TCP", label, *(f"{key} {value:.4g}" for key, value in means.items()), flush=True)
 
 
+def lulls() -> None:
+    """What skipping the rounds of a settled network changes."""
+    matrices = [
+        {"matrix": "gravity", "load": 0.7, "spread": 0.3, "start": start, "stop": start + 100}
+        for start in (0, 100, 200)
+    ]
+    events = [{"at": 160, "duration": 20}, {"at": 270, "silent": True}]
+    events = [event | {"link": "busiest"} for event in events]
+    tables = (scenario(name, FAST, matrices, 0, 300, events=events) for name in BACKBONES[:2])
+    runs = compare({"trail": {}, "whole": {"kind": "trail", "skip_lulls": False}}, tables)
+    pairs = list(zip(*runs.values(), strict=True))
+    delay = max(abs(quick.delay_mean_s / whole.delay_mean_s - 1) for quick, whole in pairs)
+    loss = max(abs(quick.loss - whole.loss) for quick, whole in pairs)
+    print(f"\nLulls move delay by at most {delay:.2%}, and loss by {100 * loss:.4f} points")
+
+
 def paces() -> None:
     rates = {str(rate): {"kind": "trail", "evaporation": rate} for rate in (0, 0.2, 1, 3, 10, 30)}
     for name, of, load in ("sndlib/abilene", "demand", 0.65), ("sndlib/nobel-us", "delay", 0.4):
@@ -246,7 +262,7 @@ def paces() -> None:
 
 if __name__ == "__main__":
     figures = mixed, safety, steady, large, few_pairs, small_budget, changes, orbit, tcp, paces
-    parts = {part.__name__: part for part in figures}
+    parts = {part.__name__: part for part in (*figures, lulls)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--seeds", type=int, default=len(seeds))
