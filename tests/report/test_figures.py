@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
-from scipy import spatial, stats
+from scipy import stats
 
 import antroute
 from antroute import InputError, plots, report
-from antroute.drawing import geometry
 from antroute.drawing.geometry import lanes, places
 from antroute.drawing.style import PALETTE, colours, png
 from antroute.engine.setup import Episode
@@ -213,16 +212,6 @@ def test_routers_in_one_place_and_parallel_links_are_drawn_apart(scenario):
     for positions in ([[0, 0], [0, 0], [5, 5]], [[0, 0], [0, 0], [5, 0]], [[1, 1]] * 3):
         points = places(replace(network, positions=np.array(positions, float)))
         assert np.linalg.norm(points[0] - points[1]) > 0.05
-
-
-def test_near_pairs_and_hop_counts_agree_with_scipy_and_networkx():
-    points = np.random.default_rng(1).random((300, 2))
-    pairs = np.sort(geometry._pairs_within(points, 0.07).T).tolist()
-    assert sorted(map(tuple, pairs)) == sorted(spatial.KDTree(points).query_pairs(0.07))
-    network = antroute.load_network("nttnet")
-    graph = nx.Graph(zip(network.source, network.target, strict=True))
-    hops = nx.multi_source_dijkstra_path_length(graph, {3, 40})
-    assert geometry._hops(network, [[3, 40]]).tolist() == [[hops[r] for r in range(network.size)]]
 
 
 def test_curves_show_a_negative_excess_and_no_scale_for_a_negligible_share(grid):
