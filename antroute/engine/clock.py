@@ -133,8 +133,9 @@ class Clock(simpy.Environment):
         advance, collect = self.plane.advance, self.plane.collect
         while True:
             time, _, order, event = queue[0] if queue else _NEVER
-            if self.swarm and (ant := self.swarm.play(time if time < until else until)):
-                self._attend(self.swarm, ant)
+            swarm = self.swarm if time > self._now else None
+            if swarm and (ant := swarm.play(time if time < until else until)):
+                self._attend(swarm, ant)
                 continue
             if time >= until:
                 return False
@@ -146,6 +147,9 @@ class Clock(simpy.Environment):
                 event._value = outcome == ARRIVED
             elif time > self._now:
                 advance(time)
+            elif type(event) is simpy.Process and event._ok and not (event.callbacks or once):
+                heappop(queue)[3].callbacks = None  # it has ended, and nothing waits for it
+                continue
             step()
             if once:
                 return True
