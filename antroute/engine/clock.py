@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from heapq import heapify, heappop, heappush, heapreplace
 from itertools import count
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from antroute.errors import InputError
 OBSERVE, CHANGE = EventPriority(-2), EventPriority(-1)
 
 _blank = object.__new__
+_STARTED: Any = SimpleNamespace(_ok=True, _value=None)
 _NEVER: Any = math.inf, NORMAL, 0, None
 
 
@@ -45,10 +47,21 @@ class Clock(simpy.Environment):
         self._trips: dict[int, simpy.Event] = {}  # by ant
         self._escorts: dict[int, simpy.Process | None] = {}  # of the followed ones
 
-    def follow(self, ant: simpy.Process) -> None:
-        """Note every hop that this ant makes."""
-        self.followed[ant] = len(self.followed)
-        self.to_follow -= 1
+    def launch(self, ant: Any) -> simpy.Process:
+        """Start an ant's process, and note its every hop if it is among those sampled.
+
+        A `trip` only sets off and waits, so it begins here, without an event to start it.
+        """
+        is_trip = getattr(ant, "gi_code", None) is Clock.trip.__code__
+        process = _blank(simpy.Process) if is_trip else simpy.Process(self, ant)
+        if self.to_follow:
+            self.followed[process], self.to_follow = len(self.followed), self.to_follow - 1
+        if is_trip:
+            process.env, process.callbacks, process._generator = self, [], ant
+            caller = self._active_proc
+            process._resume(_STARTED)
+            self._active_proc = caller
+        return process
 
     def note_change(self) -> None:
         """A link or the traffic has just changed."""

@@ -113,10 +113,7 @@ class Router:
 
     def launch(self, ant: Process) -> simpy.Process:
         """Start an ant: a SimPy process, a sample of which the report's replay follows."""
-        process = simpy.Process(self.env, ant)
-        if self.env.to_follow:
-            self.env.follow(process)
-        return process
+        return self.env.launch(ant)
 
     def every(self, period: float, action: Callable[[], object]) -> simpy.Process:
         """Call `action` once a period, starting at a random moment of the first."""
