@@ -161,7 +161,8 @@ class Clock(simpy.Environment):
             elif time > self._now:
                 advance(time)
             elif type(event) is simpy.Process and event._ok and not (event.callbacks or once):
-                heappop(queue)[3].callbacks = None  # it has ended, and nothing waits for it
+                ended: Any = heappop(queue)[3]  # nothing waits for it
+                ended.callbacks = None
                 continue
             step()
             if once:
