@@ -4,7 +4,6 @@
 
 Cities are shuffled, a run ends early at the known optimum, and compilation is not timed. The
 instances board-N and towns-N are made here from the seed N; having no optimum, they show lengths.
-On a busy machine, preload cpu_clock.c, so that every time limit is one of CPU time.
 """
 
 import argparse
