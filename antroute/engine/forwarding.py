@@ -67,20 +67,8 @@ def ways_on(row: np.ndarray, first: int, last: int, back: int) -> tuple[float, i
 def arc_for_packet(row: np.ndarray, first: int, last: int, back: int, draw: float) -> int:
     """An arc in proportion to its weight, given a uniform draw. -1 if there is no route."""
     barred = barred_arc(row, first, last, back)
-    if 0 < last - first <= 4:  # the same choice, with no loop whose end the processor must guess
-        one = _weight(row, first, last, barred)
-        two = one + _weight(row, first + 1, last, barred)
-        three = two + _weight(row, first + 2, last, barred)
-        total = three + _weight(row, first + 3, last, barred)
-        mark = draw * total
-        return first + (one <= mark) + (two <= mark) + (three <= mark) if mark < total else -1
     port = choose(row[np.uint32(first) : np.uint32(last)], draw, barred - first)
     return first + port if port >= 0 else -1
-
-
-@inline
-def _weight(row: np.ndarray, arc: int, last: int, barred: int) -> float:
-    return row[np.uint32(min(arc, last - 1))] * ((arc < last) & (arc != barred))
 
 
 @inline

@@ -14,11 +14,11 @@ REST = 100  # ticks between the rounds that are still played
 class Lull:
     """It watches the true loads and links, but only to tell when rounds would matter again."""
 
-    def __init__(self, env: Clock, tick: float, allowed: bool) -> None:
+    def __init__(self, env: Clock, tick: float, skipping: bool) -> None:
         self._env, self._tick = env, tick
         self.stirred = np.zeros(1)  # when any router last saw a change
         self.end: simpy.Event | None = None  # during a lull
-        if allowed:
+        if skipping:
             env.on_change = self.stir
             env.process(self._watch())
 

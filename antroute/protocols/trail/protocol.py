@@ -93,8 +93,7 @@ class Trail(Protocol):
     def port_changed(self, port: Port) -> None:
         expect_vector(self.table.gauge.hearing[port.index], port.delay, self.env.now)
         self._lull.stir()
-        if self.look_around(self.env.now):
-            self.called()
+        self._survey(self.env.now)
 
     def called(self) -> None:
         """Routes have had to be mended. Tell the neighbours or, without scouts, send ants."""
@@ -113,8 +112,7 @@ class Trail(Protocol):
         yield env.timeout(tick * self.router.random.random())
         while True:
             now = env.now
-            if self.look_around(now):
-                self.called()
+            self._survey(now)
             self.renew(self.table.destinations, now)
             for port, period in enumerate(periods):
                 if ticks % period == 0:
@@ -149,6 +147,10 @@ class Trail(Protocol):
             wait = options.ant_interval or 1 / (rate * HURRY if self._hurried else rate)
             yield self._lull.rest() if self._lull.end else env.timeout(wait)
 
+    def _survey(self, now: float) -> None:
+        if self.look_around(now):
+            self.called()
+
     def _unreached(self) -> np.ndarray:
         """The destinations that have been sent data, and now have no route."""
         return np.flatnonzero((self.router.originated > 0) > self.router.routes.any(axis=1))
@@ -170,6 +172,5 @@ class Trail(Protocol):
                 times = self.table.rows[field]
                 times += np.minimum(env.now - began, env.now - times) // tick * tick
         hearing["heard"] = env.now - (env.now - hearing["heard"]) % (patience / MISSED_VECTORS)
-        if self.look_around(env.now):
-            self.called()
+        self._survey(env.now)
         yield env.timeout((began - env.now + 1e-9) % tick)
