@@ -282,3 +282,24 @@ def test_it_follows_packets_on_random_scenarios(seed):
         return near and min(losses) - 0.01 <= fluid.loss <= max(losses) + 0.01
 
     assert agrees(1) or agrees(8)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_equal_packets_on_mixed_rates_through_a_surge_and_a_change_agree_with_packets(seed):
+    """The links have no length, so that the delay is all transmission and queueing."""
+    graph, random = nx.balanced_tree(2, 3), np.random.default_rng(seed)
+    for *_, link in graph.edges(data=True):
+        link.update(capacity=random.choice([4e6, 1e7, 2e7]), delay=0.0)
+    steady = {"matrix": "uniform", "load": 0.5, "sizes": "fixed"}
+    scenario = {
+        "duration": 60,
+        "traffic": [steady, steady | {"load": 0.25, "start": 20, "stop": 40}],
+        "events": [{"at": 30, "kind": "change", "link": [0, 1], "capacity": 4e7}],
+    }
+    packets, fluid = (
+        antroute.Simulation(scenario | {"network": {"topology": graph, "engine": engine}}, "static")
+        .run()
+        .delay_mean_s
+        for engine in ("packet", "fluid")
+    )
+    assert fluid == approx(packets, rel=0.05)

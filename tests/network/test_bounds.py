@@ -156,3 +156,18 @@ def test_a_vast_problem_gets_a_close_lower_bound_and_says_so(shape, monkeypatch,
     assert (result.bounds.delay_mean_s, result.bounds.tolerance) == (None, 0.05)
     assert any("5% too low" in line for line in result.assumptions)
     assert ("some minutes" in caplog.text) == shape.startswith("regular")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sampled_peak_is_close_on_mixed_rates_through_a_failure(seed, monkeypatch):
+    network = load_network(nx.grid_2d_graph(4, 24), capacity=1e6, delay=0.001)
+    random, links = np.random.default_rng(seed), network.links
+    capacity = np.zeros(network.arcs)
+    capacity[links] = capacity[network.reverse[links]] = random.choice([1e6, 1e7, 4e7], len(links))
+    failed = capacity * (np.arange(network.arcs) != capacity.argmax())
+    weights = random.uniform(5, 15, 96)
+    demand = np.outer(weights, weights) * (1 - np.eye(96))
+    exact = [least_peak_utilisation(network, demand, own) for own in (capacity, failed)]
+    monkeypatch.setattr("antroute.network.bounds.VAST", 95 * network.arcs)
+    for own, peak in zip((capacity, failed), exact, strict=True):
+        assert 0.95 * peak <= least_peak_utilisation(network, demand, own) <= peak * (1 + 1e-6)

@@ -223,19 +223,22 @@ def test_tables_stay_finite_with_no_delay_no_ports_and_no_route(start, mode):
     assert not sim.plane.routes[7].any()
 
 
-def test_skipping_lulls_saves_rounds_and_changes_no_result():
+# After the surge, the two runs' rounds fall at other times, as they would for another seed.
+@pytest.mark.parametrize("failure, gap", [({"at": 50, "duration": 10}, 1e-4), ({"at": 250}, 2e-4)])
+def test_skipping_lulls_saves_rounds_and_changes_no_result(failure, gap):
     given = scenario(bridge(1e10), {("0", "2"): 4e9}, 300, network=FLUID)
     given["traffic"] = [given["traffic"], {"matrix": {("0", "2"): 8e9}, "start": 100, "stop": 150}]
-    given["events"] = [{"at": 50, "link": [1, 2], "silent": True, "duration": 10}]
+    given["events"] = [failure | {"link": [1, 2], "silent": True}]
     full, quick = (
         antroute.Simulation(given, settings={"protocols.trail.skip_lulls": skip})
         for skip in (False, True)
     )
     for sim in full, quick:
         sim.run_until()
-    assert next(quick.env._eid) < 0.6 * next(full.env._eid)
+    played, whole = (sim.routers[0].protocol.table.scouts_sent.sum() for sim in (quick, full))
+    assert played < whole / 2
     assert quick.result().delay_mean_s == pytest.approx(full.result().delay_mean_s, rel=0.01)
-    assert quick.result().loss == pytest.approx(full.result().loss, abs=1e-4)
+    assert quick.result().loss == pytest.approx(full.result().loss, abs=gap)
     assert quick.result().overhead == pytest.approx(full.result().overhead, rel=0.1)
 
 
